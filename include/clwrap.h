@@ -1,0 +1,10 @@
+/** @file
+ * The one header to include.  It does not pull in `CL/cl.h`; `clwrap/interop.h` does. */
+#pragma once
+
+#include <clwrap/version.h>
+#include <clwrap/error.h>
+#include <clwrap/type.h>
+#include <clwrap/device.h>
+#include <clwrap/context.h>
+#include <clwrap/counter.h>

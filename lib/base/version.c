@@ -1,0 +1,13 @@
+#include <clwrap/version.h>
+
+guint
+clwrap_get_version (void)
+{
+  return CLWRAP_VERSION;
+}
+
+const char *
+clwrap_get_version_string (void)
+{
+  return PACKAGE_VERSION;
+}

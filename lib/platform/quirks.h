@@ -1,0 +1,17 @@
+/* Where a driver departs from the specification or from the others.  quirks.c says which does. */
+#pragma once
+
+#include <clwrap/device.h>
+
+typedef enum
+{
+  /* -cl-kernel-arg-info breaks the build of a program that has a kernel with no parameters. */
+  CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS = 1 << 0,
+  /* Asking for the binary compiles every kernel, and a binary taken after the launches holds the
+   * code for their local sizes too. */
+  CLWRAP_QUIRK_COSTLY_BINARY = 1 << 1,
+  /* Each new local size compiles the kernel again, so few should be used. */
+  CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE = 1 << 2,
+} ClwrapQuirks;
+
+ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

@@ -1,0 +1,32 @@
+#include "profiling/counters.h"
+
+static gpointer
+counters_new (G_GNUC_UNUSED gpointer context)
+{
+  return g_atomic_rc_box_new0 (ClwrapCounters);
+}
+
+ClwrapCounters *
+clwrap_counters_of (ClwrapContext *context)
+{
+  static ClwrapAttachmentKey key = { counters_new, g_atomic_rc_box_release, 0 };
+
+  return clwrap_context_attached (context, &key);
+}
+
+guint64
+clwrap_context_get_counter (ClwrapContext *context, ClwrapCounter counter)
+{
+  ClwrapCounters *counters;
+
+  g_return_val_if_fail (context != NULL, 0);
+
+  /* The queue counts launches under a lock that it holds anyway. */
+  if (counter == CLWRAP_COUNTER_LAUNCHES)
+    return context->queue->launches;
+  if (counter == CLWRAP_COUNTER_NANOSECONDS_TO_DEVICE
+      || counter == CLWRAP_COUNTER_NANOSECONDS_TO_HOST)
+    clwrap_context_poll (context);
+  counters = clwrap_counters_of (context);
+  return (gsize) counter < G_N_ELEMENTS (counters->values) ? counters->values[counter] : 0;
+}

@@ -1,0 +1,152 @@
+#include "support/support.h"
+
+#include <ftw.h>
+#include <glib/gstdio.h>
+
+static char *scratch;
+static GString *log_text;
+static guint log_handler;
+static GMutex log_lock;
+
+static void
+point_at_scratch (const char *variable, const char *name, gboolean overwrite)
+{
+  g_autofree char *path = g_build_filename (scratch, name, NULL);
+
+  g_setenv (variable, path, overwrite);
+}
+
+void
+support_init (int *argc, char ***argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_test_init (argc, argv, NULL);
+  g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
+
+  /* A subprocess works inside its parent's directory, and keeps the variables that it was given. */
+  if (g_test_subprocess ())
+    {
+      scratch = g_strdup (g_getenv ("CLWRAP_TEST_SCRATCH"));
+      return;
+    }
+  scratch = g_dir_make_tmp ("clwrap-test-XXXXXX", &error);
+  g_assert_no_error (error);
+  g_setenv ("CLWRAP_TEST_SCRATCH", scratch, TRUE);
+  point_at_scratch ("CLWRAP_CACHE_DIR", "clwrap", TRUE);
+  point_at_scratch ("POCL_CACHE_DIR", "pocl", FALSE);
+  point_at_scratch ("CUDA_CACHE_PATH", "cuda", FALSE);
+  g_unsetenv ("CLWRAP_CACHE");
+  g_unsetenv ("CLWRAP_CACHE_MAX_SIZE");
+  g_unsetenv ("CLWRAP_DEBUG");
+}
+
+static int
+remove_entry (const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int type,
+              G_GNUC_UNUSED struct FTW *walk)
+{
+  g_remove (path);
+  return 0;
+}
+
+int
+support_run (void)
+{
+  int status = g_test_run ();
+
+  if (!g_test_subprocess ())
+    nftw (scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  g_clear_pointer (&scratch, g_free);
+  return status;
+}
+
+char *
+support_make_dir (void)
+{
+  char *dir = g_build_filename (scratch, "dir-XXXXXX", NULL);
+
+  g_assert_nonnull (g_mkdtemp (dir));
+  return dir;
+}
+
+char *
+support_write_file (const char *dir, const char *name, const char *contents, gssize length)
+{
+  char *path = g_build_filename (dir, name, NULL);
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_no_errno (g_mkdir_with_parents (parent, 0700));
+  assert_ok (
+      g_file_set_contents_full (path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, &error));
+  return path;
+}
+
+char *
+support_data_path (const char *name)
+{
+  return g_test_build_filename (G_TEST_DIST, name, NULL);
+}
+
+ClwrapContext *
+support_context (void)
+{
+  g_autoptr (GError) error = NULL;
+  ClwrapContext *context;
+
+  assert_ok (context = clwrap_context_new (NULL, &error));
+  return context;
+}
+
+gboolean
+support_lacks (ClwrapContext *context, const char *feature)
+{
+  if (clwrap_device_has (clwrap_context_get_device (context), feature))
+    return FALSE;
+  g_test_skip_printf ("the device lacks %s", feature);
+  return TRUE;
+}
+
+static void
+collect (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level, const char *message,
+         G_GNUC_UNUSED gpointer data)
+{
+  g_mutex_lock (&log_lock);
+  g_string_append_printf (log_text, "%s\n", message);
+  g_mutex_unlock (&log_lock);
+}
+
+void
+support_log_begin (void)
+{
+  log_text = g_string_new (NULL);
+  log_handler = g_log_set_handler ("clwrap", G_LOG_LEVEL_MESSAGE, collect, NULL);
+}
+
+char *
+support_log_end (void)
+{
+  g_log_remove_handler ("clwrap", log_handler);
+  return g_string_free (g_steal_pointer (&log_text), FALSE);
+}
+
+void
+support_check_match (const char *file, int line, const char *text, const char *pattern)
+{
+  if (text == NULL || !g_pattern_match_simple (pattern, text))
+    g_error ("%s:%d: \"%s\" does not match \"%s\"", file, line, text != NULL ? text : "(null)",
+             pattern);
+}
+
+void
+support_check_error (const char *file, int line, gboolean succeeded, GError **error,
+                     ClwrapError code, const char *pattern)
+{
+  if (succeeded || *error == NULL)
+    g_error ("%s:%d: expected a failure like \"%s\"", file, line, pattern);
+  if (!g_error_matches (*error, CLWRAP_ERROR, (gint) code))
+    g_error ("%s:%d: expected code %d, got %d: %s", file, line, code, (*error)->code,
+             (*error)->message);
+  support_check_match (file, line, (*error)->message, pattern);
+  g_clear_error (error);
+}
