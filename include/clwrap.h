@@ -8,3 +8,5 @@
 #include <clwrap/device.h>
 #include <clwrap/context.h>
 #include <clwrap/counter.h>
+#include <clwrap/build-options.h>
+#include <clwrap/program.h>

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <clwrap/build-options.h>
+
+/* The fields may be read without the lock in a copy that no other thread knows. */
+struct _ClwrapBuildOptions
+{
+  GMutex lock;
+  GString *prelude; /* the defines, as OpenCL C */
+  GString *flags;   /* for the driver, each followed by a space */
+  GPtrArray *include_dirs;
+  GHashTable *headers; /* canonical name -> GRefString */
+  char *problem;       /* the first thing that made no sense */
+  gboolean transient;
+};
+
+/* Adds whole lines of OpenCL C, which come before the sources and in order with the defines. */
+void clwrap_build_options_add_prelude (ClwrapBuildOptions *options, const char *code);
+
+/* Lends the header supplied from memory, or returns NULL. */
+const char *clwrap_build_options_find_header (ClwrapBuildOptions *options, const char *name);

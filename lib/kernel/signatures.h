@@ -1,0 +1,26 @@
+/* The signatures of a whole program: an array of ClwrapSignature, sorted by name. */
+#pragma once
+
+#include "kernel/signature.h"
+#include "platform/context.h"
+
+#define CLWRAP_SIGNATURES_FORMAT "a(sba(uubbss))"
+
+/* A parameter whose type only the compiler knows. */
+typedef struct
+{
+  ClwrapParam *param;
+  char *type; /* as OpenCL C */
+} ClwrapOpenType;
+
+/* An empty array of ClwrapOpenType. */
+GArray *clwrap_open_types_new (void);
+
+/* Asks the driver, and leaves file and text unset.  Adds to open_types what has to be probed. */
+GPtrArray *clwrap_signatures_read (cl_program program, GArray *open_types, GError **error);
+
+/* Returns a floating value of CLWRAP_SIGNATURES_FORMAT. */
+GVariant *clwrap_signatures_pack (GPtrArray *signatures);
+
+/* Any value of CLWRAP_SIGNATURES_FORMAT gives signatures that are safe to use. */
+GPtrArray *clwrap_signatures_unpack (GVariant *packed, const char *file);
