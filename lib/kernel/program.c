@@ -1,17 +1,14 @@
 #include "kernel/program.h"
 
 #include "base/process.h"
-#include "kernel/build-options.h"
-#include "kernel/driver.h"
-#include "kernel/probe.h"
-#include "profiling/counters.h"
+#include "kernel/caching.h"
 
 struct _ClwrapProgram
 {
   gatomicrefcount refs;
   ClwrapContext *context;
   gboolean owns_context;
-  cl_program handle;
+  ClwrapCaching *caching;
   GPtrArray *signatures;
   GHashTable *by_name;
   const char **names;
@@ -19,48 +16,20 @@ struct _ClwrapProgram
   ClwrapAttachments attachments;
 };
 
-ClwrapProgram *
-clwrap_program_new_from_sources (ClwrapContext *context, const char *const *names,
-                                 const char *const *sources, gsize n_sources,
-                                 ClwrapBuildOptions *options, GError **error)
+static ClwrapProgram *
+program_new (ClwrapContext *context, const ClwrapSource *source, ClwrapCaching *caching)
 {
-  g_autoptr (ClwrapBuildOptions) snapshot = clwrap_build_options_copy (options);
-  g_autoptr (GString) text = g_string_new (snapshot->prelude->str);
-  g_autoptr (GArray) open_types = clwrap_open_types_new ();
-  g_autoptr (GPtrArray) signatures = NULL;
+  ClwrapProgram *program = g_new0 (ClwrapProgram, 1);
+  g_autofree char *file = g_path_get_basename (source->name);
   g_autoptr (GVariant) packed = NULL;
-  g_auto (cl_program) handle = NULL;
   g_autofree char *log = NULL;
-  g_autofree char *file = g_path_get_basename (names[n_sources - 1]);
-  ClwrapProgram *program;
 
-  if (!clwrap_process_check (error))
-    return NULL;
-  for (gsize i = 0; i < n_sources; i++)
-    {
-      g_autofree char *contents = sources != NULL ? g_strdup (sources[i]) : NULL;
-      g_autofree char *dir = g_path_get_dirname (names[i]);
-
-      if (contents == NULL && !g_file_get_contents (names[i], &contents, NULL, error))
-        return NULL;
-      g_string_append_printf (text, "#line 1 \"%s\"\n%s\n", names[i], contents);
-      g_string_append_printf (snapshot->flags, "-I%s ", dir);
-    }
-  g_string_append (snapshot->flags, "-cl-kernel-arg-info");
-  if ((handle =
-           clwrap_driver_compile (context->family, text->str, snapshot->flags->str, &log, error))
-          == NULL
-      || (signatures = clwrap_signatures_read (handle, open_types, error)) == NULL
-      || !clwrap_probe_types (context->family, text->str, snapshot->flags->str, open_types, error))
-    return NULL;
-  clwrap_count (context, CLWRAP_COUNTER_CACHE_MISSES, 1);
-  packed = g_variant_ref_sink (clwrap_signatures_pack (signatures));
-  program = g_new0 (ClwrapProgram, 1);
+  g_variant_get (caching->build->details, "(s@" CLWRAP_SIGNATURES_FORMAT ")", &log, &packed);
   g_atomic_ref_count_init (&program->refs);
   program->context = clwrap_context_ref (context);
   program->owns_context = TRUE;
-  program->handle = g_steal_pointer (&handle);
-  program->log = g_steal_pointer (&log);
+  program->caching = caching;
+  program->log = clwrap_source_map_log (source, log);
   program->signatures = clwrap_signatures_unpack (packed, file);
   program->by_name = g_hash_table_new (g_str_hash, g_str_equal);
   program->names = g_new0 (const char *, program->signatures->len + 1);
@@ -74,45 +43,50 @@ clwrap_program_new_from_sources (ClwrapContext *context, const char *const *name
   return program;
 }
 
-void
-clwrap_program_unref (ClwrapProgram *program)
+static void
+report_failure (const ClwrapSource *source, const GError *failure, GError **error)
 {
-  g_return_if_fail (program != NULL);
+  g_autofree char *log = NULL;
 
-  if (clwrap_forked || !g_atomic_ref_count_dec (&program->refs))
-    return;
-  clwrap_attachments_clear (&program->attachments);
-  clReleaseProgram (program->handle);
-  g_hash_table_unref (program->by_name);
-  g_ptr_array_unref (program->signatures);
-  g_free (program->names);
-  g_free (program->log);
-  if (program->owns_context)
-    clwrap_context_unref (program->context);
-  g_free (program);
+  if (failure->code != CLWRAP_ERROR_BUILD)
+    {
+      clwrap_set_error (error, (ClwrapError) failure->code, "cannot build %s: %s", source->name,
+                        failure->message);
+      return;
+    }
+  log = clwrap_source_map_log (source, failure->message);
+  clwrap_set_error (error, CLWRAP_ERROR_BUILD, "cannot build %s: %s\n%s", source->name,
+                    clwrap_cl_status_name (CL_BUILD_PROGRAM_FAILURE), log);
 }
 
-gboolean
-clwrap_program_is_from_cache (G_GNUC_UNUSED ClwrapProgram *program)
+ClwrapProgram *
+clwrap_program_new_from_sources (ClwrapContext *context, const char *const *names,
+                                 const char *const *sources, gsize n_sources,
+                                 ClwrapBuildOptions *options, GError **error)
 {
-  return FALSE;
-}
+  g_return_val_if_fail (context != NULL && (names != NULL || n_sources == 0), NULL);
+  for (gsize i = 0; i < n_sources; i++)
+    g_return_val_if_fail (names[i] != NULL, NULL);
 
-gboolean
-clwrap_program_store (G_GNUC_UNUSED ClwrapProgram *program, GError **error)
-{
-  return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "there is no disk cache");
-}
+  if (!clwrap_process_check (error))
+    return NULL;
+  for (gboolean cautious = FALSE;; cautious = TRUE)
+    {
+      g_autoptr (ClwrapSource) source =
+          clwrap_source_new (names, sources, n_sources, options, cautious, error);
+      g_autoptr (GError) failure = NULL;
+      ClwrapCaching *caching;
 
-cl_program
-clwrap_program_get_handle (ClwrapProgram *program)
-{
-  return program->handle;
-}
-
-void
-clwrap_program_note_launch (G_GNUC_UNUSED ClwrapProgram *program)
-{
+      if (source == NULL)
+        return NULL;
+      if ((caching = clwrap_caching_begin (context, source, &failure)) != NULL)
+        return program_new (context, source, caching);
+      if (cautious || strstr (failure->message, CLWRAP_MISJUDGED) == NULL)
+        {
+          report_failure (source, failure, error);
+          return NULL;
+        }
+    }
 }
 
 ClwrapProgram *
@@ -195,4 +169,50 @@ clwrap_program_disown_context (ClwrapProgram *program)
 
   program->owns_context = FALSE;
   clwrap_context_unref (program->context);
+}
+
+void
+clwrap_program_unref (ClwrapProgram *program)
+{
+  g_return_if_fail (program != NULL);
+
+  if (clwrap_forked || !g_atomic_ref_count_dec (&program->refs))
+    return;
+  clwrap_attachments_clear (&program->attachments);
+  clwrap_caching_end (program->caching);
+  g_hash_table_unref (program->by_name);
+  g_ptr_array_unref (program->signatures);
+  g_free (program->names);
+  g_free (program->log);
+  if (program->owns_context)
+    clwrap_context_unref (program->context);
+  g_free (program);
+}
+
+gboolean
+clwrap_program_is_from_cache (ClwrapProgram *program)
+{
+  g_return_val_if_fail (program != NULL, FALSE);
+
+  return program->caching->hit;
+}
+
+gboolean
+clwrap_program_store (ClwrapProgram *program, GError **error)
+{
+  g_return_val_if_fail (program != NULL, FALSE);
+
+  return clwrap_process_check (error) && clwrap_caching_store (program->caching, error);
+}
+
+cl_program
+clwrap_program_get_handle (ClwrapProgram *program)
+{
+  return program->caching->build->handle;
+}
+
+void
+clwrap_program_note_launch (ClwrapProgram *program)
+{
+  program->caching->build->launched = TRUE;
 }

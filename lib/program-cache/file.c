@@ -1,0 +1,79 @@
+#include "program-cache/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+gboolean
+clwrap_file_fail (GError **error, const char *verb, const char *path, const char *reason)
+{
+  const char *why = reason != NULL ? reason : g_strerror (errno);
+  g_autofree char *name = g_utf8_make_valid (path, -1);
+
+  return clwrap_fail (error, CLWRAP_ERROR_FILE, "cannot %s %s: %s", verb, name, why);
+}
+
+static GBytes *
+read_all (int fd, const char *path, gsize size, GError **error)
+{
+  g_autofree char *data = g_try_malloc (size + 1);
+  gsize done = 0;
+
+  while (data != NULL && done < size)
+    {
+      gssize count = read (fd, data + done, size - done);
+
+      if (count == 0)
+        break;
+      if (count > 0)
+        done += (gsize) count;
+      else if (errno != EINTR)
+        {
+          clwrap_file_fail (error, "read", path, NULL);
+          return NULL;
+        }
+    }
+  if (data != NULL)
+    return g_bytes_new_take (g_steal_pointer (&data), done);
+  clwrap_set_error (error, CLWRAP_ERROR_NO_MEMORY, "no room for a file of %zu bytes", size);
+  return NULL;
+}
+
+static gboolean
+check_file (const char *path, int status, const struct stat *info, gsize limit, GError **error)
+{
+  g_autofree char *name = NULL;
+
+  if (status != 0)
+    return clwrap_file_fail (error, "read", path, NULL);
+  if (!S_ISREG (info->st_mode))
+    return clwrap_file_fail (error, "read", path,
+                             S_ISDIR (info->st_mode) ? "it is a directory"
+                                                     : "it is not a regular file");
+  if ((guint64) info->st_size <= limit)
+    return TRUE;
+  name = g_utf8_make_valid (path, -1);
+  return clwrap_fail (error, CLWRAP_ERROR_LIMIT, "%s is larger than the limit of %zu MiB", name,
+                      limit >> 20);
+}
+
+GBytes *
+clwrap_file_read (const char *path, gsize limit, struct stat *info, GError **error)
+{
+  struct stat own_info = { 0 };
+  GBytes *bytes = NULL;
+  int fd;
+
+  /* Opening a device can set it going, so look first; and look again at what was opened. */
+  info = info != NULL ? info : &own_info;
+  if (!check_file (path, stat (path, info), info, limit, error))
+    return NULL;
+  fd = open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (check_file (path, fd >= 0 ? fstat (fd, info) : -1, info, limit, error))
+    bytes = read_all (fd, path, (gsize) info->st_size, error);
+  if (fd >= 0)
+    close (fd);
+  return bytes;
+}

@@ -1,0 +1,121 @@
+/* The clwrap command. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "command.h"
+
+static const struct
+{
+  const char *name;
+  int (*run) (int argc, char **argv);
+  const char *summary;
+} commands[] = {
+  { "devices", command_devices, "List the OpenCL devices, and mark the default" },
+  { "build", command_build, "Build kernel files into the cache, and show their signatures" },
+  { "cache", command_cache, "Show, check or trim the kernel cache" },
+};
+
+int
+command_usage_error (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+  fprintf (stderr, "%s: %s\nTry '%s --help'.\n", g_get_prgname (), message, g_get_prgname ());
+  return STATUS_USAGE;
+}
+
+int
+command_fail (const GError *error)
+{
+  fflush (stdout);
+  fprintf (stderr, "clwrap: %s\n", error->message);
+  return STATUS_FAILED;
+}
+
+gboolean
+command_parse (int argc, char **argv, const char *synopsis, const char *summary,
+               const GOptionEntry *entries, gpointer data, GStrv *operands)
+{
+  const GOptionEntry rest[] = { { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, operands,
+                                  NULL, NULL },
+                                G_OPTION_ENTRY_NULL };
+  g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
+  GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, data, NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (entries != NULL)
+    g_option_group_add_entries (group, entries);
+  g_option_group_add_entries (group, rest);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (context, summary);
+  if (!g_option_context_parse (context, &argc, &argv, &error))
+    {
+      command_usage_error ("%s", error->message);
+      return FALSE;
+    }
+  if (*operands == NULL)
+    *operands = g_new0 (char *, 1);
+  return TRUE;
+}
+
+static int
+print_help (void)
+{
+  printf ("Usage:\n  clwrap COMMAND [ARGUMENT...]\n\nCommands:\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    printf ("  %-10s %s\n", commands[i].name, commands[i].summary);
+  printf ("\nOptions:\n  -h, --help Show this text; after a command, show that command's\n  "
+          "--version  Show the version\n");
+  return STATUS_OK;
+}
+
+static int
+dispatch (int argc, char **argv)
+{
+  if (argc < 2)
+    return command_usage_error ("a command is needed");
+  if (g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
+      || g_str_equal (argv[1], "help"))
+    return print_help ();
+  if (g_str_equal (argv[1], "--version"))
+    {
+      printf ("clwrap %s\n", PACKAGE_VERSION);
+      return STATUS_OK;
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (argv[1], commands[i].name))
+      {
+        g_autofree char *name = g_strconcat ("clwrap ", argv[1], NULL);
+
+        g_set_prgname (name);
+        return commands[i].run (argc - 1, argv + 1);
+      }
+  return command_usage_error ("unknown %s '%s'", argv[1][0] == '-' ? "option" : "command", argv[1]);
+}
+
+/* GLib would turn what the locale lacks into question marks. */
+static void
+print_plainly (const char *text)
+{
+  fputs (text, stdout);
+}
+
+int
+main (int argc, char **argv)
+{
+  int status;
+
+  setlocale (LC_CTYPE, "");
+  g_set_prgname ("clwrap");
+  g_set_print_handler (print_plainly);
+  status = dispatch (argc, argv);
+  if (fflush (stdout) == 0 && !ferror (stdout))
+    return status;
+  fprintf (stderr, "clwrap: cannot write the output: %s\n", g_strerror (errno));
+  return STATUS_FAILED;
+}
