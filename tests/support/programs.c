@@ -1,0 +1,97 @@
+#include "support/programs.h"
+
+#include <sys/wait.h>
+
+#include "kernel/program.h"
+
+void
+support_run_kernel (ClwrapProgram *program, const char *name, gpointer results, gsize size)
+{
+  ClwrapContext *context = clwrap_program_get_context (program);
+  const gsize one = 1;
+  cl_kernel kernel = clCreateKernel (clwrap_program_get_handle (program), name, NULL);
+  cl_mem buffer =
+      clCreateBuffer (context->family->handle, CL_MEM_COPY_HOST_PTR, size, results, NULL);
+
+  clwrap_program_note_launch (program);
+  g_assert_cmpint (clSetKernelArg (kernel, 0, sizeof buffer, &buffer), ==, CL_SUCCESS);
+  g_assert_cmpint (
+      clEnqueueNDRangeKernel (context->queue->handle, kernel, 1, NULL, &one, &one, 0, NULL, NULL),
+      ==, CL_SUCCESS);
+  g_assert_cmpint (clEnqueueReadBuffer (context->queue->handle, buffer, CL_TRUE, 0, size, results,
+                                        0, NULL, NULL),
+                   ==, CL_SUCCESS);
+  clReleaseMemObject (buffer);
+  clReleaseKernel (kernel);
+}
+
+int
+support_run_value (ClwrapProgram *program)
+{
+  int value = -1;
+
+  support_run_kernel (program, "value", &value, sizeof value);
+  return value;
+}
+
+static GPtrArray *
+list_paths (const char *dir, ClwrapStoreKind kind)
+{
+  ClwrapCacheSettings settings = { .dir = (char *) dir };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) files = NULL;
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+
+  assert_ok (files = clwrap_store_list (&settings, &error));
+  for (guint i = 0; i < files->len; i++)
+    if (g_array_index (files, ClwrapStoreFile, i).kind == kind)
+      g_ptr_array_add (
+          paths,
+          g_build_filename (dir, "programs", g_array_index (files, ClwrapStoreFile, i).name, NULL));
+  return paths;
+}
+
+guint
+support_count_files (const char *dir, ClwrapStoreKind kind)
+{
+  g_autoptr (GPtrArray) paths = list_paths (dir, kind);
+
+  return paths->len;
+}
+
+char *
+support_only_entry (const char *dir)
+{
+  g_autoptr (GPtrArray) paths = list_paths (dir, CLWRAP_STORE_PROGRAM);
+
+  g_assert_cmpuint (paths->len, ==, 1);
+  return g_ptr_array_steal_index (paths, 0);
+}
+
+GPid
+support_spawn_self (const char *first, ...)
+{
+  g_autoptr (GPtrArray) argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autoptr (GError) error = NULL;
+  va_list args;
+  GPid pid;
+
+  g_ptr_array_add (argv, g_file_read_link ("/proc/self/exe", NULL));
+  va_start (args, first);
+  for (const char *word = first; word != NULL; word = va_arg (args, const char *))
+    g_ptr_array_add (argv, g_strdup (word));
+  va_end (args);
+  assert_ok (g_spawn_async (NULL, (char **) argv->pdata, NULL,
+                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
+                            &pid, &error));
+  return pid;
+}
+
+int
+support_wait (GPid pid)
+{
+  int status;
+
+  g_assert_cmpint (waitpid (pid, &status, 0), ==, pid);
+  return status;
+}

@@ -1,0 +1,441 @@
+/* The kernel cache on a device.  A new context stands for a new run. */
+#include <unistd.h>
+
+#include "kernel/program.h"
+#include "support/programs.h"
+
+#define HEADER_KERNEL "#include \"value.h\" // note\n" VALUE_KERNEL
+
+typedef struct
+{
+  char *cache;
+  char *tree;
+  char *path;
+  ClwrapBuildOptions *options;
+  ClwrapCacheMode mode;
+  char *log; /* of the last run */
+} Fixture;
+
+static void
+set_value (Fixture *fixture, int value)
+{
+  g_autofree char *text = g_strdup_printf ("#define VALUE %d", value);
+
+  g_free (support_write_file (fixture->tree, "a b/value.h", text, -1));
+}
+
+static void
+set_source (Fixture *fixture, const char *text)
+{
+  g_free (fixture->path);
+  fixture->path = support_write_file (fixture->tree, "k.cl", text, -1);
+}
+
+static void
+set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *headers = NULL;
+
+  fixture->tree = support_make_dir ();
+  fixture->cache = g_build_filename (fixture->tree, "é中", NULL);
+  fixture->options = clwrap_build_options_new ();
+  clwrap_build_options_add_include_dir (fixture->options,
+                                        headers = g_build_filename (fixture->tree, "a b", NULL));
+  set_source (fixture, HEADER_KERNEL);
+  set_value (fixture, 1);
+}
+
+static void
+tear_down (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  clwrap_build_options_unref (fixture->options);
+  g_free (fixture->cache);
+  g_free (fixture->tree);
+  g_free (fixture->path);
+  g_free (fixture->log);
+}
+
+static ClwrapContext *
+new_context (const Fixture *fixture)
+{
+  ClwrapContext *context = support_context ();
+
+  clwrap_context_set_cache_dir (context, fixture->cache);
+  clwrap_context_set_cache_mode (context, fixture->mode);
+  return context;
+}
+
+static ClwrapProgram *
+build (const Fixture *fixture, ClwrapContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  ClwrapProgram *program;
+
+  assert_ok (program =
+                 clwrap_program_new_from_file (context, fixture->path, fixture->options, &error));
+  return program;
+}
+
+#define NO_LAUNCH (-1)
+
+/* Builds, checks the kernel's result, releases, and matches what was logged on the way. */
+static void
+run_on (Fixture *fixture, ClwrapContext *context, int value, const char *pattern)
+{
+  guint64 hits = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_HITS);
+  guint64 misses = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_MISSES);
+  guint64 stores = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_STORES);
+  ClwrapProgram *program;
+  gboolean hit;
+
+  clwrap_context_set_debug (context, CLWRAP_DEBUG_CACHE);
+  support_log_begin ();
+  program = build (fixture, context);
+  hit = clwrap_program_is_from_cache (program);
+  if (value != NO_LAUNCH)
+    g_assert_cmpint (support_run_value (program), ==, value);
+  clwrap_program_unref (program);
+  g_free (fixture->log);
+  assert_matches (fixture->log = support_log_end (), pattern);
+  g_assert_cmpint (hit, ==, strstr (fixture->log, ": hit: ") != NULL);
+  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_HITS) - hits, ==,
+                    hit ? 1 : 0);
+  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_MISSES) - misses, ==,
+                    hit ? 0 : 1);
+  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_STORES) - stores, ==,
+                    strstr (fixture->log, ": stored ") != NULL);
+}
+
+static void
+run (Fixture *fixture, int value, const char *pattern)
+{
+  g_autoptr (ClwrapContext) context = new_context (fixture);
+
+  run_on (fixture, context, value, pattern);
+}
+
+#define HIT "*: hit: loaded * from the disk\n"
+
+static guint
+count_entries (const Fixture *fixture)
+{
+  return support_count_files (fixture->cache, CLWRAP_STORE_PROGRAM);
+}
+
+static gboolean
+lacks_costly_binaries (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+
+  if (context->device->quirks & CLWRAP_QUIRK_COSTLY_BINARY)
+    return FALSE;
+  g_test_skip ("the driver lacks late compilation, so its binaries are stored at once");
+  return TRUE;
+}
+
+static void
+test_changed_header_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  run (fixture, 1, "cache: */k.cl: miss: it has not been built*: stored *");
+  run (fixture, 1, HIT);
+  set_value (fixture, 2);
+  run (fixture, 2, "*: miss: */a b/value.h changed\n*");
+  set_value (fixture, 1);
+  run (fixture, 1, HIT);
+}
+
+static void
+test_header_named_by_a_macro (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  set_source (fixture, "#define HEADER \"value.h\"\n#include HEADER\n" VALUE_KERNEL);
+  run (fixture, 1, "*miss*");
+  run (fixture, 1, HIT);
+  set_value (fixture, 3);
+  run (fixture, 3, "*: miss: */value.h changed\n*");
+}
+
+static void
+test_unknown_inputs_are_not_cached (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapContext) context = new_context (fixture);
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (GError) error = NULL;
+
+  set_source (fixture, "#ifdef CL_VERSION_1_0\n#define H \"value.h\"\n#else\n#define H "
+                       "\"old.h\"\n#endif\n#include H\n" VALUE_KERNEL);
+  run_on (fixture, context, 1, "*: miss: */k.cl:6: only the compiler knows which header*");
+  set_value (fixture, 4);
+  program = build (fixture, context);
+  g_assert_cmpint (support_run_value (program), ==, 4);
+  g_assert_true (clwrap_program_find_signature (program, "value")->sees_grid);
+  assert_fails (clwrap_program_store (program, &error), CLWRAP_ERROR_UNSUPPORTED,
+                "cannot store *only the compiler knows*");
+  g_assert_cmpuint (count_entries (fixture), ==, 0);
+}
+
+static void
+test_options_and_variables_are_in_the_key (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  run (fixture, NO_LAUNCH, "*miss*");
+  clwrap_build_options_add_flags (fixture->options, "-DUNUSED -cl-mad-enable");
+  g_setenv ("CLOVER_EXTRA_LINK_OPTIONS", "-w", TRUE);
+  run (fixture, NO_LAUNCH,
+       "*: miss: the defines changed; the flags changed from '' to '-cl-mad-enable'; "
+       "CLOVER_EXTRA_LINK_OPTIONS is new\n*");
+  g_unsetenv ("CLOVER_EXTRA_LINK_OPTIONS");
+  run (fixture, NO_LAUNCH, "*: miss: CLOVER_EXTRA_LINK_OPTIONS is no longer used\n*");
+}
+
+static void
+test_moved_tree_hits_with_its_own_log (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (GError) error = NULL;
+
+  for (int moved = FALSE; moved <= TRUE; moved++)
+    {
+      g_autoptr (ClwrapContext) context = new_context (fixture);
+      g_autoptr (ClwrapProgram) program = NULL;
+      g_autofree char *path =
+          support_write_file (fixture->tree, moved ? "new/j.cl" : "old/k.cl",
+                              "#define VALUE 1\n#warning mind\n" VALUE_KERNEL, -1);
+
+      assert_ok (program = clwrap_program_new_from_file (context, path, NULL, &error));
+      g_assert_cmpint (clwrap_program_is_from_cache (program), ==, moved);
+      assert_matches (clwrap_program_get_log (program),
+                      moved ? "*/new/j.cl:2:2: warning: mind*" : "*/old/k.cl:2:2: warning: mind*");
+    }
+}
+
+static void
+test_two_devices_with_one_name (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapDevice) chosen = clwrap_device_select (NULL, NULL);
+  g_autoptr (GPtrArray) devices = clwrap_device_list (NULL, NULL);
+  g_autoptr (GError) error = NULL;
+  guint count = 0;
+
+  for (guint i = 0; i < devices->len; i++)
+    if (g_str_equal (clwrap_device_get_text (devices->pdata[i], CLWRAP_DEVICE_NAME),
+                     clwrap_device_get_text (chosen, CLWRAP_DEVICE_NAME)))
+      {
+        g_autoptr (ClwrapContext) context = NULL;
+
+        assert_ok (context = clwrap_context_new_for_device (devices->pdata[i], &error));
+        clwrap_context_set_cache_dir (context, fixture->cache);
+        run_on (fixture, context, 1, count++ == 0 ? "*miss*" : HIT);
+      }
+  if (count < 2)
+    g_test_skip ("the device lacks a twin");
+}
+
+static void
+test_useless_directory_does_not_fail_a_build (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapContext) context = new_context (fixture);
+  g_autofree char *below_a_file = g_build_filename (fixture->path, "cache", NULL);
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (GError) error = NULL;
+
+  /* Not even root can write there. */
+  clwrap_context_set_cache_dir (context, below_a_file);
+  run_on (fixture, context, 1, "*miss*not stored: cannot make *");
+  program = build (fixture, context);
+  assert_fails (clwrap_program_store (program, &error), CLWRAP_ERROR_FILE,
+                "cannot store */k.cl: cannot make *");
+
+  clwrap_context_set_cache_dir (context, fixture->cache);
+  clwrap_context_set_cache_max_size (context, 100);
+  run_on (fixture, context, 1, "*not stored: *does not fit*");
+  g_assert_cmpuint (count_entries (fixture), ==, 0);
+
+  /* As for a user with no home. */
+  g_clear_pointer (&context->cache.dir, g_free);
+  set_value (fixture, 2);
+  run_on (fixture, context, 2, "*miss: there is no cache directory*");
+}
+
+static void
+test_modes (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  fixture->mode = CLWRAP_CACHE_READ_ONLY;
+  run (fixture, 1, "*miss*");
+  g_assert_false (g_file_test (fixture->cache, G_FILE_TEST_EXISTS));
+  fixture->mode = CLWRAP_CACHE_ON;
+  run (fixture, NO_LAUNCH, "*stored*");
+  fixture->mode = CLWRAP_CACHE_READ_ONLY;
+  run (fixture, 1, HIT);
+  fixture->mode = CLWRAP_CACHE_OFF;
+  run (fixture, 1, "*: miss: the cache is off\n");
+}
+
+static void
+test_transient_program_leaves_nothing (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapContext) context = new_context (fixture);
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (GError) error = NULL;
+
+  clwrap_build_options_set_transient (fixture->options, TRUE);
+  run_on (fixture, context, 1, "*miss*");
+  g_assert_false (g_file_test (fixture->cache, G_FILE_TEST_EXISTS));
+  program = build (fixture, context);
+  g_assert_false (clwrap_program_is_from_cache (program));
+  assert_ok (clwrap_program_store (program, &error));
+  assert_ok (clwrap_program_store (program, &error));
+  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_STORES), ==, 1);
+}
+
+typedef struct
+{
+  const Fixture *fixture;
+  ClwrapContext *context;
+} Builder;
+
+static gpointer
+build_in_thread (gpointer data)
+{
+  const Builder *builder = data;
+
+  return build (builder->fixture, builder->context);
+}
+
+static void
+test_threads_and_siblings_build_once (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapContext) context = NULL;
+  g_autoptr (ClwrapContext) sibling = NULL;
+  g_autoptr (GError) error = NULL;
+  GThread *threads[8];
+  Builder builders[2];
+
+  fixture->mode = CLWRAP_CACHE_OFF;
+  builders[0] = (Builder){ fixture, context = new_context (fixture) };
+  assert_ok (sibling = clwrap_context_new_sibling (context, &error));
+  builders[1] = (Builder){ fixture, sibling };
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new (NULL, build_in_thread, &builders[i % 2]);
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    clwrap_program_unref (g_thread_join (threads[i]));
+  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_MISSES)
+                        + clwrap_context_get_counter (sibling, CLWRAP_COUNTER_CACHE_MISSES),
+                    ==, 1);
+  run_on (fixture, sibling, 1, "*: hit: the context has built it already\n");
+  set_value (fixture, 2);
+  run_on (fixture, sibling, 2, "*miss*");
+}
+
+static GPid
+spawn_run (const Fixture *fixture, const char *ending)
+{
+  return support_spawn_self ("--run", ending, fixture->cache, fixture->path, NULL);
+}
+
+/* Another process, whose kernel must give 1. */
+static int
+child_main (const char *ending, char *cache, char *path)
+{
+  Fixture fixture = { .cache = cache, .path = path };
+  g_autoptr (ClwrapContext) context = new_context (&fixture);
+  g_autoptr (ClwrapProgram) program = build (&fixture, context);
+
+  g_assert_cmpint (support_run_value (program), ==, 1);
+  if (g_str_equal (ending, "abandon"))
+    _exit (0);
+  return 0;
+}
+
+static void
+test_eight_processes_leave_one_entry (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  GPid pids[8];
+
+  set_source (fixture, "#define VALUE 1\n" VALUE_KERNEL);
+  for (gsize i = 0; i < G_N_ELEMENTS (pids); i++)
+    pids[i] = spawn_run (fixture, "release");
+  for (gsize i = 0; i < G_N_ELEMENTS (pids); i++)
+    g_assert_cmpint (support_wait (pids[i]), ==, 0);
+  g_assert_cmpuint (count_entries (fixture), ==, 1);
+  g_assert_cmpuint (support_count_files (fixture->cache, CLWRAP_STORE_TEMPORARY), ==, 0);
+  run (fixture, 1, "*: hit: *");
+}
+
+static void
+test_unreleased_program_is_stored_by_the_next_run (Fixture *fixture,
+                                                   G_GNUC_UNUSED gconstpointer data)
+{
+  if (lacks_costly_binaries ())
+    return;
+  set_source (fixture, "#define VALUE 1\n" VALUE_KERNEL);
+  for (guint run_number = 0; run_number < 2; run_number++)
+    {
+      g_assert_cmpint (support_wait (spawn_run (fixture, "abandon")), ==, 0);
+      g_assert_cmpuint (count_entries (fixture), ==, run_number);
+    }
+  g_assert_cmpuint (support_count_files (fixture->cache, CLWRAP_STORE_SEEN), ==, 0);
+}
+
+static void
+test_large_program_waits_for_a_second_time (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *text = g_strdup_printf ("%s%200000s", HEADER_KERNEL, "");
+
+  if (lacks_costly_binaries ())
+    return;
+  set_source (fixture, text);
+  run (fixture, 1, "*miss*not stored yet: it is large*");
+  g_assert_cmpuint (count_entries (fixture), ==, 0);
+  run (fixture, 1, "*miss: it was compiled before, but not stored\n*: stored *");
+  run (fixture, 1, HIT);
+}
+
+static goffset
+size_of_entry (const Fixture *fixture)
+{
+  g_autofree char *path = support_only_entry (fixture->cache);
+  struct stat info;
+
+  g_assert_no_errno (stat (path, &info));
+  return info.st_size;
+}
+
+static void
+test_early_binary_is_replaced_once (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  goffset early_size;
+
+  if (lacks_costly_binaries ())
+    return;
+  /* New to the driver's own cache, which may outlive this test. */
+  set_value (fixture, (int) getpid ());
+  run (fixture, NO_LAUNCH, "*: stored *, before any launch\n");
+  early_size = size_of_entry (fixture);
+  run (fixture, NO_LAUNCH, HIT);
+  run (fixture, (int) getpid (), "*: hit: *: stored *, in place of an earlier binary\n");
+  g_assert_cmpint (size_of_entry (fixture), >, early_size);
+  run (fixture, (int) getpid (), HIT);
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc == 5 && g_str_equal (argv[1], "--run"))
+    return child_main (argv[2], argv[3], argv[4]);
+  support_init (&argc, &argv);
+#define ADD(path, function) g_test_add ("/cache/" path, Fixture, NULL, set_up, function, tear_down)
+  ADD ("changed-header-is-named", test_changed_header_is_named);
+  ADD ("header-named-by-a-macro", test_header_named_by_a_macro);
+  ADD ("unknown-inputs-are-not-cached", test_unknown_inputs_are_not_cached);
+  ADD ("options-and-variables-are-in-the-key", test_options_and_variables_are_in_the_key);
+  ADD ("moved-tree-hits-with-its-own-log", test_moved_tree_hits_with_its_own_log);
+  ADD ("two-devices-with-one-name", test_two_devices_with_one_name);
+  ADD ("useless-directory-does-not-fail-a-build", test_useless_directory_does_not_fail_a_build);
+  ADD ("modes", test_modes);
+  ADD ("transient-program-leaves-nothing", test_transient_program_leaves_nothing);
+  ADD ("threads-and-siblings-build-once", test_threads_and_siblings_build_once);
+  ADD ("eight-processes-leave-one-entry", test_eight_processes_leave_one_entry);
+  ADD ("unreleased-program-is-stored-by-the-next-run",
+       test_unreleased_program_is_stored_by_the_next_run);
+  ADD ("large-program-waits-for-a-second-time", test_large_program_waits_for_a_second_time);
+  ADD ("early-binary-is-replaced-once", test_early_binary_is_replaced_once);
+  return support_run ();
+}

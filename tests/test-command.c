@@ -1,0 +1,149 @@
+/* The clwrap command, as a user runs it. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/programs.h"
+
+/* The one that was built beside this test, or else the installed one. */
+static char *
+find_command (void)
+{
+  g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *beside = g_canonicalize_filename ("../../tools/clwrap", self);
+
+  return g_file_test (beside, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer (&beside)
+                                                         : g_strdup ("clwrap");
+}
+
+/* Runs a shell's command line in dir, where $clwrap is the command and the cache is ./cache. */
+static void
+expect (const char *dir, const char *line, int status, const char *out_pattern,
+        const char *err_pattern)
+{
+  g_autofree char *command = find_command ();
+  g_auto (GStrv) environment =
+      g_environ_setenv (g_environ_setenv (g_get_environ (), "CLWRAP_CACHE_DIR", "cache", TRUE),
+                        "clwrap", command, TRUE);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *out = NULL;
+  g_autofree char *err = NULL;
+  int wait_status;
+
+  g_test_message ("%s", line);
+  assert_ok (g_spawn_sync (dir, (char *[]){ "/bin/sh", "-c", (char *) line, NULL }, environment,
+                           G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &wait_status, &error));
+  assert_matches (err, err_pattern);
+  assert_matches (out, out_pattern);
+  g_assert_true (WIFEXITED (wait_status));
+  g_assert_cmpint (WEXITSTATUS (wait_status), ==, status);
+}
+
+static void
+test_help_and_usage (void)
+{
+  static const char *const misuses[] = { "",
+                                         "frobnicate",
+                                         "--frobnicate",
+                                         "build",
+                                         "build --frobnicate k.cl",
+                                         "build k.cl -I",
+                                         "build -D 1x k.cl",
+                                         "build --device colour=red k.cl",
+                                         "cache",
+                                         "cache empty",
+                                         "cache list clear",
+                                         "devices cpu gpu",
+                                         "devices index=x" };
+  g_autofree char *dir = support_make_dir ();
+
+  expect (dir, "\"$clwrap\" --help", 0, "Usage:*devices*build*cache*", "");
+  expect (dir, "\"$clwrap\" build --help", 0, "Usage:*clwrap build*--options=FLAGS*", "");
+  expect (dir, "\"$clwrap\" --version", 0, "clwrap " PACKAGE_VERSION "\n", "");
+  expect (dir, "\"$clwrap\" --version >/dev/full", 1, "", "clwrap: cannot write*");
+  for (gsize i = 0; i < G_N_ELEMENTS (misuses); i++)
+    {
+      g_autofree char *line = g_strconcat ("\"$clwrap\" ", misuses[i], NULL);
+
+      expect (dir, line, 2, "", "*clwrap*: *\nTry 'clwrap*--help'.\n");
+    }
+}
+
+static void
+test_devices (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *row = g_strdup_printf (
+      "*%s*", clwrap_device_get_text (clwrap_context_get_device (context), CLWRAP_DEVICE_NAME));
+
+  expect (dir, "\"$clwrap\" devices", 0, "INDEX  TYPE*NAME*MEMORY*iB*", "*");
+  expect (dir, "\"$clwrap\" devices | grep '^[*] [0-9]'", 0, row, "*");
+  expect (dir, "\"$clwrap\" devices name=abacus", 1, "", row);
+}
+
+static void
+test_build_goes_on_after_a_failure (void)
+{
+  g_autofree char *dir = support_make_dir ();
+
+  g_free (support_write_file (dir, "bad.cl", "\nkernel void k (global int *x) { *x = oops; }", -1));
+  g_free (support_write_file (
+      dir, "é.cl", "#include <a.h>\nkernel void k (global TYPE *x) { *x = A + B; }", -1));
+  g_free (support_write_file (dir, "my headers/a.h", "#define A 1", -1));
+#define BUILD \
+  "LC_ALL=C \"$clwrap\" build -I'my headers' -D 'TYPE=unsigned int' --options '-DB=2 -w' "
+  expect (dir, BUILD "bad.cl absent.cl é.cl", 1,
+          "bad.cl: failed\nabsent.cl: failed\né.cl: 1 kernel, built and stored\n  k (global uint "
+          "*x)\n3 files, 1 kernel, 0 from the cache, 2 failed\n",
+          "*bad.cl:2:38: error: *oops*\nclwrap: cannot read absent.cl: *");
+  expect (dir, BUILD "é.cl", 0, "é.cl: 1 kernel, cache hit\n  k (global uint *x)\n", "*");
+  expect (dir, "CLWRAP_CACHE=off " BUILD "é.cl", 0, "é.cl: 1 kernel, built, not stored\n*",
+          "*the cache is off\n");
+  expect (dir, "\"$clwrap\" cache list", 0, "KEY*\n* é.cl *", "");
+}
+
+static void
+test_cache_upkeep (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_auto (ClwrapCacheSettings)
+      cache = { CLWRAP_CACHE_ON, g_build_filename (dir, "cache", NULL), 1 << 20 };
+  g_autoptr (GError) error = NULL;
+
+  expect (dir, "\"$clwrap\" cache stats", 0, "Directory: */cache\n*Entries:    0\n*of 1.0 GiB\n",
+          "");
+  expect (dir, "\"$clwrap\" cache clear", 0, "Removed 0 entries*", "");
+  for (guint i = 0; i < 4; i++)
+    {
+      g_autofree char *key = g_strdup_printf ("%x%063x", i, 0);
+      g_autofree char *path = clwrap_store_get_path (&cache, CLWRAP_STORE_PROGRAM, key);
+
+      assert_ok (clwrap_store_write (&cache, CLWRAP_STORE_PROGRAM, key,
+                                     &(ClwrapEntry){ .label = "k\033.cl\nAbacus" }, &error));
+      if (i == 3)
+        g_assert_no_errno (truncate (path, 110));
+    }
+  expect (dir, "\"$clwrap\" cache list", 0,
+          "KEY*\n300000000000*(bad entry)*\n200000000000*k?.cl*Abacus\n*", "");
+  expect (dir, "\"$clwrap\" cache verify", 1,
+          "3000*.program: it is cut short\n3 good entries, 1 bad\n", "");
+  expect (dir, "CLWRAP_CACHE=read-only \"$clwrap\" cache clear", 1, "", "*read-only\n");
+  expect (dir, "CLWRAP_CACHE_MAX_SIZE=lots \"$clwrap\" cache prune", 1, "",
+          "*CLWRAP_CACHE_MAX_SIZE*");
+  expect (dir, "CLWRAP_CACHE_MAX_SIZE=8K \"$clwrap\" cache prune", 0,
+          "*Removed 1 bad entry\nRemoved 1 entry*", "");
+  expect (dir, "\"$clwrap\" cache verify", 0, "2 good entries, 0 bad\n", "");
+  expect (dir, "\"$clwrap\" cache clear", 0, "Removed 2 entries*", "");
+  g_assert_cmpuint (support_count_files (cache.dir, CLWRAP_STORE_PROGRAM), ==, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  support_init (&argc, &argv);
+  g_test_add_func ("/command/help-and-usage", test_help_and_usage);
+  g_test_add_func ("/command/devices", test_devices);
+  g_test_add_func ("/command/build-goes-on-after-a-failure", test_build_goes_on_after_a_failure);
+  g_test_add_func ("/command/cache-upkeep", test_cache_upkeep);
+  return support_run ();
+}
