@@ -77,6 +77,8 @@ support_write_file (const char *dir, const char *name, const char *contents, gss
   g_autoptr (GError) error = NULL;
 
   g_assert_no_errno (g_mkdir_with_parents (parent, 0700));
+  /* GLib 2.74 does not truncate a file that it writes in place. */
+  g_remove (path);
   assert_ok (
       g_file_set_contents_full (path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, &error));
   return path;
