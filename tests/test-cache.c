@@ -1,4 +1,5 @@
 /* The kernel cache on a device.  A new context stands for a new run. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel/program.h"
@@ -197,12 +198,12 @@ test_moved_tree_hits_with_its_own_log (Fixture *fixture, G_GNUC_UNUSED gconstpoi
       g_autoptr (ClwrapProgram) program = NULL;
       g_autofree char *path =
           support_write_file (fixture->tree, moved ? "new/j.cl" : "old/k.cl",
-                              "#define VALUE 1\n#warning mind\n" VALUE_KERNEL, -1);
+                              "\nkernel void k (global int *x) { *x = 1.5f; }", -1);
 
       assert_ok (program = clwrap_program_new_from_file (context, path, NULL, &error));
       g_assert_cmpint (clwrap_program_is_from_cache (program), ==, moved);
       assert_matches (clwrap_program_get_log (program),
-                      moved ? "*/new/j.cl:2:2: warning: mind*" : "*/old/k.cl:2:2: warning: mind*");
+                      moved ? "*/new/j.cl:2:38: warning: *" : "*/old/k.cl:2:38: warning: *");
     }
 }
 

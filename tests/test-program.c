@@ -180,17 +180,19 @@ test_errors_name_the_users_lines (void)
   g_autofree char *path = support_write_file (
       dir, "k.cl",
       "#include \"a b/é.h\"\n#ifdef __NEVER\n#include \"a b/é.h\"\n#include \"x.h\"\n#endif\n"
-      "int g (void) { return second_fault; }\n#ifdef __OPENCL_VERSION__\n#include "
-      "\"absent.h\"\n#endif",
+      "int g (void) { return second_fault; }",
       -1);
   g_autoptr (GError) error = NULL;
 
   g_free (support_write_file (dir, "a b/é.h", "\n\nint f (void) { return first_fault; }", -1));
   clwrap_build_options_define (options, "SHIFTS_THE_LINES", NULL);
+  assert_fails (clwrap_program_new_from_file (context, path, options, &error), CLWRAP_ERROR_BUILD,
+                "cannot build */k.cl: CL_BUILD_PROGRAM_FAILURE\n*/a b/é.h:3:23: error: "
+                "*first_fault*/k.cl:6:23: error: *second_fault*");
   assert_fails (
-      clwrap_program_new_from_file (context, path, options, &error), CLWRAP_ERROR_BUILD,
-      "cannot build */k.cl: CL_BUILD_PROGRAM_FAILURE\n*/a b/é.h:3:23: error: "
-      "*first_fault*/k.cl:6:23: error: *second_fault*/k.cl:8:*'absent.h' file not found*");
+      clwrap_program_new_from_source (
+          context, NULL, "#ifdef CL_VERSION_1_0\n#include <absent.h>\n#endif", NULL, &error),
+      CLWRAP_ERROR_BUILD, "*<source>:2:*'absent.h' file not found*");
 }
 
 static void
@@ -322,7 +324,8 @@ test_includes_agree_with_the_driver (void)
       assert_ok (program = clwrap_program_new_from_source (context, NULL, text, NULL, &error));
       support_run_kernel (program, "sums", sums[by_driver], sizeof sums[0]);
     }
-  g_assert_cmpmem (sums[0], sizeof sums[0], sums[1], sizeof sums[1]);
+  for (guint tree = 0; tree < N_TREES; tree++)
+    g_assert_cmpuint (sums[0][tree], ==, sums[1][tree]);
 }
 
 int

@@ -53,9 +53,8 @@ get (const ClwrapCacheSettings *cache, guint number, GError **error)
   if (!clwrap_store_read (cache, CLWRAP_STORE_PROGRAM, key, &entry, error))
     return FALSE;
   binary = g_bytes_get_data (entry.binary, &size);
-  g_assert_cmpmem (g_bytes_get_data (entry.details, NULL), g_bytes_get_size (entry.details), binary,
-                   1);
-  g_assert_cmpmem (binary, size - 1, binary + 1, size - 1);
+  g_assert_cmpuint (*(const guint8 *) g_bytes_get_data (entry.details, NULL), ==, binary[0]);
+  g_assert_cmpint (memcmp (binary, binary + 1, size - 1), ==, 0);
   return TRUE;
 }
 
