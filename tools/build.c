@@ -18,14 +18,14 @@ take_option (const char *name, const char *value, gpointer data, G_GNUC_UNUSED G
 {
   ClwrapBuildOptions *options = data;
   g_autofree char *quoted = g_shell_quote (value);
-  g_autofree char *flag = NULL;
+  g_autofree char *flag = g_strconcat ("-D ", quoted, NULL);
 
   if (g_str_equal (name, "--options"))
     clwrap_build_options_add_flags (options, value);
   else if (g_str_equal (name, "-I") || g_str_equal (name, "--include-dir"))
     clwrap_build_options_add_include_dir (options, value);
   else
-    clwrap_build_options_add_flags (options, flag = g_strconcat ("-D ", quoted, NULL));
+    clwrap_build_options_add_flags (options, flag);
   return TRUE;
 }
 
@@ -163,9 +163,10 @@ command_build (int argc, char **argv)
   if ((matches = clwrap_device_list (selector, &error)) == NULL
       && error->code == CLWRAP_ERROR_INVALID)
     return command_usage_error ("%s", error->message);
-  if (matches == NULL || (job.context = context = clwrap_context_new (selector, &error)) == NULL)
+  if (matches == NULL || (context = clwrap_context_new (selector, &error)) == NULL)
     return command_fail (error);
 
+  job.context = context;
   for (guint i = 0; i < job.n_files; i++)
     {
       build_file (&job, i, files[i]);

@@ -90,17 +90,18 @@ add_driver (GVariantBuilder *fields, ClwrapDevice *device, GPtrArray *variables)
     }
 }
 
-static GVariant *
-end_fields (GVariantBuilder *fields)
+static char *
+end_as_key (GVariantBuilder *fields)
 {
-  return g_variant_ref_sink (g_variant_builder_end (fields));
+  g_autoptr (GVariant) all = g_variant_ref_sink (g_variant_builder_end (fields));
+
+  return clwrap_cache_key_new (all);
 }
 
 char *
 clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char **unknown)
 {
   g_autoptr (GPtrArray) variables = list_driver_variables ();
-  g_autoptr (GVariant) all = NULL;
   GVariantBuilder fields;
 
   *unknown = g_strdup (source->unknown);
@@ -113,7 +114,7 @@ clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char 
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
   g_variant_builder_add (&fields, "(ss)", "the source", source->digest);
   add_driver (&fields, device, variables);
-  return clwrap_cache_key_new (all = end_fields (&fields));
+  return end_as_key (&fields);
 }
 
 gboolean
@@ -143,7 +144,7 @@ clwrap_identity_list_inputs (ClwrapDevice *device, const ClwrapSource *source)
     }
   g_variant_builder_add (&fields, "(ss)", "the flags", flags);
   add_driver (&fields, device, variables);
-  return end_fields (&fields);
+  return g_variant_ref_sink (g_variant_builder_end (&fields));
 }
 
 char *
@@ -151,11 +152,10 @@ clwrap_identity_get_inputs_key (ClwrapDevice *device, const ClwrapSource *source
 {
   g_autofree char *place = g_canonicalize_filename (source->name, NULL);
   g_autofree char *name = g_strescape (place, NULL);
-  g_autoptr (GVariant) all = NULL;
   GVariantBuilder fields;
 
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
   g_variant_builder_add (&fields, "(ss)", "the name", name);
   g_variant_builder_add (&fields, "(ss)", "the device", device->text[CLWRAP_DEVICE_NAME]);
-  return clwrap_cache_key_new (all = end_fields (&fields));
+  return end_as_key (&fields);
 }

@@ -111,11 +111,14 @@ looks_predefined (const char *name)
     "*LONG_M??", "CHAR_BIT", "HUGE_VAL*", "MAXFLOAT", "INFINITY",  "NAN",       "NULL",
   };
 
+  /* GLib's patterns need UTF-8. */
+  if (!g_ascii_isupper (name[0]) || !g_str_is_ascii (name))
+    return TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
     if ((patterns[i][0] == '*' || patterns[i][0] == name[0])
         && g_pattern_match_simple (patterns[i], name))
       return TRUE;
-  return !g_ascii_isupper (name[0]);
+  return FALSE;
 }
 
 /* Returns NULL if nothing is known. */

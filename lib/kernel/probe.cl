@@ -1,14 +1,15 @@
 /* Follows a program's own text, to learn what its type names stand for.  CLWRAP_PROBES is a list of
- * CLWRAP_PROBE (index, type).  Each answer is a ClwrapType. */
+ * CLWRAP_PROBE (index, type).  Each answer is a ClwrapType.  The device's features come from the
+ * host, since a compiler may define cl_khr_fp16 for a device that lacks it. */
 
-#ifdef cl_khr_fp64
+#if CLWRAP_HAS_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define CLWRAP_DOUBLES(T) CLWRAP_FAMILY (T, double, 3, 8)
 #else
 #define CLWRAP_DOUBLES(T)
 #endif
 
-#ifdef cl_khr_fp16
+#if CLWRAP_HAS_FP16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define CLWRAP_HALVES(T) CLWRAP_FAMILY (T, half, 3, 2)
 #else

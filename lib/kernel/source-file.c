@@ -34,6 +34,9 @@ set_text (ClwrapSourceFile *file, const char *data, gsize length)
   out = mempcpy (out, data, (gsize) (end - data));
   if (out == file->text || out[-1] != '\n')
     *out++ = '\n';
+  *out = '\0';
+  if (!g_str_is_ascii (file->text))
+    clwrap_text_blank_odd_spaces (file->text);
 
   /* A last backslash would join the file to what follows it. */
   for (last = out - 1; last > file->text && strchr (" \t\f\v", last[-1]) != NULL;)

@@ -27,12 +27,13 @@ clwrap_source_free (ClwrapSource *source)
 static char *
 find_flag (const ClwrapSource *source, const char *const *patterns)
 {
-  g_auto (GStrv) flags = g_strsplit_set (source->flags->str, " \"", -1);
+  g_autofree char *valid = g_utf8_make_valid (source->flags->str, -1);
+  g_auto (GStrv) flags = g_strsplit_set (valid, " \"", -1);
 
   for (char **flag = flags; *flag != NULL; flag++)
     for (const char *const *pattern = patterns; *pattern != NULL; pattern++)
       if (g_pattern_match_simple (*pattern, *flag))
-        return g_utf8_make_valid (*flag, -1);
+        return g_strdup (*flag);
   return NULL;
 }
 

@@ -98,11 +98,36 @@ clwrap_lines_next (ClwrapLines *lines)
         gsize plain = 1 + strcspn (p + 1, "\\\n\"'/");
 
         g_string_append_len (lines->clean, p, (gssize) plain);
+        if (lines->code != NULL)
+          {
+            g_ptr_array_add (lines->code, (gpointer) p);
+            g_ptr_array_add (lines->code, (gpointer) (p + plain));
+          }
         p += plain;
       }
   lines->next_number++;
   lines->end = p + (*p == '\n');
   return lines->end != lines->start;
+}
+
+static gboolean
+is_odd_space (gunichar c)
+{
+  return c == 0x85 || c == 0x180e || c == 0x200b || c == 0xfeff
+         || (c >= 0x80 && g_unichar_validate (c) && g_unichar_isspace (c));
+}
+
+void
+clwrap_text_blank_odd_spaces (char *text)
+{
+  g_autoptr (GPtrArray) code = g_ptr_array_new ();
+  g_auto (ClwrapLines) lines = clwrap_lines_of (text);
+
+  for (lines.code = code; clwrap_lines_next (&lines); g_ptr_array_set_size (code, 0))
+    for (guint i = 0; i < code->len; i += 2)
+      for (char *p = code->pdata[i], *end = code->pdata[i + 1]; p < end; p++)
+        if ((guchar) *p >= 0x80 && is_odd_space (g_utf8_get_char_validated (p, end - p)))
+          memset (p, ' ', (gsize) (g_utf8_next_char (p) - p));
 }
 
 const char *

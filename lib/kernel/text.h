@@ -12,6 +12,8 @@ typedef struct
   guint number;      /* of its first physical line, from 1 */
   guint next_number;
   gboolean open_comment; /* the text ended inside a comment */
+  GPtrArray
+      *code; /* if set, receives the start and the end of each run outside comments and literals */
 } ClwrapLines;
 
 ClwrapLines clwrap_lines_of (const char *text);
@@ -19,6 +21,10 @@ gboolean clwrap_lines_next (ClwrapLines *lines);
 void clwrap_lines_clear (ClwrapLines *lines);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClwrapLines, clwrap_lines_clear)
+
+/* Overwrites with plain spaces the no-break spaces and their kin outside comments and literals.
+ * Some compilers refuse them, and others would see directives that the library does not. */
+void clwrap_text_blank_odd_spaces (char *text);
 
 /* These read clean lines. */
 const char *clwrap_skip_space (const char *text);
