@@ -40,8 +40,8 @@ set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   fixture->tree = support_make_dir ();
   fixture->cache = g_build_filename (fixture->tree, "é中", NULL);
   fixture->options = clwrap_build_options_new ();
-  clwrap_build_options_add_include_dir (fixture->options,
-                                        headers = g_build_filename (fixture->tree, "a b", NULL));
+  headers = g_build_filename (fixture->tree, "a b", NULL);
+  clwrap_build_options_add_include_dir (fixture->options, headers);
   set_source (fixture, HEADER_KERNEL);
   set_value (fixture, 1);
 }
@@ -187,6 +187,18 @@ test_options_and_variables_are_in_the_key (Fixture *fixture, G_GNUC_UNUSED gcons
   run (fixture, NO_LAUNCH, "*: miss: CLOVER_EXTRA_LINK_OPTIONS is no longer used\n*");
 }
 
+static gboolean
+driver_has_warned (ClwrapProgram *program)
+{
+  char log[4096] = "";
+
+  g_assert_cmpint (clGetProgramBuildInfo (clwrap_program_get_handle (program),
+                                          clwrap_program_get_context (program)->device->id,
+                                          CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL),
+                   ==, CL_SUCCESS);
+  return strstr (log, "warning") != NULL;
+}
+
 static void
 test_moved_tree_hits_with_its_own_log (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
@@ -202,6 +214,11 @@ test_moved_tree_hits_with_its_own_log (Fixture *fixture, G_GNUC_UNUSED gconstpoi
 
       assert_ok (program = clwrap_program_new_from_file (context, path, NULL, &error));
       g_assert_cmpint (clwrap_program_is_from_cache (program), ==, moved);
+      if (!moved && !driver_has_warned (program))
+        {
+          g_test_skip ("the driver lacks warnings for programs that build");
+          return;
+        }
       assert_matches (clwrap_program_get_log (program),
                       moved ? "*/new/j.cl:2:38: warning: *" : "*/old/k.cl:2:38: warning: *");
     }

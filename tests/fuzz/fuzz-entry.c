@@ -59,6 +59,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
     file->data[(data[0] + i) % file->len] ^= data[i];
   damaged = g_bytes_new (file->data, file->len);
   g_assert_cmpint (read_entry (damaged), ==, g_bytes_equal (damaged, good));
-  read_entry (resealed = seal (file));
+  resealed = seal (file);
+  read_entry (resealed);
   return 0;
 }

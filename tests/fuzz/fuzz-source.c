@@ -71,6 +71,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   check_spans (source);
   g_ptr_array_add (signatures, &(ClwrapSignature){ .name = "k" });
   clwrap_grid_analyse (source->text->str, signatures);
-  g_free (clwrap_source_map_log (source, log = g_utf8_make_valid (parts[3], -1)));
+  log = g_utf8_make_valid (parts[3], -1);
+  g_free (clwrap_source_map_log (source, log));
   return 0;
 }
