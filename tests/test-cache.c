@@ -146,6 +146,44 @@ test_changed_header_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data
 }
 
 static void
+test_new_driver_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapContext) context = new_context (fixture);
+  char **version = &context->device->text[CLWRAP_DEVICE_DRIVER_VERSION], *real = *version;
+
+  run (fixture, 1, "*miss*");
+  *version = "99.0";
+  run_on (fixture, context, 1, "*: miss: the driver's version changed from '*' to '99.0'\n*");
+  *version = real;
+  run (fixture, 1, HIT);
+}
+
+/* The reasons are the entry reader's own, so the driver was not asked. */
+static void
+test_damaged_entry_is_rebuilt (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  static const char *const reasons[] = { "it is empty", "it is cut short",
+                                         "its checksum is wrong" };
+  g_autoptr (GError) error = NULL;
+
+  run (fixture, 1, "*miss*");
+  for (gsize damage = 0; damage < G_N_ELEMENTS (reasons); damage++)
+    {
+      g_autofree char *path = support_only_entry (fixture->cache);
+      g_autofree char *pattern =
+          g_strdup_printf ("*: miss: bad entry *: %s\n*: stored *", reasons[damage]);
+      g_autofree char *bytes = NULL;
+      gsize size;
+
+      assert_ok (g_file_get_contents (path, &bytes, &size, &error));
+      bytes[size * 3 / 4] ^= 1;
+      assert_ok (g_file_set_contents (path, bytes, (gssize) (size * damage / 2), &error));
+      run (fixture, 1, pattern);
+    }
+  run (fixture, 1, HIT);
+}
+
+static void
 test_header_named_by_a_macro (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   set_source (fixture, "#define HEADER \"value.h\"\n#include HEADER\n" VALUE_KERNEL);
@@ -233,8 +271,9 @@ test_two_devices_with_one_name (Fixture *fixture, G_GNUC_UNUSED gconstpointer da
   guint count = 0;
 
   for (guint i = 0; i < devices->len; i++)
-    if (g_str_equal (clwrap_device_get_text (devices->pdata[i], CLWRAP_DEVICE_NAME),
-                     clwrap_device_get_text (chosen, CLWRAP_DEVICE_NAME)))
+    if (((ClwrapDevice *) devices->pdata[i])->platform == chosen->platform
+        && g_str_equal (clwrap_device_get_text (devices->pdata[i], CLWRAP_DEVICE_NAME),
+                        clwrap_device_get_text (chosen, CLWRAP_DEVICE_NAME)))
       {
         g_autoptr (ClwrapContext) context = NULL;
 
@@ -441,6 +480,8 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
 #define ADD(path, function) g_test_add ("/cache/" path, Fixture, NULL, set_up, function, tear_down)
   ADD ("changed-header-is-named", test_changed_header_is_named);
+  ADD ("new-driver-is-named", test_new_driver_is_named);
+  ADD ("damaged-entry-is-rebuilt", test_damaged_entry_is_rebuilt);
   ADD ("header-named-by-a-macro", test_header_named_by_a_macro);
   ADD ("unknown-inputs-are-not-cached", test_unknown_inputs_are_not_cached);
   ADD ("options-and-variables-are-in-the-key", test_options_and_variables_are_in_the_key);

@@ -3,6 +3,8 @@
 #include <locale.h>
 #include <math.h>
 
+#include "kernel/build.h"
+#include "kernel/driver.h"
 #include "kernel/program.h"
 #include "support/programs.h"
 
@@ -79,6 +81,34 @@ test_incomplete_type_leaves_the_others_known (void)
   assert_param (program, "k", 0, CLWRAP_PARAM_GLOBAL, 0, TRUE);
   assert_param (program, "k", 1, CLWRAP_PARAM_VALUE, CLWRAP_USHORT, FALSE);
   g_assert_cmpstr (clwrap_program_get_signature (program, "none"), ==, "none (void)");
+}
+
+/* NVIDIA's way with a kernel that has no parameters, on any driver. */
+static void
+test_twin_tells_the_signatures (void)
+{
+  const char *text = "typedef float real; kernel void a (void) {} kernel void b (global const real "
+                     "*x) {} kernel void c () {}";
+  g_autoptr (ClwrapContext) context = uncached_context ();
+  g_autoptr (GArray) open_types = clwrap_open_types_new ();
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GPtrArray) signatures = NULL;
+  g_autoptr (GError) error = NULL;
+  g_auto (cl_program) plain = NULL;
+  const ClwrapSignature *b;
+
+  assert_ok (source = clwrap_source_new (&(const char *){ "k.cl" }, &text, 1, NULL, FALSE, &error));
+  assert_ok (plain =
+                 clwrap_driver_compile (context->family, source->text->str, "-w", NULL, &error));
+  assert_ok (signatures =
+                 clwrap_build_read_twin (context->family, source, plain, open_types, &error));
+  g_assert_cmpuint (signatures->len, ==, 3);
+  for (guint i = 0; i < 3; i++)
+    g_assert_cmpuint (((ClwrapSignature *) signatures->pdata[i])->n_params, ==, i == 1);
+  b = signatures->pdata[1];
+  g_assert_cmpstr (b->params[0].declaration, ==, "global const real *x");
+  g_assert_cmpuint (open_types->len, ==, 1);
+  g_assert_true (g_array_index (open_types, ClwrapOpenType, 0).param == b->params);
 }
 
 static void
@@ -336,6 +366,7 @@ main (int argc, char **argv)
                    test_signatures_are_the_same_cold_and_warm);
   g_test_add_func ("/program/incomplete-type-leaves-the-others-known",
                    test_incomplete_type_leaves_the_others_known);
+  g_test_add_func ("/program/twin-tells-the-signatures", test_twin_tells_the_signatures);
   g_test_add_func ("/program/images-have-a-direction", test_images_have_a_direction);
   g_test_add_func ("/program/defines-are-exact", test_defines_are_exact);
   g_test_add_func ("/program/errors-name-the-users-lines", test_errors_name_the_users_lines);

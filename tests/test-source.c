@@ -395,6 +395,21 @@ test_log_of_a_driver_that_ignores_line (void)
 }
 
 static void
+test_log_of_pocl_takes_the_usual_form (void)
+{
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *mapped = NULL;
+
+  assert_ok (source = resolve_text ("", NULL, &error));
+  mapped = clwrap_source_map_log (
+      source, "warning: clwrap-file-1:1:2: mind\nwarning: clwrap-file-1:1:2: mind\n"
+              "error: clwrap-file-1:3:4 <Spelling=clwrap-file-0:2:1>: no\nDevice cpu failed to "
+              "build the program");
+  g_assert_cmpstr (mapped, ==, "main.cl:1:2: warning: mind\nmain.cl:3:4: error: no");
+}
+
+static void
 test_which_kernels_see_the_grid (void)
 {
   static const struct
@@ -467,6 +482,8 @@ main (int argc, char **argv)
   g_test_add_func ("/source/work-is-bounded", test_work_is_bounded);
   g_test_add_func ("/source/log-of-a-driver-that-ignores-line",
                    test_log_of_a_driver_that_ignores_line);
+  g_test_add_func ("/source/log-of-pocl-takes-the-usual-form",
+                   test_log_of_pocl_takes_the_usual_form);
   g_test_add_func ("/source/which-kernels-see-the-grid", test_which_kernels_see_the_grid);
   g_test_add_func ("/options/flags-become-text", test_flags_become_text);
   g_test_add_func ("/options/bad-options-are-named", test_bad_options_are_named);

@@ -102,12 +102,9 @@ clwrap_build_compile_text (ClwrapFamily *family, const char *text, const char *f
   return clwrap_driver_compile (family, text, all_flags, log, error);
 }
 
-/* The program was built without argument info, for the sake of its kernels with no parameters.  A
- * twin in which a macro gives each of those a parameter can be built with it, and tells the rest.
- */
-static GPtrArray *
-read_signatures_of_twin (ClwrapFamily *family, const ClwrapSource *source, cl_program program,
-                         GArray *open_types, GError **error)
+GPtrArray *
+clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_program program,
+                        GArray *open_types, GError **error)
 {
   g_autoptr (GPtrArray) plain = clwrap_signatures_read (program, open_types, error);
   g_autoptr (GPtrArray) full = NULL;
@@ -166,7 +163,7 @@ clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSour
            || !(family->device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS))
     g_propagate_error (error, g_steal_pointer (&failure));
   else if ((program = clwrap_driver_compile (family, text, flags, &log, error)) != NULL)
-    signatures = read_signatures_of_twin (family, source, program, open_types, error);
+    signatures = clwrap_build_read_twin (family, source, program, open_types, error);
   if (signatures == NULL || !clwrap_probe_types (family, text, flags, open_types, error))
     return FALSE;
 

@@ -44,3 +44,9 @@ gboolean clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const C
 /* Compiles just as clwrap_build_compile() first tries to, so that the driver's cache knows it. */
 cl_program clwrap_build_compile_text (ClwrapFamily *family, const char *text, const char *flags,
                                       char **log, GError **error);
+
+/* As clwrap_signatures_read(), for a program that had to be built without argument info because of
+ * its kernels with no parameters.  A twin in which a macro gives each of those a parameter can be
+ * built with it, and tells the rest. */
+GPtrArray *clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source,
+                                   cl_program program, GArray *open_types, GError **error);

@@ -12,8 +12,9 @@
 /* PoCL puts the kind before the place, where editors do not look for it. */
 #define KIND_FIRST "^(error|warning|note): (.+?:\\d+:\\d+)( <Spelling=.*?>)?: "
 
-/* It also ends with a line that repeats the failure. */
-#define SUMMARY "^Device .* failed to build the program(, log: .*)?$"
+/* It also gives the preprocessor's warnings twice, and ends with a line that repeats the failure.
+ */
+#define NOISE "^(warning: .*)\\n(?=\\1$)|^Device .* failed to build the program(, log: .*)?$"
 
 static const ClwrapSpan *
 find_span (const ClwrapSource *source, guint line)
@@ -87,7 +88,7 @@ clwrap_source_map_log (const ClwrapSource *source, const char *log)
 
   if (*log == '\0')
     return g_strdup (log);
-  short_log = replace_all (log, SUMMARY, "");
+  short_log = replace_all (log, NOISE, "");
   ordered =
       replace_all (*g_strstrip (short_log) != '\0' ? short_log : log, KIND_FIRST, "\\2: \\1: ");
   place = g_regex_new (PLACE, 0, 0, NULL);
