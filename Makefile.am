@@ -52,6 +52,7 @@ include tools/tools.am
 include doc/examples/examples.am
 
 include tests/tests.am
+include tests/layer/layer.am
 include tests/program.am
 
 include tests/bench/bench.am

@@ -1,0 +1,444 @@
+/* Commands and their events: the bytes that they move, and failures on the device. */
+#include "layer/internal.h"
+
+typedef struct
+{
+  const char *function;
+  cl_command_queue queue;
+  cl_uint n_waits;
+  const cl_event *waits;
+  cl_event *event;
+
+  cl_mem uses[2];
+  cl_kernel kernel;
+  cl_bool blocking;
+  LayerCount way; /* where its bytes go */
+  guint64 bytes;
+  gboolean failed;
+} Command;
+
+typedef struct
+{
+  guchar *data;
+  size_t size;
+  gboolean writes;
+} Window;
+
+#define WAITS cl_uint n_waits, const cl_event *waits, cl_event *event
+#define PASS n_waits, waits, event
+#define COMMAND(name, ...)                                                                 \
+  (Command)                                                                                \
+  {                                                                                        \
+    .function = #name, .queue = queue, .n_waits = n_waits, .waits = waits, .event = event, \
+    __VA_ARGS__                                                                            \
+  }
+
+/* The body of a wrapper.  A marker takes the place of a command that fails. */
+#define ENQUEUE(name, arguments, ...)                                                    \
+  Command command = COMMAND (name, __VA_ARGS__);                                         \
+  cl_int status = begin (&command);                                                      \
+                                                                                         \
+  if (status != CL_SUCCESS)                                                              \
+    return status;                                                                       \
+  return end (&command, command.failed ? below.clEnqueueMarkerWithWaitList (queue, PASS) \
+                                       : below.name arguments)
+
+static gboolean
+has_failed (gconstpointer handle)
+{
+  const Handle *known = handle_find (handle);
+
+  return known != NULL && known->failed;
+}
+
+static gboolean
+any_has_failed (cl_uint n_events, const cl_event *events)
+{
+  for (cl_uint i = 0; i < n_events; i++)
+    if (has_failed (events[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+set_failed (cl_command_queue queue, gboolean failed)
+{
+  Handle *known = handle_find (queue);
+
+  if (known != NULL)
+    known->failed = failed;
+}
+
+static gboolean
+allocate_all (const Command *command)
+{
+  const Handle *kernel = handle_find (command->kernel);
+
+  for (guint i = 0; kernel != NULL && kernel->arguments != NULL && i < kernel->arguments->len; i++)
+    if (!memory_allocate (kernel->arguments->pdata[i]))
+      return FALSE;
+  return memory_allocate (command->uses[0]) && memory_allocate (command->uses[1]);
+}
+
+static cl_int
+begin (Command *command)
+{
+  cl_int status = enter (command->function);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+
+  if (status != CL_SUCCESS)
+    return status;
+  if (!allocate_all (command))
+    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  command->failed = command_is_doomed (command->function) || has_failed (command->queue)
+                    || any_has_failed (command->n_waits, command->waits);
+  if (!command->failed)
+    return CL_SUCCESS;
+  set_failed (command->queue, TRUE);
+  return command->blocking ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
+}
+
+static cl_int
+end (const Command *command, cl_int status)
+{
+  if (status != CL_SUCCESS)
+    return status;
+  if (command->event != NULL)
+    handle_add (*command->event, (Handle){ .kind = KIND_EVENT, .failed = command->failed });
+  g_mutex_lock (&state_lock);
+  counts[LAYER_COMMANDS]++;
+  counts[command->way] += command->bytes;
+  g_mutex_unlock (&state_lock);
+  return CL_SUCCESS;
+}
+
+static guint64
+volume (const size_t *region)
+{
+  return region[0] * region[1] * region[2];
+}
+
+static guint64
+image_bytes (cl_mem image, const size_t *region)
+{
+  size_t pixel = 0;
+
+  below.clGetImageInfo (image, CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
+  return pixel * volume (region);
+}
+
+static cl_int
+read_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+             void *host, WAITS)
+{
+  ENQUEUE (clEnqueueReadBuffer, (queue, buffer, blocking, offset, size, host, PASS),
+           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST, .bytes = size);
+}
+
+static cl_int
+write_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+              const void *host, WAITS)
+{
+  ENQUEUE (clEnqueueWriteBuffer, (queue, buffer, blocking, offset, size, host, PASS),
+           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE, .bytes = size);
+}
+
+static cl_int
+read_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t *origin,
+                const size_t *host_origin, const size_t *region, size_t pitch, size_t slice,
+                size_t host_pitch, size_t host_slice, void *host, WAITS)
+{
+  ENQUEUE (clEnqueueReadBufferRect,
+           (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
+            host_slice, host, PASS),
+           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
+           .bytes = volume (region));
+}
+
+static cl_int
+write_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t *origin,
+                 const size_t *host_origin, const size_t *region, size_t pitch, size_t slice,
+                 size_t host_pitch, size_t host_slice, const void *host, WAITS)
+{
+  ENQUEUE (clEnqueueWriteBufferRect,
+           (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
+            host_slice, host, PASS),
+           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
+           .bytes = volume (region));
+}
+
+static cl_int
+read_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
+            const size_t *region, size_t pitch, size_t slice, void *host, WAITS)
+{
+  ENQUEUE (clEnqueueReadImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
+           .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
+           .bytes = image_bytes (image, region));
+}
+
+static cl_int
+write_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
+             const size_t *region, size_t pitch, size_t slice, const void *host, WAITS)
+{
+  ENQUEUE (clEnqueueWriteImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
+           .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
+           .bytes = image_bytes (image, region));
+}
+
+static cl_int
+copy_buffer (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+             size_t size, WAITS)
+{
+  ENQUEUE (clEnqueueCopyBuffer, (queue, from, to, from_offset, to_offset, size, PASS),
+           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = size);
+}
+
+static cl_int
+copy_rectangle (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
+                const size_t *to_origin, const size_t *region, size_t from_pitch, size_t from_slice,
+                size_t to_pitch, size_t to_slice, WAITS)
+{
+  ENQUEUE (clEnqueueCopyBufferRect,
+           (queue, from, to, from_origin, to_origin, region, from_pitch, from_slice, to_pitch,
+            to_slice, PASS),
+           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = volume (region));
+}
+
+static cl_int
+copy_image (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
+            const size_t *to_origin, const size_t *region, WAITS)
+{
+  ENQUEUE (clEnqueueCopyImage, (queue, from, to, from_origin, to_origin, region, PASS),
+           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (from, region));
+}
+
+static cl_int
+copy_image_to_buffer (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *origin,
+                      const size_t *region, size_t offset, WAITS)
+{
+  ENQUEUE (clEnqueueCopyImageToBuffer, (queue, from, to, origin, region, offset, PASS),
+           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (from, region));
+}
+
+static cl_int
+copy_buffer_to_image (cl_command_queue queue, cl_mem from, cl_mem to, size_t offset,
+                      const size_t *origin, const size_t *region, WAITS)
+{
+  ENQUEUE (clEnqueueCopyBufferToImage, (queue, from, to, offset, origin, region, PASS),
+           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (to, region));
+}
+
+static cl_int
+fill_buffer (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
+             size_t offset, size_t size, WAITS)
+{
+  ENQUEUE (clEnqueueFillBuffer, (queue, buffer, pattern, pattern_size, offset, size, PASS),
+           .uses = { buffer });
+}
+
+static cl_int
+fill_image (cl_command_queue queue, cl_mem image, const void *color, const size_t *origin,
+            const size_t *region, WAITS)
+{
+  ENQUEUE (clEnqueueFillImage, (queue, image, color, origin, region, PASS), .uses = { image });
+}
+
+static cl_int
+run_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+            const size_t *global, const size_t *local, WAITS)
+{
+  ENQUEUE (clEnqueueNDRangeKernel, (queue, kernel, dimensions, offset, global, local, PASS),
+           .kernel = kernel);
+}
+
+static cl_int
+launch (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+        const size_t *global, const size_t *local, WAITS)
+{
+  cl_int status = roles_check_launch (kernel, dimensions, &local);
+
+  return status != CL_SUCCESS ? status
+                              : run_kernel (queue, kernel, dimensions, offset, global, local, PASS);
+}
+
+static cl_int
+marker (cl_command_queue queue, WAITS)
+{
+  ENQUEUE (clEnqueueMarkerWithWaitList, (queue, PASS), .bytes = 0);
+}
+
+static cl_int
+barrier (cl_command_queue queue, WAITS)
+{
+  ENQUEUE (clEnqueueBarrierWithWaitList, (queue, PASS), .bytes = 0);
+}
+
+/* The host memory that a buffer is a copy of, or NULL. */
+static guchar *
+cached_memory (cl_mem buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+  const Handle *known = handle_find (buffer);
+
+  return known != NULL ? known->host : NULL;
+}
+
+static void
+open_window (cl_mem buffer, Window window)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+  Handle *known = handle_find (buffer);
+
+  if (known->windows == NULL)
+    known->windows = g_array_new (FALSE, FALSE, sizeof (Window));
+  g_array_append_val (known->windows, window);
+}
+
+static Window
+close_window (cl_mem buffer, gconstpointer data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+  GArray *windows = handle_find (buffer)->windows;
+
+  for (guint i = windows != NULL ? windows->len : 0; i-- > 0;)
+    {
+      Window window = g_array_index (windows, Window, i);
+
+      if (window.data == data)
+        {
+          g_array_remove_index (windows, i);
+          return window;
+        }
+    }
+  g_error ("%p is not mapped", data);
+}
+
+/* A map or unmap that fails is still made, so that the driver's books stay balanced. */
+static void *
+map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+            size_t offset, size_t size, WAITS, cl_int *status_out)
+{
+  Command command = COMMAND (clEnqueueMapBuffer, .uses = { buffer }, .blocking = blocking);
+  cl_int status = begin (&command);
+  guchar *data = cached_memory (buffer);
+
+  if (refuses (status, status_out))
+    return NULL;
+  if (data == NULL)
+    data = below.clEnqueueMapBuffer (queue, buffer, blocking, flags, offset, size, PASS, &status);
+  else
+    {
+      data += offset;
+      open_window (buffer, (Window){ data, size, flags != CL_MAP_READ });
+      status = command.failed || flags == CL_MAP_WRITE_INVALIDATE_REGION
+                   ? below.clEnqueueMarkerWithWaitList (queue, PASS)
+                   : below.clEnqueueReadBuffer (queue, buffer, blocking, offset, size, data, PASS);
+    }
+  return refuses (end (&command, status), status_out) ? NULL : data;
+}
+
+static cl_int
+unmap (cl_command_queue queue, cl_mem buffer, void *data, WAITS)
+{
+  Command command = COMMAND (clEnqueueUnmapMemObject, .uses = { buffer });
+  cl_int status = begin (&command);
+  guchar *host = cached_memory (buffer);
+  Window window;
+
+  if (status != CL_SUCCESS)
+    return status;
+  if (host == NULL)
+    return end (&command, below.clEnqueueUnmapMemObject (queue, buffer, data, PASS));
+  window = close_window (buffer, data);
+  if (command.failed || !window.writes)
+    return end (&command, below.clEnqueueMarkerWithWaitList (queue, PASS));
+  return end (&command,
+              below.clEnqueueWriteBuffer (queue, buffer, CL_FALSE, (size_t) (window.data - host),
+                                          window.size, data, PASS));
+}
+
+static cl_int
+flush (cl_command_queue queue)
+{
+  ENTER (clFlush);
+  return below.clFlush (queue);
+}
+
+static cl_int
+finish (cl_command_queue queue)
+{
+  ENTER (clFinish);
+  g_mutex_lock (&state_lock);
+  set_failed (queue, FALSE);
+  g_mutex_unlock (&state_lock);
+  return below.clFinish (queue);
+}
+
+static gboolean
+shows_failure (cl_uint n_events, const cl_event *events)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+
+  return any_has_failed (n_events, events);
+}
+
+static cl_int
+wait_for_events (cl_uint n_events, const cl_event *events)
+{
+  cl_int status;
+
+  ENTER (clWaitForEvents);
+  status = below.clWaitForEvents (n_events, events);
+  return status == CL_SUCCESS && shows_failure (n_events, events)
+             ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+             : status;
+}
+
+static cl_int
+get_event_info (cl_event event, cl_event_info name, size_t room, void *value, size_t *size)
+{
+  cl_int status;
+
+  ENTER (clGetEventInfo);
+  status = below.clGetEventInfo (event, name, room, value, size);
+  if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != NULL
+      && *(cl_int *) value == CL_COMPLETE && shows_failure (1, &event))
+    *(cl_int *) value = CL_OUT_OF_RESOURCES;
+  return status;
+}
+
+static cl_int
+get_profiling_info (cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size)
+{
+  ENTER (clGetEventProfilingInfo);
+  return shows_failure (1, &event) ? CL_PROFILING_INFO_NOT_AVAILABLE
+                                   : below.clGetEventProfilingInfo (event, name, room, value, size);
+}
+
+void
+commands_hook (cl_icd_dispatch *table)
+{
+  table->clEnqueueReadBuffer = read_buffer;
+  table->clEnqueueWriteBuffer = write_buffer;
+  table->clEnqueueReadBufferRect = read_rectangle;
+  table->clEnqueueWriteBufferRect = write_rectangle;
+  table->clEnqueueReadImage = read_image;
+  table->clEnqueueWriteImage = write_image;
+  table->clEnqueueCopyBuffer = copy_buffer;
+  table->clEnqueueCopyBufferRect = copy_rectangle;
+  table->clEnqueueCopyImage = copy_image;
+  table->clEnqueueCopyImageToBuffer = copy_image_to_buffer;
+  table->clEnqueueCopyBufferToImage = copy_buffer_to_image;
+  table->clEnqueueFillBuffer = fill_buffer;
+  table->clEnqueueFillImage = fill_image;
+  table->clEnqueueNDRangeKernel = launch;
+  table->clEnqueueMarkerWithWaitList = marker;
+  table->clEnqueueBarrierWithWaitList = barrier;
+  table->clEnqueueMapBuffer = map_buffer;
+  table->clEnqueueUnmapMemObject = unmap;
+  table->clFlush = flush;
+  table->clFinish = finish;
+  table->clWaitForEvents = wait_for_events;
+  table->clGetEventInfo = get_event_info;
+  table->clGetEventProfilingInfo = get_profiling_info;
+}

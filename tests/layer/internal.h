@@ -1,0 +1,93 @@
+/* What the parts of the layer share. */
+#pragma once
+
+/* The dispatch table has typed entries only for the versions that are declared. */
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include "layer/layer.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The next layer, or the loader. */
+extern cl_icd_dispatch below;
+
+/* Guards the counts, the faults and the handles.  It is never held across a call to the driver. */
+extern GMutex state_lock;
+extern guint64 counts[LAYER_N_COUNTS];
+
+gboolean plays (LayerRoles role);
+
+/* Counts a call, and returns the status to refuse it with, or CL_SUCCESS. */
+cl_int enter (const char *function);
+
+/* Tells whether this command is the one to fail.  Needs the lock. */
+gboolean command_is_doomed (const char *function);
+
+/* Starts a wrapper that returns a status. */
+#define ENTER(function)                  \
+  G_STMT_START                           \
+  {                                      \
+    cl_int refusal_ = enter (#function); \
+    if (refusal_ != CL_SUCCESS)          \
+      return refusal_;                   \
+  }                                      \
+  G_STMT_END
+
+/* For a wrapper that returns a handle.  Stores status if it is wanted, and tells if it is bad. */
+static inline gboolean
+refuses (cl_int status, cl_int *status_out)
+{
+  if (status_out != NULL)
+    *status_out = status;
+  return status != CL_SUCCESS;
+}
+
+typedef enum
+{
+  KIND_CONTEXT,
+  KIND_QUEUE,
+  KIND_MEMORY,
+  KIND_SAMPLER,
+  KIND_PROGRAM,
+  KIND_KERNEL,
+  KIND_EVENT,
+  N_KINDS
+} Kind;
+
+/* What is known of a handle that the program holds. */
+typedef struct
+{
+  Kind kind;
+  guint refs;
+  gboolean failed;      /* an event, or a queue until its next clFinish() */
+  gboolean from_binary; /* a program or kernel */
+  GPtrArray *arguments; /* a kernel's memory objects, by index */
+
+  cl_mem parent;
+  guint64 size;       /* the device memory that it needs */
+  gboolean allocated; /* and has */
+  guchar *host;       /* the host memory that it is a copy of */
+  GArray *windows;    /* its live mappings */
+} Handle;
+
+/* Starts to follow a new handle, and returns it.  NULL is ignored. */
+gpointer handle_add (gpointer handle, Handle facts);
+
+/* Needs the lock.  NULL if the handle is not known. */
+Handle *handle_find (gconstpointer handle);
+
+/* Gives a memory object its device memory, if it has none yet.  Needs the lock. */
+gboolean memory_allocate (cl_mem memory);
+
+/* Refuses a launch that the played device could not run, and may choose its local size. */
+cl_int roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **local);
+
+/* Each part puts its wrappers into the table. */
+void handles_hook (cl_icd_dispatch *table);
+void memory_hook (cl_icd_dispatch *table);
+void commands_hook (cl_icd_dispatch *table);
+void roles_hook (cl_icd_dispatch *table);
+
+#pragma GCC visibility pop
