@@ -18,7 +18,7 @@ test_scripts =
 bench_programs =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE lib/libclwrap.map
+EXTRA_DIST = LICENSE build-aux/quickstart lib/libclwrap.map
 include_HEADERS = include/clwrap.h
 pkginclude_HEADERS =
 nodist_pkginclude_HEADERS = include/clwrap/version.h
@@ -56,3 +56,5 @@ include tests/layer/layer.am
 include tests/program.am
 
 include tests/bench/bench.am
+
+include build-aux/lint.am

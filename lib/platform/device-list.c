@@ -94,14 +94,13 @@ copy_device (gconstpointer device, G_GNUC_UNUSED gpointer unused)
 GPtrArray *
 clwrap_device_list_all (GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
   g_autoptr (GPtrArray) devices = NULL;
   g_autoptr (GError) trouble = NULL;
 
   if (!clwrap_process_check (error))
     return NULL;
   clwrap_process_watch_forks ();
-  locker = g_mutex_locker_new (&lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (known == NULL)
     {
       devices = find_devices (&trouble);
