@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "kernel/build.h"
 #include "support/programs.h"
 
 #define BLOCK 4096
@@ -141,6 +142,57 @@ test_any_damage_is_noticed (void)
       data[bit / 8] ^= (guint8) (1 << bit % 8);
       assert_refused (data, size, key, bit / 32 == 2 ? "*another format" : "*");
       data[bit / 8] ^= (guint8) (1 << bit % 8);
+    }
+}
+
+/* Every release must read this file, and write it the same.  Its binary is a word, not code. */
+static void
+test_format_1_is_read (void)
+{
+  static const char key[] = "0c173be6a3af713d1b476c0e700dd806d2de708825a92e89e3d56b6c27ad8aa0";
+  g_auto (ClwrapCacheSettings) cache = fresh_cache (1 << 20);
+  g_autofree char *path = support_data_path ("programs/format-1.program");
+  g_autofree char *name = g_strdup_printf ("programs/%s.program", key);
+  g_autoptr (GVariant) list = fields ("[('the source', '#1'), ('the device', 'Abacus')]");
+  g_autofree char *made_key = clwrap_cache_key_new (list);
+  g_auto (ClwrapEntry) entry = { 0 };
+  g_autoptr (GVariant) details = NULL;
+  g_autoptr (GVariant) packed = NULL;
+  g_autoptr (GPtrArray) signatures = NULL;
+  g_autoptr (GBytes) binary = g_bytes_new_static ("binary", 6);
+  g_autoptr (GBytes) again = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *bytes = NULL;
+  const ClwrapSignature *saxpy;
+  const char *log;
+  gsize size;
+
+  g_assert_cmpstr (made_key, ==, key);
+  assert_ok (g_file_get_contents (path, &bytes, &size, &error));
+  g_free (support_write_file (cache.dir, name, bytes, (gssize) size));
+  assert_ok (clwrap_store_read (&cache, CLWRAP_STORE_PROGRAM, key, &entry, &error));
+  g_assert_cmpuint (entry.flags, ==, CLWRAP_ENTRY_EARLY);
+  g_assert_cmpstr (entry.label, ==, "saxpy.cl\nAbacus");
+  g_assert_true (g_bytes_equal (entry.binary, binary));
+  again = clwrap_entry_encode (&entry, key);
+  g_assert_cmpuint (g_bytes_get_size (again), ==, size);
+  g_assert_cmpint (memcmp (g_bytes_get_data (again, NULL), bytes, size), ==, 0);
+
+  details = clwrap_entry_get_details (&entry, CLWRAP_BUILD_DETAILS);
+  g_variant_get (details, "(&s@*)", &log, &packed);
+  g_assert_cmpstr (log, ==, "a warning");
+  signatures = clwrap_signatures_unpack (packed, "saxpy.cl");
+  g_assert_cmpuint (signatures->len, ==, 1);
+  saxpy = signatures->pdata[0];
+  g_assert_cmpstr (saxpy->text, ==, "saxpy (float a, global const float *x, global float *y)");
+  g_assert_false (saxpy->sees_grid);
+  for (guint i = 0; i < 3; i++)
+    {
+      g_assert_cmpint (saxpy->params[i].kind, ==,
+                       i == 0 ? CLWRAP_PARAM_VALUE : CLWRAP_PARAM_GLOBAL);
+      g_assert_cmphex (saxpy->params[i].type, ==, CLWRAP_FLOAT);
+      g_assert_true (saxpy->params[i].reads && !saxpy->params[i].either_sign);
+      g_assert_cmpint (saxpy->params[i].writes, ==, i == 2);
     }
 }
 
@@ -376,6 +428,7 @@ main (int argc, char **argv)
   g_test_add_func ("/key/fields-cannot-run-together", test_fields_cannot_run_together);
   g_test_add_func ("/key/changes-are-named", test_changes_are_named);
   g_test_add_func ("/entry/any-damage-is-noticed", test_any_damage_is_noticed);
+  g_test_add_func ("/entry/format-1-is-read", test_format_1_is_read);
   g_test_add_func ("/store/directory-is-private-and-tagged", test_directory_is_private_and_tagged);
   g_test_add_func ("/store/only-own-files-are-removed", test_only_own_files_are_removed);
   g_test_add_func ("/store/least-recently-used-goes-first", test_least_recently_used_goes_first);

@@ -95,8 +95,8 @@ CLWRAP_API const char *clwrap_device_get_text (ClwrapDevice *device, ClwrapDevic
  * @threadsafe @nofail */
 CLWRAP_API guint64 clwrap_device_get_number (ClwrapDevice *device, ClwrapDeviceNumber property);
 
-/** Tells whether the device has a feature: `fp64`, `fp16`, `images`, `shared-memory` (with the
- * host), or the whole name of an OpenCL extension.  Letter case does not matter.
+/** Tells whether the device has a feature: `fp64`, `fp16`, `images`, `spirv`, `shared-memory` (with
+ * the host), or the whole name of an OpenCL extension.  Letter case does not matter.
  * @threadsafe @nofail */
 CLWRAP_API gboolean clwrap_device_has (ClwrapDevice *device, const char *feature);
 

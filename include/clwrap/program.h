@@ -16,7 +16,8 @@ G_BEGIN_DECLS
 /** A built program.  It never changes. */
 typedef struct _ClwrapProgram ClwrapProgram;
 
-/** Builds the file at @p path.  @p options may be NULL.
+/** Builds the file at @p path: OpenCL C, or a module as for clwrap_program_new_from_spirv().
+ * @p options may be NULL.
  * @owned @threadsafe
  * @errors #CLWRAP_ERROR_FILE if a file cannot be read or is not UTF-8; #CLWRAP_ERROR_BUILD, with
  * the compiler's log; #CLWRAP_ERROR_INVALID for a malformed option; #CLWRAP_ERROR_LIMIT. */
@@ -40,6 +41,18 @@ CLWRAP_API ClwrapProgram *
 clwrap_program_new_from_sources (ClwrapContext *context, const char *const *names,
                                  const char *const *sources, gsize n_sources,
                                  ClwrapBuildOptions *options, GError **error);
+
+/** Builds a SPIR-V module of @p size bytes, and caches it like any program.  Messages call it
+ * @p name, or `<module>` if that is NULL.  Of @p options, include directories and headers have no
+ * effect, and defines are refused.
+ * @owned @threadsafe
+ * @errors #CLWRAP_ERROR_UNSUPPORTED if the device takes no SPIR-V, or not this version or size of
+ * address; #CLWRAP_ERROR_INVALID if @p data is not a whole module for OpenCL; #CLWRAP_ERROR_BUILD;
+ * #CLWRAP_ERROR_LIMIT. */
+CLWRAP_API ClwrapProgram *clwrap_program_new_from_spirv (ClwrapContext *context, const char *name,
+                                                         gconstpointer data, gsize size,
+                                                         ClwrapBuildOptions *options,
+                                                         GError **error);
 
 /** Takes a reference.
  * @owned @threadsafe @nofail */

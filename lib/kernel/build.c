@@ -146,9 +146,33 @@ clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_pro
   return g_steal_pointer (&full);
 }
 
-gboolean
-clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *source,
-                      GError **error)
+static gboolean
+fill (ClwrapBuild *build, cl_program program, const char *log, GPtrArray *signatures)
+{
+  build->details = g_variant_ref_sink (
+      g_variant_new ("(s@" CLWRAP_SIGNATURES_FORMAT ")", log, clwrap_signatures_pack (signatures)));
+  build->handle = program;
+  return TRUE;
+}
+
+static gboolean
+compile_module (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *source,
+                GError **error)
+{
+  ClwrapSpirvTarget target;
+  g_autoptr (GPtrArray) signatures = clwrap_spirv_read (source->module, &target, error);
+  g_autofree char *log = NULL;
+  cl_program program;
+
+  if (signatures == NULL || !clwrap_driver_check_spirv (family->device, &target, error))
+    return FALSE;
+  program = clwrap_driver_compile_spirv (family, source->module, source->flags->str, &log, error);
+  return program != NULL && fill (build, program, log, signatures);
+}
+
+static gboolean
+compile_source (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *source,
+                GError **error)
 {
   const char *text = source->text->str, *flags = source->flags->str;
   g_autoptr (GArray) open_types = clwrap_open_types_new ();
@@ -169,8 +193,13 @@ clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSour
 
   if (source->unknown == NULL && !clwrap_identity_has_hidden_macros ())
     clwrap_grid_analyse (text, signatures);
-  build->details = g_variant_ref_sink (
-      g_variant_new ("(s@" CLWRAP_SIGNATURES_FORMAT ")", log, clwrap_signatures_pack (signatures)));
-  build->handle = g_steal_pointer (&program);
-  return TRUE;
+  return fill (build, g_steal_pointer (&program), log, signatures);
+}
+
+gboolean
+clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *source,
+                      GError **error)
+{
+  return source->module != NULL ? compile_module (build, family, source, error)
+                                : compile_source (build, family, source, error);
 }

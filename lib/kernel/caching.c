@@ -17,7 +17,7 @@
 #include "program-cache/store.h"
 
 #define LARGE_KERNEL_COUNT 32
-#define LARGE_TEXT_SIZE (128 << 10)
+#define LARGE_CODE_SIZE (128 << 10)
 
 /* A process's id, and a number that tells it from others that had the same id. */
 #define SEEN_DETAILS "(iu)"
@@ -52,7 +52,9 @@ get_later_binary (ClwrapCaching *caching, GError **error)
 {
   ClwrapFamily *family = caching->context->family;
   g_auto (cl_program) again =
-      clwrap_build_compile_text (family, caching->text, caching->flags, NULL, error);
+      caching->module != NULL
+          ? clwrap_driver_compile_spirv (family, caching->module, caching->flags, NULL, error)
+          : clwrap_build_compile_text (family, caching->text, caching->flags, NULL, error);
 
   return again != NULL ? clwrap_driver_get_binary (family, again, error) : NULL;
 }
@@ -185,6 +187,7 @@ plan_store (ClwrapCaching *caching, const ClwrapSource *source)
 {
   g_autoptr (GVariant) signatures = g_variant_get_child_value (caching->build->details, 1);
   g_autoptr (GError) error = NULL;
+  gsize size = source->module != NULL ? g_bytes_get_size (source->module) : source->text->len;
   History history;
 
   if (!is_costly (caching) || (history = read_history (caching)) == ABANDONED)
@@ -200,8 +203,7 @@ plan_store (ClwrapCaching *caching, const ClwrapSource *source)
       return CLWRAP_AT_RELEASE_NOTHING;
     }
   if (history == SEEN_BEFORE
-      || (g_variant_n_children (signatures) <= LARGE_KERNEL_COUNT
-          && source->text->len <= LARGE_TEXT_SIZE))
+      || (g_variant_n_children (signatures) <= LARGE_KERNEL_COUNT && size <= LARGE_CODE_SIZE))
     return CLWRAP_AT_RELEASE_STORE;
   say (caching, "%s", "not stored yet: it is large, and will be if it comes again unchanged");
   return CLWRAP_AT_RELEASE_NOTE;
@@ -329,6 +331,7 @@ clwrap_caching_begin (ClwrapContext *context, const ClwrapSource *source, GError
     {
       caching->text = g_strdup (source->text->str);
       caching->flags = g_strdup (source->flags->str);
+      caching->module = source->module != NULL ? g_bytes_ref (source->module) : NULL;
     }
   g_mutex_lock (&caching->build->lock);
   ok = obtain_locked (caching, source, error);
@@ -360,5 +363,6 @@ clwrap_caching_end (ClwrapCaching *caching)
   g_free (caching->unknown);
   g_free (caching->text);
   g_free (caching->flags);
+  g_bytes_unref (caching->module);
   g_free (caching);
 }

@@ -25,6 +25,7 @@ typedef struct
   char *unknown; /* why the build has no key */
   char *text;    /* with flags, to compile it again; NULL where binaries do not improve */
   char *flags;
+  GBytes *module; /* compiled in place of text, if it is not NULL */
 } ClwrapCaching;
 
 /* Finds the build in memory or on disk, or compiles it.  Fails as clwrap_build_compile() does, and

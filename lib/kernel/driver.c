@@ -1,5 +1,7 @@
 #include "kernel/driver.h"
 
+#include <CL/cl_ext.h>
+
 #include "base/error.h"
 
 static char *
@@ -16,12 +18,12 @@ read_log (cl_program program, cl_device_id device)
   return g_strstrip (g_utf8_make_valid (log, -1));
 }
 
-cl_program
-clwrap_driver_compile (ClwrapFamily *family, const char *text, const char *flags, char **log,
-                       GError **error)
+/* Takes a new program, and the status of the call that made it. */
+static cl_program
+compile (ClwrapFamily *family, cl_program made, cl_int status, const char *flags, char **log,
+         GError **error)
 {
-  cl_int status;
-  g_auto (cl_program) program = clCreateProgramWithSource (family->handle, 1, &text, NULL, &status);
+  g_auto (cl_program) program = made;
   g_autofree char *said = NULL;
 
   if (status == CL_SUCCESS)
@@ -44,6 +46,56 @@ clwrap_driver_compile (ClwrapFamily *family, const char *text, const char *flags
   else
     clwrap_set_cl_error (error, status, "cannot run the compiler");
   return NULL;
+}
+
+cl_program
+clwrap_driver_compile (ClwrapFamily *family, const char *text, const char *flags, char **log,
+                       GError **error)
+{
+  cl_int status;
+  cl_program program = clCreateProgramWithSource (family->handle, 1, &text, NULL, &status);
+
+  return compile (family, program, status, flags, log, error);
+}
+
+gboolean
+clwrap_driver_check_spirv (ClwrapDevice *device, const ClwrapSpirvTarget *target, GError **error)
+{
+  const char *name = device->text[CLWRAP_DEVICE_NAME];
+  g_autofree char *version = g_strdup_printf ("SPIR-V_%u.%u", target->major, target->minor);
+  char versions[1024] = "";
+  cl_int status;
+
+  if (!clwrap_device_has (device, "spirv"))
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                        "%s takes no SPIR-V; build the OpenCL C source, or select has=spirv", name);
+  status =
+      clGetDeviceInfo (device->id, CL_DEVICE_IL_VERSION_KHR, sizeof versions - 1, versions, NULL);
+  if (status != CL_SUCCESS)
+    return clwrap_fail_cl (error, status, "cannot read the device's versions of SPIR-V");
+  if (strstr (versions, version) == NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "the module is %s, and %s takes only %s",
+                        version, name, g_strstrip (versions));
+  return target->address_bits == device->number[CLWRAP_DEVICE_ADDRESS_BITS]
+         || clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                         "the module has %u-bit addresses, and %s has %u", target->address_bits,
+                         name, (guint) device->number[CLWRAP_DEVICE_ADDRESS_BITS]);
+}
+
+cl_program
+clwrap_driver_compile_spirv (ClwrapFamily *family, GBytes *module, const char *flags, char **log,
+                             GError **error)
+{
+  clCreateProgramWithILKHR_fn create =
+      (clCreateProgramWithILKHR_fn) clGetExtensionFunctionAddressForPlatform (
+          family->device->platform, "clCreateProgramWithILKHR");
+  cl_int status = CL_INVALID_OPERATION;
+  cl_program program = NULL;
+
+  if (create != NULL)
+    program = create (family->handle, g_bytes_get_data (module, NULL), g_bytes_get_size (module),
+                      &status);
+  return compile (family, program, status, flags, log, error);
 }
 
 cl_program

@@ -112,7 +112,8 @@ clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char 
   if (*unknown != NULL)
     return NULL;
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
-  g_variant_builder_add (&fields, "(ss)", "the source", source->digest);
+  g_variant_builder_add (&fields, "(ss)", source->module != NULL ? "the module" : "the source",
+                         source->digest);
   add_driver (&fields, device, variables);
   return end_as_key (&fields);
 }
@@ -141,6 +142,12 @@ clwrap_identity_list_inputs (ClwrapDevice *device, const ClwrapSource *source)
       const ClwrapSourceFile *file = ((ClwrapInput *) source->finder->inputs->pdata[i])->file;
 
       add_digest (&fields, i == 0 ? "the defines" : file->name, file->text);
+    }
+  if (source->module != NULL)
+    {
+      g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, source->module);
+
+      add_digest (&fields, source->name, digest);
     }
   g_variant_builder_add (&fields, "(ss)", "the flags", flags);
   add_driver (&fields, device, variables);

@@ -2,6 +2,8 @@
 
 #include "base/process.h"
 #include "kernel/caching.h"
+#include "kernel/spirv.h"
+#include "program-cache/file.h"
 
 struct _ClwrapProgram
 {
@@ -89,10 +91,55 @@ clwrap_program_new_from_sources (ClwrapContext *context, const char *const *name
     }
 }
 
+static ClwrapProgram *
+program_new_from_module (ClwrapContext *context, const char *name, GBytes *module,
+                         ClwrapBuildOptions *options, GError **error)
+{
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GError) failure = NULL;
+  ClwrapCaching *caching;
+
+  if (!clwrap_process_check (error)
+      || (source = clwrap_source_new_module (name, module, options, error)) == NULL)
+    return NULL;
+  if ((caching = clwrap_caching_begin (context, source, &failure)) != NULL)
+    return program_new (context, source, caching);
+  report_failure (source, failure, error);
+  return NULL;
+}
+
+ClwrapProgram *
+clwrap_program_new_from_spirv (ClwrapContext *context, const char *name, gconstpointer data,
+                               gsize size, ClwrapBuildOptions *options, GError **error)
+{
+  g_autoptr (GBytes) module = NULL;
+
+  g_return_val_if_fail (context != NULL && (data != NULL || size == 0), NULL);
+
+  if (size > CLWRAP_MAX_SOURCE_SIZE)
+    {
+      clwrap_set_error (error, CLWRAP_ERROR_LIMIT,
+                        "a SPIR-V module of %zu bytes is larger than the limit of %zu MiB", size,
+                        CLWRAP_MAX_SOURCE_SIZE >> 20);
+      return NULL;
+    }
+  module = g_bytes_new (data, size);
+  return program_new_from_module (context, name != NULL ? name : "<module>", module, options,
+                                  error);
+}
+
 ClwrapProgram *
 clwrap_program_new_from_file (ClwrapContext *context, const char *path, ClwrapBuildOptions *options,
                               GError **error)
 {
+  g_autoptr (GBytes) bytes = NULL;
+
+  g_return_val_if_fail (context != NULL && path != NULL, NULL);
+
+  if ((bytes = clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error)) == NULL)
+    return NULL;
+  if (clwrap_spirv_detect (bytes))
+    return program_new_from_module (context, path, bytes, options, error);
   return clwrap_program_new_from_sources (context, &path, NULL, 1, options, error);
 }
 

@@ -22,8 +22,9 @@ typedef struct
   /* Of the value or of what is pointed to, with typedefs seen through.  0 for void, for images and
    * samplers, and where it could not be learnt. */
   ClwrapType type;
-  gboolean reads;  /* FALSE only for a write_only image */
-  gboolean writes; /* a global pointer without const, or an image that is not read_only */
+  gboolean either_sign; /* type is a signed integer, and the unsigned one fits too, as in SPIR-V */
+  gboolean reads;       /* FALSE only for a write_only image */
+  gboolean writes;      /* a global pointer without const, or an image that is not read_only */
   char *name;
   char *declaration; /* as in the source: "global const float *x", "uint n" */
 } ClwrapParam;

@@ -21,8 +21,14 @@ signature_free (gpointer data)
   g_free (signature);
 }
 
-static ClwrapSignature *
-add_signature (GPtrArray *signatures, const char *name, guint n_params)
+GPtrArray *
+clwrap_signatures_new (void)
+{
+  return g_ptr_array_new_with_free_func (signature_free);
+}
+
+ClwrapSignature *
+clwrap_signatures_add (GPtrArray *signatures, const char *name, guint n_params)
 {
   ClwrapSignature *signature = g_new0 (ClwrapSignature, 1);
 
@@ -140,19 +146,37 @@ kind_of (const char *type, gboolean starred, cl_uint space, cl_uint access)
     }
 }
 
-static void
-describe_data (ClwrapParam *param, const char *type, gboolean starred, gboolean constant,
-               GArray *open_types)
+void
+clwrap_param_declare_data (ClwrapParam *param, const char *type, gboolean starred,
+                           gboolean constant)
 {
   const char *space = param->kind == CLWRAP_PARAM_CONSTANT ? "constant "
                       : param->kind == CLWRAP_PARAM_LOCAL  ? "local "
                       : constant                           ? "global const "
                                                            : "global ";
-  gboolean hidden_pointer = param->kind != CLWRAP_PARAM_VALUE && !starred;
 
   param->writes = param->kind == CLWRAP_PARAM_GLOBAL && !constant;
   param->declaration = starred ? g_strdup_printf ("%s%s *%s", space, type, param->name)
                                : g_strdup_printf ("%s %s", type, param->name);
+}
+
+void
+clwrap_param_declare_image (ClwrapParam *param, const char *type)
+{
+  param->declaration = g_strdup_printf ("%s %s %s",
+                                        !param->reads   ? "write_only"
+                                        : param->writes ? "read_write"
+                                                        : "read_only",
+                                        type, param->name);
+}
+
+static void
+describe_data (ClwrapParam *param, const char *type, gboolean starred, gboolean constant,
+               GArray *open_types)
+{
+  gboolean hidden_pointer = param->kind != CLWRAP_PARAM_VALUE && !starred;
+
+  clwrap_param_declare_data (param, type, starred, constant);
   param->type = clwrap_type_from_name (type);
   if (param->type == 0 && !g_str_equal (type, "void") && strpbrk (type, "([*") == NULL)
     {
@@ -202,11 +226,7 @@ read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *open_ty
     {
       param->reads = access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
       param->writes = !param->reads || access == CL_KERNEL_ARG_ACCESS_READ_WRITE;
-      param->declaration = g_strdup_printf ("%s %s %s",
-                                            !param->reads   ? "write_only"
-                                            : param->writes ? "read_write"
-                                                            : "read_only",
-                                            type, param->name);
+      clwrap_param_declare_image (param, type);
     }
   return CL_SUCCESS;
 }
@@ -222,7 +242,7 @@ read_signature (cl_program program, const char *name, GPtrArray *signatures, GAr
   if (status != CL_SUCCESS)
     return status;
   status = clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof n_params, &n_params, NULL);
-  signature = add_signature (signatures, name, n_params);
+  signature = clwrap_signatures_add (signatures, name, n_params);
   for (cl_uint i = 0; i < n_params && status == CL_SUCCESS; i++)
     status = read_param (kernel, i, &signature->params[i], open_types);
   clReleaseKernel (kernel);
@@ -235,10 +255,16 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp ((*(ClwrapSignature *const *) a)->name, (*(ClwrapSignature *const *) b)->name);
 }
 
+void
+clwrap_signatures_sort (GPtrArray *signatures)
+{
+  g_ptr_array_sort (signatures, compare_names);
+}
+
 GPtrArray *
 clwrap_signatures_read (cl_program program, GArray *open_types, GError **error)
 {
-  g_autoptr (GPtrArray) signatures = g_ptr_array_new_with_free_func (signature_free);
+  g_autoptr (GPtrArray) signatures = clwrap_signatures_new ();
   g_autofree char *list = NULL;
   g_auto (GStrv) names = NULL;
   gsize n_kernels = 0, size = 0;
@@ -259,7 +285,7 @@ clwrap_signatures_read (cl_program program, GArray *open_types, GError **error)
       clwrap_set_cl_error (error, status, "cannot read the kernels' signatures");
       return NULL;
     }
-  g_ptr_array_sort (signatures, compare_names);
+  clwrap_signatures_sort (signatures);
   return g_steal_pointer (&signatures);
 }
 
@@ -273,15 +299,16 @@ clwrap_signatures_pack (GPtrArray *signatures)
     {
       const ClwrapSignature *signature = signatures->pdata[i];
 
-      g_variant_builder_init (&params, G_VARIANT_TYPE ("a(uubbss)"));
+      g_variant_builder_init (&params, G_VARIANT_TYPE ("a(uubbbss)"));
       for (guint j = 0; j < signature->n_params; j++)
         {
           const ClwrapParam *param = &signature->params[j];
 
-          g_variant_builder_add (&params, "(uubbss)", param->kind, param->type, param->reads,
-                                 param->writes, param->name, param->declaration);
+          g_variant_builder_add (&params, "(uubbbss)", param->kind, param->type, param->either_sign,
+                                 param->reads, param->writes, param->name, param->declaration);
         }
-      g_variant_builder_add (&all, "(sba(uubbss))", signature->name, signature->sees_grid, &params);
+      g_variant_builder_add (&all, "(sba(uubbbss))", signature->name, signature->sees_grid,
+                             &params);
     }
   return g_variant_builder_end (&all);
 }
@@ -297,8 +324,8 @@ unpack_params (ClwrapSignature *signature, GVariant *packed)
       ClwrapParam *param = &signature->params[i];
       guint32 kind;
 
-      g_variant_get_child (packed, i, "(uubbss)", &kind, &param->type, &param->reads,
-                           &param->writes, &param->name, &param->declaration);
+      g_variant_get_child (packed, i, "(uubbbss)", &kind, &param->type, &param->either_sign,
+                           &param->reads, &param->writes, &param->name, &param->declaration);
       param->kind = kind <= CLWRAP_PARAM_OTHER ? (ClwrapParamKind) kind : CLWRAP_PARAM_UNKNOWN;
       if (!clwrap_type_is_valid (param->type))
         param->type = 0;
@@ -310,7 +337,7 @@ unpack_params (ClwrapSignature *signature, GVariant *packed)
 GPtrArray *
 clwrap_signatures_unpack (GVariant *packed, const char *file)
 {
-  GPtrArray *signatures = g_ptr_array_new_with_free_func (signature_free);
+  GPtrArray *signatures = clwrap_signatures_new ();
 
   for (gsize i = 0; i < g_variant_n_children (packed); i++)
     {
@@ -319,8 +346,8 @@ clwrap_signatures_unpack (GVariant *packed, const char *file)
       ClwrapSignature *signature;
       gboolean sees_grid;
 
-      g_variant_get_child (packed, i, "(sb@a(uubbss))", &name, &sees_grid, &params);
-      signature = add_signature (signatures, name, (guint) g_variant_n_children (params));
+      g_variant_get_child (packed, i, "(sb@a(uubbbss))", &name, &sees_grid, &params);
+      signature = clwrap_signatures_add (signatures, name, (guint) g_variant_n_children (params));
       signature->file = g_strdup (file);
       signature->sees_grid = sees_grid;
       unpack_params (signature, params);

@@ -4,7 +4,7 @@
 #include "kernel/signature.h"
 #include "platform/context.h"
 
-#define CLWRAP_SIGNATURES_FORMAT "a(sba(uubbss))"
+#define CLWRAP_SIGNATURES_FORMAT "a(sba(uubbbss))"
 
 /* A parameter whose type only the compiler knows. */
 typedef struct
@@ -12,6 +12,20 @@ typedef struct
   ClwrapParam *param;
   char *type; /* as OpenCL C */
 } ClwrapOpenType;
+
+GPtrArray *clwrap_signatures_new (void);
+
+/* Appends one whose parameters are blank. */
+ClwrapSignature *clwrap_signatures_add (GPtrArray *signatures, const char *name, guint n_params);
+
+void clwrap_signatures_sort (GPtrArray *signatures);
+
+/* Sets the declaration, and whether it is written, from the kind and the name. */
+void clwrap_param_declare_data (ClwrapParam *param, const char *type, gboolean starred,
+                                gboolean constant);
+
+/* Sets the declaration from the direction and the name. */
+void clwrap_param_declare_image (ClwrapParam *param, const char *type);
 
 /* An empty array of ClwrapOpenType. */
 GArray *clwrap_open_types_new (void);

@@ -19,7 +19,7 @@
 static const ClwrapSpan *
 find_span (const ClwrapSource *source, guint line)
 {
-  const ClwrapSpan *spans = &g_array_index (source->spans, ClwrapSpan, 0);
+  const ClwrapSpan *spans = (gconstpointer) source->spans->data;
   guint low = 0, high = source->spans->len;
 
   while (low < high)

@@ -17,6 +17,7 @@ clwrap_source_free (ClwrapSource *source)
   clwrap_finder_free (source->finder);
   g_string_free (source->text, TRUE);
   g_string_free (source->flags, TRUE);
+  g_bytes_unref (source->module);
   g_free (source->digest);
   g_free (source->unknown);
   g_free (source->name);
@@ -116,8 +117,6 @@ resolve (ClwrapSource *source, const char *const *names, const char *const *text
   g_autoptr (GPtrArray) roots = g_ptr_array_new ();
   g_autoptr (GPtrArray) driver_dirs = g_ptr_array_new ();
 
-  if (options->problem != NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", options->problem);
   if (!add_root (source, roots, "<options>", options->prelude->str, error))
     return FALSE;
   for (gsize i = 0; i < count; i++)
@@ -136,27 +135,71 @@ resolve (ClwrapSource *source, const char *const *names, const char *const *text
   return TRUE;
 }
 
-ClwrapSource *
-clwrap_source_new (const char *const *names, const char *const *texts, gsize count,
-                   ClwrapBuildOptions *options, gboolean cautious, GError **error)
+static ClwrapSource *
+source_new_empty (const char *name, ClwrapBuildOptions *options, GError **error)
 {
   g_autoptr (ClwrapBuildOptions) snapshot = clwrap_build_options_copy (options);
-  g_autoptr (ClwrapSource) source = g_new0 (ClwrapSource, 1);
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  ClwrapSource *source;
 
-  source->name = g_utf8_make_valid (count > 0 ? names[count - 1] : "<source>", -1);
+  if (snapshot->problem != NULL)
+    {
+      clwrap_set_error (error, CLWRAP_ERROR_INVALID, "%s", snapshot->problem);
+      return NULL;
+    }
+  source = g_new0 (ClwrapSource, 1);
+  source->name = g_utf8_make_valid (name, -1);
   source->text = g_string_new (NULL);
   source->flags = g_string_new (snapshot->flags->str);
-  source->cautious = cautious;
   source->finder = clwrap_finder_new (snapshot);
   source->names = g_ptr_array_new_with_free_func (g_free);
   source->spans = g_array_new (FALSE, FALSE, sizeof (ClwrapSpan));
   source->open_dirs = g_array_new (FALSE, FALSE, sizeof (int));
-  if (!resolve (source, names, texts, count, error))
-    return NULL;
+  return source;
+}
+
+static void
+set_digest (ClwrapSource *source, gconstpointer code, gsize size)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+
   g_checksum_update (checksum, (const guchar *) source->flags->str,
                      (gssize) source->flags->len + 1);
-  g_checksum_update (checksum, (const guchar *) source->text->str, (gssize) source->text->len);
+  g_checksum_update (checksum, code, (gssize) size);
   source->digest = g_strdup (g_checksum_get_string (checksum));
+}
+
+ClwrapSource *
+clwrap_source_new (const char *const *names, const char *const *texts, gsize count,
+                   ClwrapBuildOptions *options, gboolean cautious, GError **error)
+{
+  g_autoptr (ClwrapSource) source =
+      source_new_empty (count > 0 ? names[count - 1] : "<source>", options, error);
+
+  if (source == NULL)
+    return NULL;
+  source->cautious = cautious;
+  if (!resolve (source, names, texts, count, error))
+    return NULL;
+  set_digest (source, source->text->str, source->text->len);
+  return g_steal_pointer (&source);
+}
+
+ClwrapSource *
+clwrap_source_new_module (const char *name, GBytes *module, ClwrapBuildOptions *options,
+                          GError **error)
+{
+  g_autoptr (ClwrapSource) source = source_new_empty (name, options, error);
+
+  if (source == NULL)
+    return NULL;
+  if (source->finder->options->prelude->len > 0)
+    {
+      clwrap_set_error (error, CLWRAP_ERROR_INVALID,
+                        "%s is SPIR-V, which is compiled already; defines cannot change it",
+                        source->name);
+      return NULL;
+    }
+  source->module = g_bytes_ref (module);
+  set_digest (source, g_bytes_get_data (module, NULL), g_bytes_get_size (module));
   return g_steal_pointer (&source);
 }

@@ -29,8 +29,9 @@ typedef struct
 {
   char *name; /* of the last source */
   GString *text;
+  GBytes *module; /* SPIR-V, in place of the text; or NULL */
   GString *flags; /* for the driver */
-  char *digest;   /* SHA-256 of the text and the flags, in hexadecimal */
+  char *digest;   /* SHA-256 of the flags, and the text or the module, in hexadecimal */
   char *unknown;  /* why the result may change though the digest does not, or NULL */
   gboolean cautious;
   gboolean real_names;  /* #line gives paths after all, because they can change the result */
@@ -43,6 +44,11 @@ typedef struct
 /* The arguments are those of clwrap_program_new_from_sources().  Needs no device. */
 ClwrapSource *clwrap_source_new (const char *const *names, const char *const *texts, gsize count,
                                  ClwrapBuildOptions *options, gboolean cautious, GError **error);
+
+/* Those of clwrap_program_new_from_spirv(). */
+ClwrapSource *clwrap_source_new_module (const char *name, GBytes *module,
+                                        ClwrapBuildOptions *options, GError **error);
+
 void clwrap_source_free (ClwrapSource *source);
 
 /* Rewrites a compiler's log to name the user's files and lines, as FILE:LINE:COLUMN: KIND: TEXT. */

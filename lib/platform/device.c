@@ -219,6 +219,8 @@ clwrap_device_has (ClwrapDevice *device, const char *feature)
     return device->shares_memory;
   if (g_ascii_strcasecmp (feature, "fp16") == 0)
     feature = "cl_khr_fp16";
+  if (g_ascii_strcasecmp (feature, "spirv") == 0)
+    feature = "cl_khr_il_program";
 
   for (const char *word = device->text[CLWRAP_DEVICE_EXTENSIONS]; *word != '\0';
        word += length + strspn (word + length, " "))
