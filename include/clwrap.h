@@ -8,5 +8,11 @@
 #include <clwrap/device.h>
 #include <clwrap/context.h>
 #include <clwrap/counter.h>
+#include <clwrap/array.h>
+#include <clwrap/placement.h>
+#include <clwrap/image.h>
 #include <clwrap/build-options.h>
 #include <clwrap/program.h>
+#include <clwrap/range.h>
+#include <clwrap/argument.h>
+#include <clwrap/kernel.h>

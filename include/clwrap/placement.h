@@ -53,8 +53,7 @@ CLWRAP_API gboolean clwrap_array_drop (ClwrapArray *array, ClwrapContext *place,
                                        ClwrapDropFlags flags, GError **error);
 
 /** Declares that the caller has changed wrapped memory, or an adopted buffer, directly.  The copy
- * in
- * @p place becomes the only current one.
+ * in @p place becomes the only current one.
  * @threadsafe
  * @errors #CLWRAP_ERROR_INVALID if there is no copy in @p place, or the view is read-only;
  * #CLWRAP_ERROR_BUSY. */

@@ -93,8 +93,7 @@ clwrap_set_error (GError **error, ClwrapError code, const char *format, ...)
 void
 clwrap_set_cl_error (GError **error, cl_int status, const char *format, ...)
 {
-  gboolean no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES
-                       || status == CL_OUT_OF_HOST_MEMORY;
+  gboolean no_memory = clwrap_cl_status_is_no_memory (status);
   g_autofree char *what = NULL;
   va_list args;
 

@@ -11,6 +11,13 @@ void clwrap_set_error (GError **error, ClwrapError code, const char *format, ...
 void clwrap_set_cl_error (GError **error, cl_int status, const char *format, ...)
     G_GNUC_PRINTF (3, 4) __attribute__ ((cold));
 
+static inline gboolean
+clwrap_cl_status_is_no_memory (cl_int status)
+{
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES
+         || status == CL_OUT_OF_HOST_MEMORY;
+}
+
 /* Macros, so that the compiler and the analyser see the FALSE. */
 #define clwrap_fail(...) (clwrap_set_error (__VA_ARGS__), FALSE)
 #define clwrap_fail_cl(...) (clwrap_set_cl_error (__VA_ARGS__), FALSE)

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdatomic.h>
 
-#define CLWRAP_MAX_ATTACHMENTS 12
+#define CLWRAP_MAX_ATTACHMENTS 16
 
 /* A unit defines one of these, statically, for each kind of state. */
 typedef struct

@@ -18,14 +18,17 @@ typedef struct
   guint64 first, last;
 } Failure;
 
+_Atomic guint clwrap_n_failures;
+
 ClwrapQueue *
-clwrap_queue_new_take (cl_command_queue handle, gboolean timed)
+clwrap_queue_new_take (cl_context context, cl_command_queue handle, gboolean timed)
 {
   ClwrapQueue *queue = g_new0 (ClwrapQueue, 1);
 
   g_atomic_ref_count_init (&queue->refs);
   g_mutex_init (&queue->lock);
   queue->handle = handle;
+  queue->context = context;
   queue->timed = timed;
   queue->failures = g_array_new (FALSE, FALSE, sizeof (Failure));
   queue->watches = g_array_new (FALSE, FALSE, sizeof (Watch));
@@ -44,7 +47,7 @@ clwrap_queue_new (cl_context context, cl_device_id device, gboolean timed, GErro
       clwrap_set_cl_error (error, status, "cannot create a command queue");
       return NULL;
     }
-  return clwrap_queue_new_take (handle, timed);
+  return clwrap_queue_new_take (context, handle, timed);
 }
 
 ClwrapQueue *
@@ -122,6 +125,7 @@ record_failure (ClwrapQueue *queue, cl_int status)
     drop_oldest_watch (queue, FALSE);
   g_array_append_val (queue->failures, failure);
   queue->n_failures++;
+  clwrap_n_failures++;
   queue->ended = failure.last;
   queue->unreported = status;
 }

@@ -18,8 +18,9 @@ typedef struct
   /* Held from an enqueue until clwrap_queue_issue(), and never while waiting. */
   GMutex lock;
   cl_command_queue handle;
-  gboolean timed;    /* its events carry times */
-  gboolean exported; /* the caller has the handle too */
+  cl_context context;        /* events do not cross contexts */
+  gboolean timed;            /* its events carry times */
+  _Atomic gboolean exported; /* the caller has the handle too */
 
   _Atomic guint64 issued;   /* the last command's serial; the first is 1 */
   _Atomic guint64 ended;    /* every command up to this one has ended */
@@ -31,11 +32,14 @@ typedef struct
   guint first_watch;
 } ClwrapQueue;
 
+/* The failures of all queues together, so that one comparison shows that there is no new one. */
+extern _Atomic guint clwrap_n_failures __attribute__ ((visibility ("hidden")));
+
 ClwrapQueue *clwrap_queue_new (cl_context context, cl_device_id device, gboolean timed,
                                GError **error);
 
 /* Takes over one reference to handle. */
-ClwrapQueue *clwrap_queue_new_take (cl_command_queue handle, gboolean timed);
+ClwrapQueue *clwrap_queue_new_take (cl_context context, cl_command_queue handle, gboolean timed);
 ClwrapQueue *clwrap_queue_ref (ClwrapQueue *queue);
 void clwrap_queue_unref (ClwrapQueue *queue);
 

@@ -5,7 +5,7 @@ static const struct
   const char *platform;
   ClwrapQuirks quirks;
 } drivers[] = {
-  { "NVIDIA CUDA", CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS },
+  { "NVIDIA CUDA", CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS | CLWRAP_QUIRK_UNDERSTATES_GROUP_SIZE },
   { "Portable Computing Language",
     CLWRAP_QUIRK_COSTLY_BINARY | CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE },
 };

@@ -12,6 +12,8 @@ typedef enum
   CLWRAP_QUIRK_COSTLY_BINARY = 1 << 1,
   /* Each new local size compiles the kernel again, so few should be used. */
   CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE = 1 << 2,
+  /* CL_KERNEL_WORK_GROUP_SIZE is at most 256, though most kernels run in larger groups. */
+  CLWRAP_QUIRK_UNDERSTATES_GROUP_SIZE = 1 << 3,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

@@ -1,0 +1,331 @@
+#include "kernel/geometry.h"
+
+#include "base/error.h"
+
+/* A good work-group on every device, and the smallest that still keeps a GPU busy. */
+#define GOOD_GROUP 256
+#define FAIR_GROUP 128
+
+/* Below this many work-items, a second command costs more than poor work-groups do. */
+#define SPLIT_THRESHOLD 65536
+
+/* Some GPUs count work-groups along y and z in 16 bits. */
+#define MAX_SPLIT_ROWS 65535
+
+#define AXES "xyz"
+
+char *
+clwrap_geometry_format (const gsize sizes[3], guint dimensions)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < dimensions; i++)
+    g_string_append_printf (text, "%s%zu", i > 0 ? " x " : "", sizes[i]);
+  return g_string_free (text, FALSE);
+}
+
+static gsize
+device_limit (const ClwrapFunction *function)
+{
+  return (gsize) function->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE];
+}
+
+static gsize
+axis_limit (const ClwrapFunction *function, guint axis)
+{
+  return (gsize) function->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE_X + axis];
+}
+
+gsize
+clwrap_geometry_group_limit (const ClwrapFunction *function)
+{
+  gsize cap = function->context->max_group_size;
+  gsize limit = MIN (function->max_group_size, device_limit (function));
+
+  return MAX (cap != 0 ? MIN (cap, limit) : limit, 1);
+}
+
+static gboolean
+read_range (const ClwrapRange *range, ClwrapGeometry *geometry, GError **error)
+{
+  if (G_UNLIKELY (range->dimensions < 1 || range->dimensions > 3))
+    return clwrap_fail (error, CLWRAP_ERROR_RANGE, "a range has 1, 2 or 3 dimensions, not %u",
+                        range->dimensions);
+  if (G_UNLIKELY ((range->flags & ~(guint32) (CLWRAP_RANGE_ROUND_UP | CLWRAP_RANGE_IN_GROUPS)) != 0
+                  || (range->reserved[0] | range->reserved[1]) != 0))
+    return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                        "the range has flags or reserved bits that this release does not know");
+
+  geometry->dimensions = range->dimensions;
+  geometry->rest = geometry->rest_local = 0;
+  for (guint i = 0; i < 3; i++)
+    {
+      gboolean used = i < range->dimensions;
+
+      if (G_UNLIKELY (!used
+                      && (range->size[i] > 1 || range->local[i] > 1 || range->offset[i] != 0)))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                            "a %u-D range cannot have a size, a local size or an offset along %c",
+                            range->dimensions, AXES[i]);
+      if (G_UNLIKELY (used && (range->local[i] == 0) != (range->local[0] == 0)))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                            "the local size is given along some dimensions, and 0 along others");
+      if (G_UNLIKELY ((range->size[i] | range->local[i] | range->offset[i]) > G_MAXSIZE))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE, "the range is too large along %c", AXES[i]);
+      geometry->global[i] = used ? (gsize) range->size[i] : 1;
+      geometry->local[i] = used ? (gsize) range->local[i] : range->local[0] != 0;
+      geometry->offset[i] = (gsize) range->offset[i];
+    }
+  return TRUE;
+}
+
+static gboolean
+follow_requirement (const ClwrapFunction *function, ClwrapGeometry *geometry, GError **error)
+{
+  gboolean fits = TRUE;
+
+  for (guint i = 0; i < 3; i++)
+    fits = fits && (geometry->local[i] == 0 || geometry->local[i] == function->required[i])
+           && (i < geometry->dimensions || function->required[i] == 1);
+  if (!fits)
+    {
+      g_autofree char *required = clwrap_geometry_format (function->required, 3);
+      g_autofree char *given = geometry->local[0] != 0
+                                   ? clwrap_geometry_format (geometry->local, geometry->dimensions)
+                                   : g_strdup_printf ("a %u-D range", geometry->dimensions);
+
+      return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                          "the kernel requires work-groups of %s, and was given %s", required,
+                          given);
+    }
+  memcpy (geometry->local, function->required, sizeof geometry->local);
+  return TRUE;
+}
+
+static gboolean
+check_group (const ClwrapFunction *function, const ClwrapGeometry *geometry, GError **error)
+{
+  const ClwrapContext *context = function->context;
+  gsize cap = context->max_group_size, limit = device_limit (function), size = 1;
+  const char *whose = "the device's limit";
+
+  for (guint i = 0; i < geometry->dimensions; i++)
+    {
+      if (G_UNLIKELY (geometry->local[i] > axis_limit (function, i)
+                      || !g_size_checked_mul (&size, size, geometry->local[i])))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                            "a local size of %zu along %c is past the device's limit of %zu",
+                            geometry->local[i], AXES[i], axis_limit (function, i));
+    }
+  if (function->max_group_size < limit
+      && !(context->device->quirks & CLWRAP_QUIRK_UNDERSTATES_GROUP_SIZE))
+    {
+      limit = function->max_group_size;
+      whose = "the kernel's limit";
+    }
+  if (cap != 0 && cap < limit)
+    {
+      limit = cap;
+      whose = "the context's cap";
+    }
+  return size <= limit
+         || clwrap_fail (error, CLWRAP_ERROR_RANGE, "a work-group of %zu items is past %s of %zu",
+                         size, whose, limit);
+}
+
+/* For a range that may be rounded up: powers of two, no longer than each side needs. */
+static void
+choose_round_group (const ClwrapFunction *function, ClwrapGeometry *geometry)
+{
+  gsize room = clwrap_geometry_group_limit (function);
+
+  if (function->context->max_group_count == 0)
+    room = MIN (room, GOOD_GROUP);
+  for (guint i = 0; i < 3; i++)
+    {
+      gsize most = MIN (room, axis_limit (function, i)), side = 1;
+
+      /* Neighbours along y often share data, so a tile beats a line. */
+      if (i == 0 && geometry->global[1] >= 8)
+        most = MIN (most, 32);
+      while (side * 2 <= most && side < geometry->global[i])
+        side *= 2;
+      geometry->local[i] = side;
+      room /= side;
+    }
+}
+
+static gsize
+largest_divisor (gsize number, gsize most, gsize least)
+{
+  for (gsize divisor = MIN (number, most); divisor > least; divisor--)
+    if (number % divisor == 0)
+      return divisor;
+  return least;
+}
+
+static void
+choose_dividing_group (const ClwrapFunction *function, ClwrapGeometry *geometry)
+{
+  gsize room = clwrap_geometry_group_limit (function);
+
+  for (guint i = 0; i < 3; i++)
+    {
+      geometry->local[i] =
+          largest_divisor (geometry->global[i], MIN (room, axis_limit (function, i)), 1);
+      room /= geometry->local[i];
+    }
+}
+
+static gboolean
+compiles_per_size (const ClwrapFunction *function)
+{
+  return (function->context->device->quirks & CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE) != 0;
+}
+
+/* Tells whether the kernel has had so many sizes that compiling for each would never pay. */
+static gboolean
+sizes_keep_changing (ClwrapFunction *function, const ClwrapGeometry *geometry)
+{
+  guint64 key = (geometry->global[0] ^ (guint64) geometry->global[1] << 32
+                 ^ (guint64) geometry->global[2] << 48)
+                | G_GUINT64_CONSTANT (1) << 63;
+
+  for (guint i = 0; i < CLWRAP_FREE_SIZES; i++)
+    {
+      guint64 seen = atomic_load_explicit (&function->free_sizes[i], memory_order_relaxed);
+
+      if (seen == 0)
+        atomic_store_explicit (&function->free_sizes[i], key, memory_order_relaxed);
+      if (seen == 0 || seen == key)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+set_line (ClwrapGeometry *geometry, gsize width)
+{
+  geometry->local[0] = width;
+  geometry->local[1] = geometry->local[2] = 1;
+}
+
+/* Runs whole work-groups of this width, and what is left over in a second command. */
+static void
+split (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize width)
+{
+  set_line (geometry, width);
+  geometry->rest = geometry->global[0] % width;
+  geometry->rest_local = compiles_per_size (function) ? 1 : geometry->rest;
+}
+
+/* One of four widths, which leaves work for every compute unit. */
+static void
+choose_common_group (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize limit)
+{
+  static const gsize widths[] = { GOOD_GROUP, 64, 8, 1 };
+  gsize share = geometry->items
+                / MAX ((gsize) function->context->device->number[CLWRAP_DEVICE_COMPUTE_UNITS], 1);
+  gsize x = geometry->global[0], i = 0;
+  gboolean may_split = !function->signature->sees_grid && x >= 4 * GOOD_GROUP;
+
+  while (widths[i] > 1 && (widths[i] > MIN (limit, share) || (x % widths[i] != 0 && !may_split)))
+    i++;
+  split (function, geometry, widths[i]);
+}
+
+/* For exactly the work-items asked for.  The driver chooses, unless that would go badly. */
+static void
+choose_exact_group (ClwrapFunction *function, ClwrapGeometry *geometry)
+{
+  const ClwrapContext *context = function->context;
+  gsize x = geometry->global[0],
+        limit = MIN (clwrap_geometry_group_limit (function), axis_limit (function, 0));
+  gsize width = MIN (limit, GOOD_GROUP), cap = context->max_group_size;
+
+  if (context->max_group_count != 0)
+    choose_dividing_group (function, geometry);
+  else if (compiles_per_size (function) && sizes_keep_changing (function, geometry))
+    choose_common_group (function, geometry, limit);
+  else if (geometry->items >= SPLIT_THRESHOLD && x % FAIR_GROUP != 0 && x > width
+           && !function->signature->sees_grid
+           && MAX (geometry->global[1], geometry->global[2]) <= MAX_SPLIT_ROWS
+           && largest_divisor (x, width, width / 2) == width / 2)
+    split (function, geometry, width);
+  else if (cap != 0 && cap < device_limit (function))
+    choose_dividing_group (function, geometry);
+}
+
+static gboolean
+fit_to_groups (const ClwrapRange *range, ClwrapGeometry *geometry, GError **error)
+{
+  for (guint i = 0; i < geometry->dimensions; i++)
+    {
+      gsize *global = &geometry->global[i], local = geometry->local[i], over;
+
+      if (range->flags & CLWRAP_RANGE_IN_GROUPS)
+        {
+          if (!g_size_checked_mul (global, *global, local))
+            return clwrap_fail (error, CLWRAP_ERROR_RANGE, "the range is too large along %c",
+                                AXES[i]);
+        }
+      /* A division takes longer than the rest of this file. */
+      else if ((over = (local & (local - 1)) == 0 ? *global & (local - 1) : *global % local) == 0)
+        continue;
+      else if (!(range->flags & CLWRAP_RANGE_ROUND_UP))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                            "%zu work-items along %c are not a multiple of the local size %zu; if "
+                            "the kernel checks its bounds, use clwrap_range_rounded_up()",
+                            *global, AXES[i], local);
+      else if (!g_size_checked_add (global, *global, local - over))
+        return clwrap_fail (error, CLWRAP_ERROR_RANGE, "the range is too large along %c", AXES[i]);
+    }
+  return TRUE;
+}
+
+static gboolean
+count_items (const ClwrapFunction *function, ClwrapGeometry *geometry, GError **error)
+{
+  guint64 bits = function->context->device->number[CLWRAP_DEVICE_ADDRESS_BITS];
+  /* A size in the upper half is a negative number that was converted. */
+  gsize largest = bits < 64 ? G_MAXUINT32 : G_MAXSSIZE;
+
+  geometry->items = 1;
+  for (guint i = 0; i < geometry->dimensions; i++)
+    if (G_UNLIKELY (
+            geometry->global[i] > largest || geometry->offset[i] > largest - geometry->global[i]
+            || !g_size_checked_mul (&geometry->items, geometry->items, geometry->global[i])))
+      return clwrap_fail (
+          error, CLWRAP_ERROR_RANGE,
+          "%zu work-items along %c, from %zu on, are more than the device can number",
+          geometry->global[i], AXES[i], geometry->offset[i]);
+  return TRUE;
+}
+
+gboolean
+clwrap_geometry_plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geometry,
+                      GError **error)
+{
+  gsize cap = function->context->max_group_count, groups;
+
+  if (!read_range (range, geometry, error)
+      || (function->required[0] != 0 && !follow_requirement (function, geometry, error)))
+    return FALSE;
+  if (geometry->local[0] == 0 && (range->flags & CLWRAP_RANGE_IN_GROUPS))
+    return clwrap_fail (error, CLWRAP_ERROR_RANGE, "a range in work-groups needs a local size");
+  if (geometry->local[0] == 0 && (range->flags & CLWRAP_RANGE_ROUND_UP))
+    choose_round_group (function, geometry);
+  if (geometry->local[0] != 0
+      && (!check_group (function, geometry, error) || !fit_to_groups (range, geometry, error)))
+    return FALSE;
+  if (!count_items (function, geometry, error))
+    return FALSE;
+  if (geometry->items > 0 && geometry->local[0] == 0)
+    choose_exact_group (function, geometry);
+  if (G_LIKELY (cap == 0 || geometry->items == 0 || geometry->local[0] == 0))
+    return TRUE;
+  groups = geometry->items / (geometry->local[0] * geometry->local[1] * geometry->local[2]);
+  return groups <= cap
+         || clwrap_fail (error, CLWRAP_ERROR_RANGE,
+                         "%zu work-groups are past the context's cap of %zu", groups, cap);
+}

@@ -1,0 +1,75 @@
+/* Making ranges.  geometry.c checks them. */
+#include <clwrap/range.h>
+
+#include "memory-object/image.h"
+
+ClwrapRange
+clwrap_range_1d (gsize x)
+{
+  return (ClwrapRange){ .dimensions = 1, .size = { x, 1, 1 } };
+}
+
+ClwrapRange
+clwrap_range_2d (gsize x, gsize y)
+{
+  return (ClwrapRange){ .dimensions = 2, .size = { x, y, 1 } };
+}
+
+ClwrapRange
+clwrap_range_3d (gsize x, gsize y, gsize z)
+{
+  return (ClwrapRange){ .dimensions = 3, .size = { x, y, z } };
+}
+
+ClwrapRange
+clwrap_range_for (ClwrapArray *array)
+{
+  g_return_val_if_fail (array != NULL, (ClwrapRange){ 0 });
+
+  return array->is_matrix ? clwrap_range_2d (array->cols, array->rows)
+                          : clwrap_range_1d (array->cols);
+}
+
+ClwrapRange
+clwrap_range_for_image (ClwrapImage *image)
+{
+  const ClwrapImageShape *shape;
+
+  g_return_val_if_fail (image != NULL, (ClwrapRange){ 0 });
+
+  shape = image->pixels->storage->image;
+  return (ClwrapRange){ .dimensions = shape->dimensions,
+                        .size = { shape->size[0], shape->size[1], shape->size[2] } };
+}
+
+ClwrapRange
+clwrap_range_with_local (ClwrapRange range, gsize x, gsize y, gsize z)
+{
+  range.local[0] = x;
+  range.local[1] = y;
+  range.local[2] = z;
+  return range;
+}
+
+ClwrapRange
+clwrap_range_with_offset (ClwrapRange range, gsize x, gsize y, gsize z)
+{
+  range.offset[0] = x;
+  range.offset[1] = y;
+  range.offset[2] = z;
+  return range;
+}
+
+ClwrapRange
+clwrap_range_rounded_up (ClwrapRange range)
+{
+  range.flags |= CLWRAP_RANGE_ROUND_UP;
+  return range;
+}
+
+ClwrapRange
+clwrap_range_in_groups (ClwrapRange range)
+{
+  range.flags |= CLWRAP_RANGE_IN_GROUPS;
+  return range;
+}

@@ -1,0 +1,296 @@
+#include "memory-object/heap.h"
+
+#include <clwrap/placement.h>
+
+#include "base/process.h"
+#include "memory-object/alias.h"
+
+#define MAX_POOLED_BLOCKS 256
+/* Smaller blocks are reused only at their exact size, so that a `constant` argument never grows
+ * past the device's limit. */
+#define SLACK_THRESHOLD ((gsize) 1 << 20)
+
+static gboolean
+counts_against_budget (const ClwrapBlock *block)
+{
+  return block->kind == CLWRAP_BLOCK_BUFFER || block->kind == CLWRAP_BLOCK_IMAGE;
+}
+
+static gpointer
+heap_new (gpointer family)
+{
+  ClwrapHeap *heap = g_new0 (ClwrapHeap, 1);
+  guint64 memory = ((ClwrapFamily *) family)->device->number[CLWRAP_DEVICE_GLOBAL_MEMORY];
+
+  g_mutex_init (&heap->lock);
+  g_mutex_init (&heap->pressure);
+  heap->budget = memory;
+  heap->pool_limit = memory / 8;
+  heap->residents = g_sequence_new (NULL);
+  return heap;
+}
+
+static void
+heap_destroy (gpointer data)
+{
+  ClwrapHeap *heap = data;
+
+  clwrap_heap_drain (heap);
+  g_sequence_free (heap->residents);
+  g_mutex_clear (&heap->lock);
+  g_mutex_clear (&heap->pressure);
+  g_free (heap);
+}
+
+ClwrapHeap *
+clwrap_heap_of (ClwrapFamily *family)
+{
+  static ClwrapAttachmentKey key = { heap_new, heap_destroy, 0 };
+
+  return clwrap_family_attached (family, &key);
+}
+
+void
+clwrap_heap_unreserve (ClwrapHeap *heap, gsize size)
+{
+  g_mutex_lock (&heap->lock);
+  heap->used -= size;
+  g_mutex_unlock (&heap->lock);
+}
+
+void
+clwrap_heap_free (ClwrapHeap *heap, ClwrapBlock *block)
+{
+  if (counts_against_budget (block))
+    clwrap_heap_unreserve (heap, block->size);
+  clwrap_alias_destroy (block);
+  clwrap_block_free (block);
+}
+
+static ClwrapBlock *
+unpool (ClwrapHeap *heap, GList *link)
+{
+  ClwrapBlock *block = link->data;
+
+  g_queue_delete_link (&heap->pool, link);
+  heap->pooled -= block->size;
+  return block;
+}
+
+/* The driver gets the memory back only once the commands that use it have ended. */
+static void
+free_for_room (ClwrapHeap *heap, ClwrapBlock *block)
+{
+  clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, NULL);
+  clwrap_heap_free (heap, block);
+}
+
+static gboolean
+serves (ClwrapBlock *block, ClwrapWant want, gsize size)
+{
+  if (block->size < size || block->size - size > (size < SLACK_THRESHOLD ? 0 : size / 4))
+    return FALSE;
+  if (want == CLWRAP_WANT_BUFFER)
+    return block->kind == CLWRAP_BLOCK_BUFFER;
+  if (want == CLWRAP_WANT_ALIAS)
+    return block->kind == CLWRAP_BLOCK_HOST;
+  /* The host must not wait for a stranger's kernel, and undoing an alias pays only for much. */
+  return block->host != NULL && clwrap_block_is_idle (block)
+         && (!clwrap_alias_exists (block) || size >= SLACK_THRESHOLD);
+}
+
+ClwrapBlock *
+clwrap_heap_reuse (ClwrapHeap *heap, ClwrapWant want, gsize size)
+{
+  ClwrapBlock *block = NULL;
+
+  g_mutex_lock (&heap->lock);
+  for (GList *link = heap->pool.head;
+       link != NULL && (want != CLWRAP_WANT_BUFFER || heap->used <= heap->budget);
+       link = link->next)
+    if (serves (link->data, want, size))
+      {
+        block = unpool (heap, link);
+        break;
+      }
+  g_mutex_unlock (&heap->lock);
+  if (want == CLWRAP_WANT_HOST)
+    clwrap_alias_destroy (block);
+  return block;
+}
+
+gboolean
+clwrap_heap_reserve (ClwrapHeap *heap, gsize size)
+{
+  for (;;)
+    {
+      ClwrapBlock *spare = NULL;
+      gboolean fits;
+
+      g_mutex_lock (&heap->lock);
+      fits = heap->used + size <= heap->budget;
+      if (fits)
+        heap->used += size;
+      for (GList *link = heap->pool.tail; !fits && link != NULL; link = link->prev)
+        if (counts_against_budget (link->data))
+          {
+            spare = unpool (heap, link);
+            break;
+          }
+      g_mutex_unlock (&heap->lock);
+      if (spare == NULL)
+        return fits;
+      free_for_room (heap, spare);
+    }
+}
+
+/* The oldest block, if the pool holds too much. */
+static ClwrapBlock *
+take_excess (ClwrapHeap *heap, gboolean everything)
+{
+  ClwrapBlock *block = NULL;
+
+  g_mutex_lock (&heap->lock);
+  if (heap->pool.length > (everything ? 0 : MAX_POOLED_BLOCKS) || heap->pooled > heap->pool_limit)
+    block = unpool (heap, heap->pool.tail);
+  g_mutex_unlock (&heap->lock);
+  return block;
+}
+
+static void
+trim (ClwrapHeap *heap)
+{
+  for (ClwrapBlock *block; (block = take_excess (heap, FALSE)) != NULL;)
+    clwrap_heap_free (heap, block);
+}
+
+gboolean
+clwrap_heap_drain (ClwrapHeap *heap)
+{
+  gboolean freed = FALSE;
+
+  for (ClwrapBlock *block; (block = take_excess (heap, TRUE)) != NULL; freed = TRUE)
+    free_for_room (heap, block);
+  return freed;
+}
+
+void
+clwrap_heap_release (ClwrapHeap *heap, ClwrapBlock *block)
+{
+  gboolean keep = block->kind == CLWRAP_BLOCK_BUFFER || block->kind == CLWRAP_BLOCK_HOST
+                  || block->kind == CLWRAP_BLOCK_PINNED;
+
+  /* The commands still count, but their offsets were another array's. */
+  for (guint i = 0; i < block->n_uses; i++)
+    {
+      clwrap_set_clear (&block->uses[i].written);
+      block->uses[i].reach = CLWRAP_EVERYWHERE;
+    }
+  block->event_credit = 0;
+
+  g_mutex_lock (&heap->lock);
+  keep = keep && block->size <= heap->pool_limit;
+  if (keep)
+    {
+      g_queue_push_head (&heap->pool, block);
+      heap->pooled += block->size;
+    }
+  g_mutex_unlock (&heap->lock);
+  if (keep)
+    trim (heap);
+  else
+    clwrap_heap_free (heap, block);
+}
+
+static gint
+compare_residents (gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+  guint64 x = ((const ClwrapResident *) a)->listed_at, y = ((const ClwrapResident *) b)->listed_at;
+
+  return (x > y) - (x < y);
+}
+
+void
+clwrap_heap_list (ClwrapHeap *heap, ClwrapResident *resident)
+{
+  clwrap_heap_touch (heap, resident);
+  g_mutex_lock (&heap->lock);
+  resident->listed_at = resident->used_at;
+  resident->place = g_sequence_insert_sorted (heap->residents, resident, compare_residents, NULL);
+  g_mutex_unlock (&heap->lock);
+}
+
+void
+clwrap_heap_unlist (ClwrapHeap *heap, ClwrapResident *resident)
+{
+  g_mutex_lock (&heap->lock);
+  g_clear_pointer (&resident->place, g_sequence_remove);
+  g_mutex_unlock (&heap->lock);
+}
+
+ClwrapResident *
+clwrap_heap_find_victim (ClwrapHeap *heap, gboolean (*claim) (ClwrapResident *, gpointer),
+                         gpointer data)
+{
+  ClwrapResident *victim = NULL;
+
+  g_mutex_lock (&heap->lock);
+  for (gint position = 0; victim == NULL && position < g_sequence_get_length (heap->residents);)
+    {
+      ClwrapResident *resident =
+          g_sequence_get (g_sequence_get_iter_at_pos (heap->residents, position));
+      guint64 used_at = resident->used_at;
+
+      if (used_at > resident->listed_at)
+        {
+          resident->listed_at = used_at;
+          g_sequence_sort_changed (resident->place, compare_residents, NULL);
+        }
+      else if (claim (resident, data))
+        victim = resident;
+      else
+        position++;
+    }
+  g_mutex_unlock (&heap->lock);
+  return victim;
+}
+
+void
+clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes)
+{
+  g_return_if_fail (context != NULL);
+
+  clwrap_heap_of (context->family)->budget =
+      bytes != 0 ? bytes : context->device->number[CLWRAP_DEVICE_GLOBAL_MEMORY];
+}
+
+guint64
+clwrap_context_get_memory_used (ClwrapContext *context)
+{
+  ClwrapHeap *heap;
+  guint64 used;
+
+  g_return_val_if_fail (context != NULL, 0);
+
+  heap = clwrap_heap_of (context->family);
+  g_mutex_lock (&heap->lock);
+  used = heap->used;
+  g_mutex_unlock (&heap->lock);
+  return used;
+}
+
+void
+clwrap_context_set_pool_limit (ClwrapContext *context, guint64 bytes)
+{
+  ClwrapHeap *heap;
+
+  g_return_if_fail (context != NULL);
+
+  if (clwrap_forked)
+    return;
+  heap = clwrap_heap_of (context->family);
+  g_mutex_lock (&heap->lock);
+  heap->pool_limit = bytes;
+  g_mutex_unlock (&heap->lock);
+  trim (heap);
+}
