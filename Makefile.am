@@ -49,6 +49,7 @@ include lib/kernel/program.am
 
 include tools/tools.am
 
+include doc/doc.am
 include doc/examples/examples.am
 
 include tests/tests.am
@@ -57,4 +58,7 @@ include tests/program.am
 
 include tests/bench/bench.am
 
+include tests/project/project.am
+include tests/installed.am
+include build-aux/abi.am
 include build-aux/lint.am

@@ -46,5 +46,9 @@ WARN_FLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2"
 AS_IF([test "$enable_werror" = yes], [WARN_FLAGS="$WARN_FLAGS -Werror"])
 AC_SUBST([WARN_FLAGS])
 
+AC_ARG_ENABLE([installed-tests],
+  [AS_HELP_STRING([--enable-installed-tests], [install the test programs too])])
+AM_CONDITIONAL([INSTALLED_TESTS], [test "$enable_installed_tests" = yes])
+
 AC_CONFIG_FILES([Makefile clwrap.pc include/clwrap/version.h])
 AC_OUTPUT

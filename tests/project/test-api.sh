@@ -1,0 +1,83 @@
+#!/bin/sh
+# The installed headers, and what the library exports.  Make passes the list of headers.
+# shellcheck source=tests/project/tap.sh
+. "$G_TEST_SRCDIR/project/tap.sh"
+
+headers="$(for header in $PUBLIC_HEADERS; do echo "$PWD/$header"; done)
+$builddir/include/clwrap/version.h"
+dependencies=$(pkg-config --cflags glib-2.0 OpenCL | sed 's/\(^\| \)-I/ -isystem /g')
+
+each_header () {
+  echo "$headers" | xargs -d '\n' "$@"
+}
+
+# A file that includes the header, since compilers warn of a header that is the main file.
+compile_alone () {
+  # shellcheck disable=SC2086 # a list of flags
+  each_header -I HEADER "$@" -fsyntax-only -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic \
+    -Iinclude -I"$builddir/include" $dependencies -include HEADER /dev/null
+}
+
+# Prints each function's name and, after it, what its comment leaves unsaid.
+functions () {
+  # shellcheck disable=SC2016 # for awk
+  each_header awk '
+    /^\/\*\*/ { comment = ""; in_comment = 1 }
+    in_comment { comment = comment $0; in_comment = !/\*\//; next }
+    /^CLWRAP_API/ || declaration != "" { declaration = declaration " " $0 }
+    match(declaration, /[A-Za-z0-9_]+ \(/) {
+      printf "%s", substr(declaration, RSTART, RLENGTH - 2)
+      if (substr(declaration, 1, RSTART) ~ /\*/ && comment !~ /@(owned|lent)/) printf " ownership"
+      if (comment !~ /@threadsafe/) printf " threads"
+      if (comment !~ /@(errors|nofail)/) printf " errors"
+      print ""
+      declaration = comment = ""
+    }'
+}
+
+undocumented () {
+  functions | sed -n 's/ /: its comment does not state:&/p'
+}
+
+# Only the version node, CLWRAP_0, is absolute.
+exports_differ () {
+  {
+    functions | awk '{ print $1, "is declared and not exported" }'
+    nm -D --defined-only --without-symbol-versions "$builddir/.libs/libclwrap.so" |
+      awk '$2 != "A" { print $3, "is exported and not declared" }'
+  } | awk '{ seen[$1]++; line[$1] = $0 }
+           END { for (name in seen) if (seen[name] == 1) print line[name] }'
+}
+
+# Private symbols too, since static linking puts them beside the caller's.
+unprefixed () {
+  nm -g --defined-only "$builddir/.libs/libunits.a" "$builddir/.libs/libclwrap.so" |
+    awk 'NF == 3 && $2 != "A" && $3 !~ /^(clwrap_|__)/ { print $3, "lacks the prefix" }'
+}
+
+umbrella () {
+  for header in $PUBLIC_HEADERS; do
+    case $header in
+      include/clwrap.h | */interop.h) ;;
+      *) grep -qr "#include <${header#include/}>" include || echo "nothing includes $header" ;;
+    esac
+  done
+  # shellcheck disable=SC2086 # a list of flags
+  cc -M -Iinclude -I"$builddir/include" $dependencies include/clwrap.h | awk '/CL\/cl/'
+}
+
+for compiler in gcc:c g++:c++ clang:c clang++:c++; do
+  language=${compiler#*:}
+  compiler=${compiler%:*}
+  if command -v "$compiler" >/dev/null; then
+    expect_silence "/api/headers-compile-alone/$compiler" \
+      compile_alone "$compiler" -x "$language" -std="${language}11"
+  else
+    skip "/api/headers-compile-alone/$compiler" "$compiler is not installed"
+  fi
+done
+expect_silence /api/one-header-has-all-but-opencl umbrella
+expect_silence /api/comments-state-ownership-threads-and-errors undocumented
+expect_silence /api/exports-are-the-declared-functions exports_differ
+expect_silence /api/symbols-have-the-prefix unprefixed
+done_testing

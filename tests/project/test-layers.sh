@@ -1,0 +1,34 @@
+#!/bin/sh
+# A unit uses only the units before it.  Public headers share types freely, so what goes through
+# them is checked in the object files instead.
+# shellcheck source=tests/project/tap.sh
+. "$G_TEST_SRCDIR/project/tap.sh"
+
+units='base platform profiling memory-object program-cache kernel tuning primitives'
+
+# Reads lines of "FILE USED-UNIT WHAT", where FILE is lib/UNIT/NAME.
+judge () {
+  awk -v units="$units" '
+    BEGIN { for (i = split(units, list); i > 0; i--) rank[list[i]] = i }
+    { split($1, path, "/") }
+    !(path[2] in rank) { print "lib/" path[2] " is not in the list of units" }
+    $2 == ".." || ($2 in rank && rank[$2] > rank[path[2]]) { print $1 " uses " $3 }
+    END { if (NR == 0) print "found nothing to check" }'
+}
+
+includes () {
+  grep -E '^ *# *include' lib/*/*.[ch] |
+    sed -nE 's,^([^:]*):[^"<]*["<](lib/)?(([^/">]*)/[^">]*).*,\1 \4 \3,p' | judge
+}
+
+symbols () {
+  (cd "$builddir" && nm -A -g lib/*/.libs/libunits_la-*.o) | awk -F '[: ]+' '
+    $2 == "U" { user[++n] = $1; used[n] = $3; next }
+    { split($1, path, "/"); home[$NF] = path[2] }
+    END { for (i = 1; i <= n; i++) if (used[i] in home) print user[i], home[used[i]], used[i] }' |
+    judge
+}
+
+expect_silence /layers/includes includes
+expect_silence /layers/symbols symbols
+done_testing
