@@ -7,6 +7,12 @@
 /* Finding the names that do not compile takes a build for each halving of the list. */
 #define MAX_BUILDS 16
 
+/* Clang generates no code for an internal function that nothing calls, so between these lines the
+ * program is only parsed.  Other compilers ignore them. */
+#define HIDE \
+  "#pragma clang attribute push (__attribute__ ((internal_linkage)), apply_to = function)\n"
+#define END_HIDING "\n#pragma clang attribute pop"
+
 static const char probe_source[] = {
 #include "lib/kernel/probe.cl.inc"
   0
@@ -19,7 +25,9 @@ typedef struct
   const char *flags;
   GPtrArray *names;
   ClwrapType *answers;
+  gboolean hiding;
   guint builds;
+  gboolean any_built;
 } Probe;
 
 /* On a queue of its own, so that a build never waits for the caller's launches. */
@@ -53,13 +61,14 @@ run_probe (ClwrapFamily *family, cl_program program, ClwrapType *answers, gsize 
 static gboolean
 probe_range (Probe *probe, guint first, guint count, GError **error)
 {
-  g_autoptr (GString) text = g_string_new (probe->text);
+  g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GError) failure = NULL;
   g_auto (cl_program) program = NULL;
   cl_int status;
 
   if (probe->builds++ >= MAX_BUILDS)
     return TRUE;
+  g_string_printf (text, probe->hiding ? HIDE "%s" END_HIDING : "%s", probe->text);
   g_string_append_printf (
       text, "\n#define CLWRAP_HAS_FP16 %d\n#define CLWRAP_HAS_FP64 %d\n#define CLWRAP_PROBES",
       clwrap_device_has (probe->family->device, "fp16"), probe->family->device->fp64);
@@ -71,6 +80,7 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
   if ((program = clwrap_driver_compile (probe->family, text->str, probe->flags, NULL, &failure))
       != NULL)
     {
+      probe->any_built = TRUE;
       status = run_probe (probe->family, program, probe->answers + first, count);
       return status == CL_SUCCESS
              || clwrap_fail_cl (error, status, "cannot measure the parameters' types");
@@ -94,7 +104,7 @@ clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags, G
   g_autofree ClwrapType *answers = g_new0 (ClwrapType, open_types->len);
   /* The program's warnings have been given once already. */
   g_autofree char *quiet_flags = g_strconcat (flags, " -w", NULL);
-  Probe probe = { family, text, quiet_flags, names, answers, 0 };
+  Probe probe = { family, text, quiet_flags, names, answers, .hiding = TRUE };
 
   for (guint i = 0; i < open_types->len; i++)
     {
@@ -105,7 +115,14 @@ clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags, G
       g_hash_table_insert (slots, name, &answers[names->len]);
       g_ptr_array_add (names, name);
     }
-  if (names->len > 0 && !probe_range (&probe, 0, names->len, error))
+  if (names->len == 0)
+    return TRUE;
+  if (!probe_range (&probe, 0, names->len, error))
+    return FALSE;
+  /* A program that redeclares a built-in function does not compile hidden. */
+  probe.hiding = FALSE;
+  probe.builds = 0;
+  if (!probe.any_built && !probe_range (&probe, 0, names->len, error))
     return FALSE;
   for (guint i = 0; i < open_types->len; i++)
     {
