@@ -1,4 +1,5 @@
 /* The kernel cache on a device.  A new context stands for a new run. */
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -325,6 +326,29 @@ test_modes (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   run (fixture, 1, "*: miss: the cache is off\n");
 }
 
+static gboolean privileged;
+
+/* The linker sends the library's calls here. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+unsigned long __real_getauxval (unsigned long type);
+unsigned long __wrap_getauxval (unsigned long type);
+
+unsigned long
+__wrap_getauxval (unsigned long type)
+{
+  return type == AT_SECURE && privileged ? 1 : __real_getauxval (type);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void
+test_setuid_process_has_no_cache (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  run (fixture, 1, "*stored*");
+  privileged = TRUE;
+  run (fixture, 1, "*: miss: the cache is off\n");
+  privileged = FALSE;
+}
+
 static void
 test_transient_program_leaves_nothing (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
@@ -489,6 +513,7 @@ main (int argc, char **argv)
   ADD ("two-devices-with-one-name", test_two_devices_with_one_name);
   ADD ("useless-directory-does-not-fail-a-build", test_useless_directory_does_not_fail_a_build);
   ADD ("modes", test_modes);
+  ADD ("setuid-process-has-no-cache", test_setuid_process_has_no_cache);
   ADD ("transient-program-leaves-nothing", test_transient_program_leaves_nothing);
   ADD ("threads-and-siblings-build-once", test_threads_and_siblings_build_once);
   ADD ("eight-processes-leave-one-entry", test_eight_processes_leave_one_entry);

@@ -83,6 +83,21 @@ test_incomplete_type_leaves_the_others_known (void)
   g_assert_cmpstr (clwrap_program_get_signature (program, "none"), ==, "none (void)");
 }
 
+static void
+test_typedef_beside_a_redeclared_built_in (void)
+{
+  g_autoptr (ClwrapContext) context = uncached_context ();
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (program = clwrap_program_new_from_source (
+                 context, NULL,
+                 "typedef float real; float __attribute__ ((overloadable)) fabs (float);"
+                 "kernel void k (global real *x) { *x = fabs (*x); }",
+                 NULL, &error));
+  assert_param (program, "k", 0, CLWRAP_PARAM_GLOBAL, CLWRAP_FLOAT, TRUE);
+}
+
 /* NVIDIA's way with a kernel that has no parameters, on any driver. */
 static void
 test_twin_tells_the_signatures (void)
@@ -144,6 +159,29 @@ bits_of (float value)
       .bits;
 }
 
+/* Makes the locale, since a machine may have none but C. */
+static void
+use_decimal_comma (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *half = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_free (support_write_file (
+      dir, "numeric",
+      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n", -1));
+  g_free (support_write_file (
+      dir, "ascii", "<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n", -1));
+  assert_ok (g_spawn_sync (
+      dir, (char *[]){ "localedef", "-c", "-i", "./numeric", "-f", "./ascii", "./comma", NULL },
+      NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, NULL,
+      &error));
+  g_setenv ("LOCPATH", dir, TRUE);
+  g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
+  g_unsetenv ("LOCPATH");
+  g_assert_cmpstr (half = g_strdup_printf ("%.1f", 0.5), ==, "0,5");
+}
+
 static void
 test_defines_are_exact (void)
 {
@@ -173,8 +211,7 @@ test_defines_are_exact (void)
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (GError) error = NULL;
 
-  /* Its decimal point is a comma.  Where it is not installed, the C locale is tested. */
-  setlocale (LC_NUMERIC, "de_DE.UTF-8");
+  use_decimal_comma ();
   clwrap_build_options_define_int (options, "NEGATIVE", 99);
   clwrap_build_options_define_int (options, "NEGATIVE", -5);
   clwrap_build_options_define_int (options, "LOWEST_INT", G_MININT32);
@@ -366,6 +403,8 @@ main (int argc, char **argv)
                    test_signatures_are_the_same_cold_and_warm);
   g_test_add_func ("/program/incomplete-type-leaves-the-others-known",
                    test_incomplete_type_leaves_the_others_known);
+  g_test_add_func ("/program/typedef-beside-a-redeclared-built-in",
+                   test_typedef_beside_a_redeclared_built_in);
   g_test_add_func ("/program/twin-tells-the-signatures", test_twin_tells_the_signatures);
   g_test_add_func ("/program/images-have-a-direction", test_images_have_a_direction);
   g_test_add_func ("/program/defines-are-exact", test_defines_are_exact);

@@ -7,7 +7,7 @@
 static void
 add_row (Table *table, ClwrapDevice *device, guint index, gboolean is_default)
 {
-  static const char *const features[] = { "fp64", "fp16", "images", "shared-memory" };
+  static const char *const features[] = { "fp64", "fp16", "images", "spirv", "shared-memory" };
   g_autoptr (GString) present = g_string_new (NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (features); i++)
