@@ -43,6 +43,11 @@ clwrap_coherence_plan (const ClwrapCoherence *coherence, ClwrapHolder *target,
   /* The rest comes from the host, or through it. */
   clwrap_set_add_set (&remote, &stale);
   clwrap_set_remove_set (&remote, &host->current);
+  /* One copy that has it all is better than two that interleave, of which each would bridge gaps.
+   */
+  for (guint i = 1; remote.total > 0 && i < coherence->holders->len; i++)
+    if (clwrap_set_covers_set (&holders[i]->current, &remote))
+      draw_from (moves, holders[i], &holders[i]->current, host, &remote);
   for (guint i = 1; i < coherence->holders->len; i++)
     draw_from (moves, holders[i], &holders[i]->current, host, &remote);
   clwrap_set_remove_set (&stale, &remote);
