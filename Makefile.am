@@ -55,6 +55,7 @@ include doc/examples/examples.am
 include tests/tests.am
 include tests/layer/layer.am
 include tests/program.am
+include tests/proof.am
 include doc/examples/memory.am
 
 include tests/bench/bench.am

@@ -15,7 +15,7 @@ GMutex state_lock;
 guint64 counts[LAYER_N_COUNTS];
 
 static cl_icd_dispatch wrappers;
-static gboolean loaded;
+static gboolean loaded, suspended;
 static GHashTable *calls; /* from a function's name to its count */
 static Fault refusal, failure;
 static const char *last_fault;
@@ -23,7 +23,8 @@ static const char *last_fault;
 static gboolean
 strikes (Fault *fault, const char *function)
 {
-  if (fault->times == 0 || (fault->function != NULL && !g_str_equal (fault->function, function)))
+  if (suspended || fault->times == 0
+      || (fault->function != NULL && !g_str_equal (fault->function, function)))
     return FALSE;
   if (fault->skip > 0)
     {
@@ -75,6 +76,14 @@ layer_call_off (void)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
 
   refusal.times = failure.times = 0;
+}
+
+void
+layer_suspend_faults (gboolean suspend)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+
+  suspended = suspend;
 }
 
 void

@@ -54,6 +54,9 @@ void layer_fail_command (const char *function, guint64 skip);
 /* Calls off the faults that are still to come. */
 void layer_call_off (void);
 
+/* While this is on, no call meets a fault or brings one nearer.  It is for a test's own calls. */
+void layer_suspend_faults (gboolean suspend);
+
 /* The function that met the last fault, or NULL. */
 const char *layer_last_fault (void);
 

@@ -1,0 +1,18 @@
+/* What the tests that use the layer share. */
+#pragma once
+
+#include "layer/layer.h"
+#include "support/support.h"
+
+/* Makes the layer play these roles, and no others.  Returns TRUE if the test should go on.  A role
+ * that changes a device's properties needs a new process: the test is then run again in one, and
+ * here the result is FALSE. */
+gboolean proof_play (LayerRoles roles);
+
+/* Whether the default device is a simulator, which is some hundred times slower. */
+gboolean proof_is_simulated (void);
+
+/* How often to repeat something: fewer times on a simulator, and more with -m thorough. */
+guint proof_rounds (guint usual);
+
+void proof_assert_no_handles (void);
