@@ -1,120 +1,11 @@
-/* The kernel cache on a device.  A new context stands for a new run. */
+/* The kernel cache on a device. */
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel/program.h"
-#include "support/programs.h"
-
-#define HEADER_KERNEL "#include \"value.h\" // note\n" VALUE_KERNEL
-
-typedef struct
-{
-  char *cache;
-  char *tree;
-  char *path;
-  ClwrapBuildOptions *options;
-  ClwrapCacheMode mode;
-  char *log; /* of the last run */
-} Fixture;
-
-static void
-set_value (Fixture *fixture, int value)
-{
-  g_autofree char *text = g_strdup_printf ("#define VALUE %d", value);
-
-  g_free (support_write_file (fixture->tree, "a b/value.h", text, -1));
-}
-
-static void
-set_source (Fixture *fixture, const char *text)
-{
-  g_free (fixture->path);
-  fixture->path = support_write_file (fixture->tree, "k.cl", text, -1);
-}
-
-static void
-set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autofree char *headers = NULL;
-
-  fixture->tree = support_make_dir ();
-  fixture->cache = g_build_filename (fixture->tree, "é中", NULL);
-  fixture->options = clwrap_build_options_new ();
-  headers = g_build_filename (fixture->tree, "a b", NULL);
-  clwrap_build_options_add_include_dir (fixture->options, headers);
-  set_source (fixture, HEADER_KERNEL);
-  set_value (fixture, 1);
-}
-
-static void
-tear_down (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  clwrap_build_options_unref (fixture->options);
-  g_free (fixture->cache);
-  g_free (fixture->tree);
-  g_free (fixture->path);
-  g_free (fixture->log);
-}
-
-static ClwrapContext *
-new_context (const Fixture *fixture)
-{
-  ClwrapContext *context = support_context ();
-
-  clwrap_context_set_cache_dir (context, fixture->cache);
-  clwrap_context_set_cache_mode (context, fixture->mode);
-  return context;
-}
-
-static ClwrapProgram *
-build (const Fixture *fixture, ClwrapContext *context)
-{
-  g_autoptr (GError) error = NULL;
-  ClwrapProgram *program;
-
-  assert_ok (program =
-                 clwrap_program_new_from_file (context, fixture->path, fixture->options, &error));
-  return program;
-}
-
-#define NO_LAUNCH (-1)
-
-/* Builds, checks the kernel's result, releases, and matches what was logged on the way. */
-static void
-run_on (Fixture *fixture, ClwrapContext *context, int value, const char *pattern)
-{
-  guint64 hits = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_HITS);
-  guint64 misses = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_MISSES);
-  guint64 stores = clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_STORES);
-  ClwrapProgram *program;
-  gboolean hit;
-
-  clwrap_context_set_debug (context, CLWRAP_DEBUG_CACHE);
-  support_log_begin ();
-  program = build (fixture, context);
-  hit = clwrap_program_is_from_cache (program);
-  if (value != NO_LAUNCH)
-    g_assert_cmpint (support_run_value (program), ==, value);
-  clwrap_program_unref (program);
-  g_free (fixture->log);
-  assert_matches (fixture->log = support_log_end (), pattern);
-  g_assert_cmpint (hit, ==, strstr (fixture->log, ": hit: ") != NULL);
-  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_HITS) - hits, ==,
-                    hit ? 1 : 0);
-  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_MISSES) - misses, ==,
-                    hit ? 0 : 1);
-  g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_CACHE_STORES) - stores, ==,
-                    strstr (fixture->log, ": stored ") != NULL);
-}
-
-static void
-run (Fixture *fixture, int value, const char *pattern)
-{
-  g_autoptr (ClwrapContext) context = new_context (fixture);
-
-  run_on (fixture, context, value, pattern);
-}
+#include "layer/layer.h"
+#include "support/cache-fixture.h"
 
 #define HIT "*: hit: loaded * from the disk\n"
 
@@ -147,20 +38,6 @@ test_changed_header_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data
 }
 
 static void
-test_new_driver_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autoptr (ClwrapContext) context = new_context (fixture);
-  char **version = &context->device->text[CLWRAP_DEVICE_DRIVER_VERSION], *real = *version;
-
-  run (fixture, 1, "*miss*");
-  *version = "99.0";
-  run_on (fixture, context, 1, "*: miss: the driver's version changed from '*' to '99.0'\n*");
-  *version = real;
-  run (fixture, 1, HIT);
-}
-
-/* The reasons are the entry reader's own, so the driver was not asked. */
-static void
 test_damaged_entry_is_rebuilt (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   static const char *const reasons[] = { "it is empty", "it is cut short",
@@ -168,6 +45,7 @@ test_damaged_entry_is_rebuilt (Fixture *fixture, G_GNUC_UNUSED gconstpointer dat
   g_autoptr (GError) error = NULL;
 
   run (fixture, 1, "*miss*");
+  layer_reset ();
   for (gsize damage = 0; damage < G_N_ELEMENTS (reasons); damage++)
     {
       g_autofree char *path = support_only_entry (fixture->cache);
@@ -181,7 +59,22 @@ test_damaged_entry_is_rebuilt (Fixture *fixture, G_GNUC_UNUSED gconstpointer dat
       assert_ok (g_file_set_contents (path, bytes, (gssize) (size * damage / 2), &error));
       run (fixture, 1, pattern);
     }
+  g_assert_cmpuint (layer_count_calls ("clCreateProgramWithBinary"), ==, 0);
   run (fixture, 1, HIT);
+  g_assert_cmpuint (layer_count_calls ("clCreateProgramWithBinary"), ==, 1);
+}
+
+static void
+test_poor_binaries_do_not_fail_a_build (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  layer_play (LAYER_NO_BINARIES);
+  run (fixture, 1, "*miss*not stored: the driver gives no binary*");
+  layer_play (LAYER_NO_ARG_INFO_FROM_BINARIES);
+  run (fixture, 1, "*miss*: stored *");
+  run (fixture, 1, HIT);
+  layer_play (0);
+  layer_refuse_calls ("clCreateProgramWithBinary", 0, 1, CL_INVALID_BINARY);
+  run (fixture, 1, "*: miss: bad entry *CL_INVALID_BINARY*: stored *");
 }
 
 static void
@@ -416,13 +309,32 @@ static int
 child_main (const char *ending, char *cache, char *path)
 {
   Fixture fixture = { .cache = cache, .path = path };
-  g_autoptr (ClwrapContext) context = new_context (&fixture);
-  g_autoptr (ClwrapProgram) program = build (&fixture, context);
+  g_autoptr (ClwrapContext) context = NULL;
+  g_autoptr (ClwrapProgram) program = NULL;
 
+  if (g_str_equal (ending, "new-driver"))
+    {
+      layer_install ();
+      layer_play (LAYER_NEW_DRIVER_VERSION);
+      run (&fixture, 1, "*: miss: the driver's version changed from '*' to '*'\n*: stored *");
+      g_free (fixture.log);
+      return 0;
+    }
+  context = new_context (&fixture);
+  program = build (&fixture, context);
   g_assert_cmpint (support_run_value (program), ==, 1);
   if (g_str_equal (ending, "abandon"))
     _exit (0);
   return 0;
+}
+
+static void
+test_new_driver_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  set_source (fixture, "#define VALUE 1\n" VALUE_KERNEL);
+  run (fixture, 1, "*miss*");
+  g_assert_cmpint (support_wait (spawn_run (fixture, "new-driver")), ==, 0);
+  run (fixture, 1, HIT);
 }
 
 static void
@@ -502,10 +414,12 @@ main (int argc, char **argv)
   if (argc == 5 && g_str_equal (argv[1], "--run"))
     return child_main (argv[2], argv[3], argv[4]);
   support_init (&argc, &argv);
+  layer_install ();
 #define ADD(path, function) g_test_add ("/cache/" path, Fixture, NULL, set_up, function, tear_down)
   ADD ("changed-header-is-named", test_changed_header_is_named);
   ADD ("new-driver-is-named", test_new_driver_is_named);
   ADD ("damaged-entry-is-rebuilt", test_damaged_entry_is_rebuilt);
+  ADD ("poor-binaries-do-not-fail-a-build", test_poor_binaries_do_not_fail_a_build);
   ADD ("header-named-by-a-macro", test_header_named_by_a_macro);
   ADD ("unknown-inputs-are-not-cached", test_unknown_inputs_are_not_cached);
   ADD ("options-and-variables-are-in-the-key", test_options_and_variables_are_in_the_key);

@@ -231,7 +231,8 @@ test_defines_are_exact (void)
   setlocale (LC_NUMERIC, "C");
 
   assert_ok (program = clwrap_program_new_from_file (context, path, options, &error));
-  support_run_kernel (program, "defines", &out, sizeof out);
+  support_run_kernel (program, "defines",
+                      clwrap_arg_host (CLWRAP_LONG, &out, sizeof out / 8, CLWRAP_READ_WRITE));
   for (gsize i = 0; i < G_N_ELEMENTS (expected); i++)
     g_assert_cmpint (out.numbers[i], ==, expected[i]);
   g_assert_cmpfloat (out.third, ==, fp64 ? 1.0 / 3 : 0);
@@ -389,7 +390,7 @@ test_includes_agree_with_the_driver (void)
 
       g_test_message ("by the driver: %d", by_driver);
       assert_ok (program = clwrap_program_new_from_source (context, NULL, text, NULL, &error));
-      support_run_kernel (program, "sums", sums[by_driver], sizeof sums[0]);
+      support_run_kernel (program, "sums", clwrap_host_out (sums[by_driver], N_TREES));
     }
   for (guint tree = 0; tree < N_TREES; tree++)
     g_assert_cmpuint (sums[0][tree], ==, sums[1][tree]);

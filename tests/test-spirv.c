@@ -137,12 +137,36 @@ test_device_says_what_it_lacks (Module *module, G_GNUC_UNUSED gconstpointer data
                 "*is SPIR-V_9.9, and * takes only *SPIR-V_1.0*");
 }
 
+/* n and out are uint in the source, and the module does not say so. */
+static void
+check_scale (ClwrapProgram *program)
+{
+  const float x[] = { 1, 2, 3 };
+  guint32 out[3];
+  g_autoptr (ClwrapKernel) kernel = NULL;
+  g_autoptr (GError) error = NULL;
+  ClwrapRange range = clwrap_range_1d (3);
+
+  assert_ok (kernel = clwrap_kernel_new (program, "scale", &error));
+  assert_ok (clwrap_kernel_run (kernel, range, &error, 4000000000U, 2, clwrap_host_in (x, 3),
+                                clwrap_host_out (out, 3)));
+  for (guint32 i = 0; i < 3; i++)
+    g_assert_cmpuint (out[i], ==, 4000000002U + 2 * i);
+  assert_fails (clwrap_kernel_run (kernel, range, &error, 5000000000, 2, clwrap_host_in (x, 3),
+                                   clwrap_host_out (out, 3)),
+                CLWRAP_ERROR_ARGUMENT, "*'int n' was given the number 5000000000*");
+  assert_fails (
+      clwrap_kernel_run (kernel, range, &error, 1, 2, clwrap_host_in (x, 3), clwrap_host_in (x, 3)),
+      CLWRAP_ERROR_ARGUMENT, "*'global int *out' was given host memory of float");
+}
+
+/* The second run replaces the binary that the first stored before any launch. */
 static void
 test_module_runs_cold_and_warm (Module *module, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (GError) error = NULL;
 
-  for (int run = 0; run < 2; run++)
+  for (int run = 0; run < 3; run++)
     {
       g_autoptr (ClwrapContext) context = support_context ();
       g_autoptr (ClwrapProgram) program = NULL;
@@ -153,6 +177,8 @@ test_module_runs_cold_and_warm (Module *module, G_GNUC_UNUSED gconstpointer data
                                ? clwrap_program_new_from_file (context, module->path, NULL, &error)
                                : build (context, module, &error));
       g_assert_cmpint (clwrap_program_is_from_cache (program), ==, run > 0);
+      if (run > 0)
+        check_scale (program);
     }
 }
 

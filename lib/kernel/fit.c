@@ -52,6 +52,13 @@ is_scalar (ClwrapType type)
   return CLWRAP_TYPE_KIND (type) != CLWRAP_KIND_STRUCT && CLWRAP_TYPE_LANES (type) == 1;
 }
 
+/* The other type that a parameter of either sign takes. */
+static ClwrapType
+unsigned_twin (ClwrapType type)
+{
+  return CLWRAP_TYPE (CLWRAP_KIND_UNSIGNED, CLWRAP_TYPE_LANES (type), CLWRAP_TYPE_SIZE (type));
+}
+
 /* C spells a half as cl_half, which is a ushort. */
 static gboolean
 lanes_agree (const Fit *fit, ClwrapType given)
@@ -59,6 +66,7 @@ lanes_agree (const Fit *fit, ClwrapType given)
   ClwrapType a = clwrap_type_scalar (given), b = clwrap_type_scalar (fit->param->type);
 
   return a == b || (a == CLWRAP_PLAIN_CHAR && (b == CLWRAP_CHAR || b == CLWRAP_UCHAR))
+         || (fit->param->either_sign && a == unsigned_twin (b))
          || (a == CLWRAP_USHORT && b == CLWRAP_HALF && fit->arg->tag != CLWRAP_ARG_ARRAY);
 }
 
@@ -122,6 +130,8 @@ fit_number (const Fit *fit, ClwrapSlot *slot)
     return wrong_type (fit);
   slot->size = CLWRAP_TYPE_SIZE (type);
   return clwrap_number_convert (fit->arg, type, &slot->number)
+         || (fit->param->either_sign
+             && clwrap_number_convert (fit->arg, unsigned_twin (type), &slot->number))
          || refuse (fit, ", which does not fit %s", clwrap_type_get_name (type));
 }
 

@@ -2,27 +2,14 @@
 
 #include <sys/wait.h>
 
-#include "kernel/program.h"
-
 void
-support_run_kernel (ClwrapProgram *program, const char *name, gpointer results, gsize size)
+support_run_kernel (ClwrapProgram *program, const char *name, ClwrapArg results)
 {
-  ClwrapContext *context = clwrap_program_get_context (program);
-  const gsize one = 1;
-  cl_kernel kernel = clCreateKernel (clwrap_program_get_handle (program), name, NULL);
-  cl_mem buffer =
-      clCreateBuffer (context->family->handle, CL_MEM_COPY_HOST_PTR, size, results, NULL);
+  g_autoptr (ClwrapKernel) kernel = NULL;
+  g_autoptr (GError) error = NULL;
 
-  clwrap_program_note_launch (program);
-  g_assert_cmpint (clSetKernelArg (kernel, 0, sizeof buffer, &buffer), ==, CL_SUCCESS);
-  g_assert_cmpint (
-      clEnqueueNDRangeKernel (context->queue->handle, kernel, 1, NULL, &one, &one, 0, NULL, NULL),
-      ==, CL_SUCCESS);
-  g_assert_cmpint (clEnqueueReadBuffer (context->queue->handle, buffer, CL_TRUE, 0, size, results,
-                                        0, NULL, NULL),
-                   ==, CL_SUCCESS);
-  clReleaseMemObject (buffer);
-  clReleaseKernel (kernel);
+  assert_ok (kernel = clwrap_kernel_new (program, name, &error));
+  assert_ok (clwrap_kernel_runv (kernel, clwrap_range_1d (1), &results, 1, &error));
 }
 
 int
@@ -30,7 +17,7 @@ support_run_value (ClwrapProgram *program)
 {
   int value = -1;
 
-  support_run_kernel (program, "value", &value, sizeof value);
+  support_run_kernel (program, "value", clwrap_host_inout (&value, 1));
   return value;
 }
 

@@ -8,7 +8,7 @@
 #define VALUE_KERNEL "kernel void value (global int *out) { *out = VALUE; }\n"
 
 /* Runs one work-item of a kernel whose only parameter is where its results go. */
-void support_run_kernel (ClwrapProgram *program, const char *name, gpointer results, gsize size);
+void support_run_kernel (ClwrapProgram *program, const char *name, ClwrapArg results);
 
 /* The result of VALUE_KERNEL. */
 int support_run_value (ClwrapProgram *program);
