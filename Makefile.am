@@ -46,6 +46,7 @@ include lib/memory-object/unit.am
 include lib/program-cache/unit.am
 include lib/kernel/unit.am
 include lib/kernel/program.am
+include lib/primitives/unit.am
 
 include tools/tools.am
 
@@ -57,6 +58,7 @@ include tests/layer/layer.am
 include tests/program.am
 include tests/proof.am
 include doc/examples/memory.am
+include tests/primitives.am
 
 include tests/bench/bench.am
 

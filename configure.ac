@@ -38,7 +38,13 @@ CLWRAP_OPTIONAL([PNG], [libpng >= 1.6])
 CLWRAP_OPTIONAL([CLBLAST], [clblast])
 AC_LANG_PUSH([C++])
 AC_CHECK_HEADER([boost/compute/version.hpp], [have_boost=yes], [have_boost=no])
+AC_OPENMP
 AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_OPENMP], [test -n "$OPENMP_CXXFLAGS"])
+AC_ARG_VAR([NVCC], [CUDA compiler, for the benchmark against CUB])
+AC_ARG_VAR([NVCCFLAGS], [its flags, such as -arch=sm_90 to build for another machine's GPU])
+AC_CHECK_PROG([NVCC], [nvcc], [nvcc])
+AM_CONDITIONAL([HAVE_NVCC], [test -n "$NVCC"])
 AM_CONDITIONAL([HAVE_BOOST], [test "$have_boost" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -16,3 +16,5 @@
 #include <clwrap/range.h>
 #include <clwrap/argument.h>
 #include <clwrap/kernel.h>
+#include <clwrap/op.h>
+#include <clwrap/primitives.h>

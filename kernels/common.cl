@@ -1,0 +1,41 @@
+/* What every primitive starts with.  The host defines:
+ *
+ *   CPU     1 if the kernels are to be shaped for a CPU, where GROUP is 1
+ *   GROUP   the work-items in a work-group, a power of two
+ *   ITEMS   the elements that a work-item takes from each tile
+ *
+ * Every buffer is aligned to 128 bytes, and every index that can pass 2^32 is a ulong. */
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define KERNEL kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
+#define FUNCTION static inline __attribute__ ((always_inline))
+#define TILE (GROUP * ITEMS)
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_ (a, b)
+
+#if GROUP == 1
+#define LID 0u
+#define SYNC()
+#else
+#define LID ((uint) get_local_id (0))
+#define SYNC() barrier (CLK_LOCAL_MEM_FENCE)
+#endif
+
+/* A GPU keeps an array in registers only if its loops are unrolled.  A CPU's compiler does better
+ * with the loop, which it can vectorize. */
+#if CPU
+#define UNROLL
+#else
+#define UNROLL _Pragma ("unroll")
+#endif
+
+/* Repeats the next statement a constant number of times, or for each of a work-item's ITEMS. */
+#define EACH(k, count) UNROLL for (uint k = 0; k < (count); k++)
+#define EACH_ITEM(k) EACH (k, ITEMS)
+
+/* Shares count units of work among however many work-groups there are. */
+#define EACH_UNIT(unit, count) \
+  for (ulong unit = get_group_id (0); unit < (count); unit += get_num_groups (0))

@@ -1,0 +1,81 @@
+/* Folding a range of an expression's values with one work-group.  COMMUTES says whether they may be
+ * taken out of order.  Short runs are combined plainly, and only their results go into the Total.
+ */
+
+#define LIFT(i) lift (VALUE (i), (i) -origin)
+
+/* Returns the result to every work-item.  An arg-min counts its index from origin. */
+FUNCTION Acc
+fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
+{
+  Total total = total_of (identity ());
+
+#if CPU && COMMUTES && !defined OP_ARG_MIN && !defined OP_ARG_MAX
+  /* Independent lanes, since a compiler may not reorder a float sum to vectorize it. */
+#define LANES 32
+  while (end - begin >= LANES)
+    {
+      ulong stop = begin + min ((end - begin) / LANES, (ulong) 32) * LANES;
+      union
+      {
+        PASTE (T, 16) vectors[LANES / 16];
+        T at[LANES];
+      } lanes;
+
+      for (uint k = 0; k < LANES; k++)
+        lanes.at[k] = identity ();
+      for (; begin < stop; begin += LANES)
+        for (uint k = 0; k < LANES; k++)
+          lanes.at[k] = combine (lanes.at[k], LIFT (begin + k));
+#pragma unroll
+      for (uint width = LANES / 2; width > 0; width /= 2)
+        for (uint k = 0; k < width; k++)
+          lanes.at[k] = combine (lanes.at[k], lanes.at[k + width]);
+      total = total_add (total, lanes.at[0]);
+    }
+#elif CPU && COMMUTES
+  /* Few blocks hold a new record, and asking whether one does can be vectorized. */
+#define BLOCK 256
+  for (; end - begin >= BLOCK; begin += BLOCK)
+    {
+      uint news = total.index == ULONG_MAX;
+
+      for (uint k = 0; k < BLOCK; k++)
+        {
+          T value = VALUE (begin + k);
+
+          news |= BEATS (value, total.value) | IS_NAN (value);
+        }
+      for (uint k = 0; news && k < BLOCK; k++)
+        total = combine (total, LIFT (begin + k));
+    }
+#elif !CPU && COMMUTES
+  for (; end - begin >= TILE; begin += TILE)
+    {
+      Acc run = identity ();
+
+      EACH_ITEM (k)
+        run = combine (run, LIFT (begin + LID + k * GROUP));
+      total = total_add (total, run);
+    }
+#endif
+
+#if CPU || COMMUTES
+  for (ulong i = begin + LID; i < end; i += GROUP)
+    total = total_add (total, LIFT (i));
+  return group_fold (total_value (total), scratch);
+#else
+  for (; begin < end; begin += TILE)
+    {
+      ulong first = begin + LID * ITEMS;
+      Acc run = identity ();
+
+      EACH_ITEM (k)
+        if (first + k < end)
+          run = combine (run, LIFT (first + k));
+      run = group_fold (run, scratch);
+      total = total_add (total, run);
+    }
+  return total_value (total);
+#endif
+}

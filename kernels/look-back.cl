@@ -1,0 +1,165 @@
+/* Carrying a scan from tile to tile within one launch, by decoupled look-back (Merrill and Garland,
+ * 2016).  A tile publishes its own total at once, and later the total of everything through it.
+ *
+ * Tiles are handed out by a counter, so every earlier tile is already running, and publishes before
+ * it waits: no schedule can deadlock. */
+
+#define WARPS (GROUP / 32)
+#define WARP (LID / 32)
+#define LANE (LID % 32)
+
+/* board[0] is the counter.  After it, each 32 bits of a tile's Total travel in a ulong beside their
+ * state.  A reader accepts them when the states agree, so no fence is needed. */
+#define WORDS ((sizeof (Total) + 3) / 4)
+#define ACC_WORDS ((sizeof (Acc) + 3) / 4)
+#define STATE_EMPTY 0
+#define STATE_OWN 1
+#define STATE_THROUGH 2
+
+typedef union
+{
+  uint words[WORDS];
+  Total total;
+  Acc acc;
+} Words;
+
+FUNCTION Acc
+from_lane (Acc acc, uint lane)
+{
+  Words value = { { 0 } };
+
+  value.acc = acc;
+  EACH (k, ACC_WORDS)
+    value.words[k] = word_from_lane (value.words[k], lane);
+  return value.acc;
+}
+
+FUNCTION Acc
+from_below (Acc acc, uint distance)
+{
+  Words value = { { 0 } };
+
+  value.acc = acc;
+  EACH (k, ACC_WORDS)
+    value.words[k] = word_from_below (value.words[k], distance);
+  return value.acc;
+}
+
+/* Inclusive. */
+FUNCTION Acc
+warp_scan (Acc acc)
+{
+#pragma unroll
+  for (uint distance = 1; distance < 32; distance *= 2)
+    {
+      Acc below = from_below (acc, distance);
+
+      if (LANE >= distance)
+        acc = combine (below, acc);
+    }
+  return acc;
+}
+
+/* Takes each warp's total from its last lane.  Returns what the earlier warps hold. */
+FUNCTION Acc
+scan_warps (Acc warp_total, Acc *all, local Acc *totals)
+{
+  Acc before = identity ();
+
+  if (LANE == 31)
+    totals[WARP] = warp_total;
+  SYNC ();
+  *all = identity ();
+  EACH (k, WARPS)
+    {
+      if (k == WARP)
+        before = *all;
+      *all = combine (*all, totals[k]);
+    }
+  return before;
+}
+
+/* A launch of one work-group has no counter. */
+FUNCTION uint
+take_tile (volatile global uint *counter, local uint *shared)
+{
+  if (LID == 0)
+    *shared = get_num_groups (0) == 1 ? 0 : atomic_inc (counter);
+  SYNC ();
+  return *shared;
+}
+
+FUNCTION void
+publish (volatile global ulong *board, uint tile, uint state, Total total)
+{
+  Words value = { { 0 } };
+
+  value.total = total;
+  if (LID == 0)
+    EACH (k, WORDS)
+      board[1 + tile * WORDS + k] = upsample (state, value.words[k]);
+}
+
+FUNCTION uint
+peek (volatile global ulong *board, uint tile, Words *value)
+{
+  ulong entries[WORDS];
+  uint state = STATE_OWN | STATE_THROUGH;
+
+  EACH (k, WORDS)
+    entries[k] = board[1 + tile * WORDS + k];
+  EACH (k, WORDS)
+    {
+      value->words[k] = (uint) entries[k];
+      state &= entries[k] >> 32;
+    }
+  return state;
+}
+
+/* Returns what all earlier tiles hold.  One warp calls it, and reads 32 tiles at a time. */
+FUNCTION Acc
+look_back (volatile global ulong *board, uint tile, Acc own)
+{
+  Acc between = identity ();
+  uint turns = 0;
+
+  if (tile == 0)
+    {
+      if (get_num_groups (0) > 1)
+        publish (board, 0, STATE_THROUGH, total_of (own));
+      return identity ();
+    }
+  publish (board, tile, STATE_OWN, total_of (own));
+  for (int first = (int) tile - 32;;)
+    {
+      Words seen;
+      uint state = peek (board, max (first + (int) LANE, 0), &seen);
+      uint through = ballot (state == STATE_THROUGH && first + (int) LANE >= 0);
+
+      /* Only the lanes after the last complete tile matter. */
+      int last = 31 - (int) clz (through);
+      bool needed = (int) LANE > last;
+
+      if (ballot (needed && state == STATE_EMPTY) != 0)
+        {
+          keep_waiting (&turns);
+#if PAUSE > 1
+          __asm__ volatile("nanosleep.u32 %0;" ::"r"(PAUSE));
+#endif
+          continue;
+        }
+      between = combine (
+          from_lane (warp_scan (needed ? total_value (seen.total) : identity ()), 31), between);
+      if (through != 0)
+        {
+          Total before;
+
+          EACH (k, WORDS)
+            seen.words[k] = word_from_lane (seen.words[k], last);
+          before = total_add (seen.total, between);
+          publish (board, tile, STATE_THROUGH, total_add (before, own));
+          return total_value (before);
+        }
+      first -= 32;
+    }
+}

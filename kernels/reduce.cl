@@ -1,0 +1,74 @@
+/* Reduces each of `outputs` sequences of `length` values, cut into `parts` chunks.  One part goes
+ * straight to out; more go to partials, for reduce_parts.  Nothing depends on timing, so a result
+ * repeats bit for bit.
+ *
+ * If STRIP is defined, a work-item walks that many sequences side by side: the columns of a matrix
+ * if BY_COLUMN, or else its rows.  Otherwise a work-group shares each chunk of a row. */
+
+FUNCTION void
+deliver (global OUT *out, global Acc *partials, ulong output, ulong part, ulong parts, Acc result)
+{
+  if (parts == 1)
+    out[output] = (OUT) ANSWER (result);
+  else
+    partials[output * parts + part] = result;
+}
+
+KERNEL
+reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulong parts,
+        ulong chunk, SOURCE_PARAMS)
+{
+#ifdef STRIP
+  ulong strips = (outputs + STRIP - 1) / STRIP;
+
+  for (ulong unit = get_global_id (0); unit < strips * parts; unit += get_global_size (0))
+    {
+      ulong first = unit % strips * STRIP;
+      ulong part = unit / strips;
+      ulong end = min (length, (part + 1) * chunk);
+      uint width = STRIP == 1 ? 1 : min ((ulong) STRIP, outputs - first);
+      Total totals[STRIP];
+
+      for (uint j = 0; j < width; j++)
+        totals[j] = total_of (identity ());
+      for (ulong k = part * chunk; k < end; k++)
+        for (uint j = 0; j < width; j++)
+          {
+            ulong i = BY_COLUMN ? k * outputs + first + j : (first + j) * length + k;
+
+            totals[j] = total_add (totals[j], lift (VALUE (i), k));
+          }
+      for (uint j = 0; j < width; j++)
+        deliver (out, partials, first + j, part, parts, total_value (totals[j]));
+    }
+#else
+  local Acc scratch[SCRATCH];
+
+  EACH_UNIT (unit, outputs * parts)
+    {
+      ulong output = unit / parts;
+      ulong part = unit % parts;
+      ulong origin = output * length;
+      Acc result = fold (origin + part * chunk, origin + min (length, (part + 1) * chunk), origin,
+                         scratch, SOURCE_ARGS);
+
+      if (LID == 0)
+        deliver (out, partials, output, part, parts, result);
+    }
+#endif
+}
+
+KERNEL
+reduce_parts (global OUT *out, global const void *partials, ulong outputs, uint parts)
+{
+  local Acc scratch[SCRATCH];
+
+  EACH_UNIT (output, outputs)
+    {
+      Acc result =
+          group_fold_parts ((global const Acc *) partials + output * parts, parts, scratch);
+
+      if (LID == 0)
+        out[output] = (OUT) ANSWER (result);
+    }
+}

@@ -1,0 +1,116 @@
+/* Scan in two launches; see sweep.cl.  out may be the input. */
+
+#if CPU
+
+#ifdef OP_SUM
+#define T16 PASTE (T, 16)
+
+/* Sums TILE elements onto offset, and returns their own sum. */
+FUNCTION T
+sum_tile (global T *out, ulong begin, T offset, uint exclusive, SOURCE_PARAMS)
+{
+  const T16 zero = 0;
+  T16 run = 0;
+
+  for (ulong i = begin; i < begin + TILE; i += 16)
+    {
+      T16 v =
+          PASTE (convert_, T16) (PASTE (convert_, PASTE (RESULT, 16)) (vload16 (0, operand0 + i)));
+
+      v += (T16) (zero.s0, v.s012, v.s3456, v.s789abcde);
+      v += (T16) (zero.s01, v.s01, v.s2345, v.s6789abcd);
+      v += (T16) (zero.s0123, v.s0123, v.s456789ab);
+      v += (T16) (zero.lo, v.lo);
+      v += run;
+      *(global T16 *) (out + i) =
+          offset + (exclusive ? (T16) (run.s0, v.s012, v.s3456, v.s789abcde) : v);
+      run = (T16) v.sf;
+    }
+  return run.s0;
+}
+#endif
+
+FUNCTION Total
+scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, local Acc *scratch,
+            local T *tile, SOURCE_PARAMS)
+{
+#ifdef OP_SUM
+  for (; end - begin >= TILE; begin += TILE)
+    carry = total_add (carry, sum_tile (out, begin, total_value (carry), exclusive, SOURCE_ARGS));
+#endif
+  for (ulong i = begin; i < end; i++)
+    {
+      T before = total_value (carry);
+
+      carry = total_add (carry, (T) VALUE (i));
+      out[i] = exclusive ? before : total_value (carry);
+    }
+  return carry;
+}
+
+#else
+
+/* A work-item scans ITEMS neighbours.  They pass through local memory, with a gap after each run,
+ * so that the stores are coalesced. */
+FUNCTION Total
+scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, local Acc *scratch,
+            local T *tile, SOURCE_PARAMS)
+{
+  for (; begin < end; begin += TILE)
+    {
+      uint valid = min (end - begin, (ulong) TILE);
+      local T *mine = tile + LID * (ITEMS + 1);
+      T run = identity ();
+      T all;
+
+      EACH_ITEM (k)
+        {
+          uint at = LID + k * GROUP;
+
+          tile[at + at / ITEMS] = at < valid ? (T) VALUE (begin + at) : identity ();
+        }
+      SYNC ();
+      EACH_ITEM (k)
+        run = combine (run, mine[k]);
+      run = group_scan (run, &all, scratch);
+      EACH_ITEM (k)
+        {
+          T before = run;
+
+          run = combine (run, mine[k]);
+          mine[k] = combine (total_value (carry), exclusive ? before : run);
+        }
+      carry = total_add (carry, all);
+      SYNC ();
+      EACH_ITEM (k)
+        {
+          uint at = LID + k * GROUP;
+
+          if (at < valid)
+            out[begin + at] = tile[at + at / ITEMS];
+        }
+    }
+  return carry;
+}
+
+#endif
+
+KERNEL
+scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chunk, uint second,
+      uint exclusive, SOURCE_PARAMS)
+{
+  local Acc scratch[SCRATCH];
+  local T tile[CPU ? 1 : TILE + GROUP];
+  global T *totals = part_totals;
+  Part part = my_part (n, lead, chunk, second);
+
+  /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
+  bool finishes = second || part.index == 0;
+  T start = group_fold_parts (totals, second ? part.index : 0, scratch);
+  T folded = fold (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
+  Total scanned = scan_range (out, part.begin, finishes ? part.end : part.begin, total_of (start),
+                              exclusive, scratch, tile, SOURCE_ARGS);
+
+  if (LID == 0 && !second && lead < n)
+    totals[part.index] = finishes ? total_value (scanned) : folded;
+}

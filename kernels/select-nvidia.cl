@@ -1,0 +1,70 @@
+/* Selection in one pass.  Each warp packs what it chooses into its own part of local memory, which
+ * frees the registers and lets it store whole lines once the look-back says where. */
+
+KERNEL
+select_chosen (global IN *out, global OUT *count, global ulong *board, ulong n, ulong room,
+               SOURCE_PARAMS)
+{
+  local IN packed[TILE];
+  local T warp_totals[WARPS];
+  local T carry;
+  local uint ticket;
+  uint tile = take_tile ((global uint *) board, &ticket);
+  ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE;
+  local IN *mine = packed + WARP * 32 * ITEMS;
+  uint lanes_below = (1u << LANE) - 1;
+  uint found = 0;
+  ulong start;
+  T all;
+
+  if ((ulong) (tile + 1) * TILE <= n)
+    {
+      IN elements[ITEMS];
+      bool chosen[ITEMS];
+
+      EACH_ITEM (k)
+        {
+          elements[k] = operand0[first + k * 32];
+          chosen[k] = VALUE (first + k * 32);
+        }
+      EACH_ITEM (k)
+        {
+          uint lanes = ballot (chosen[k]);
+
+          if (chosen[k])
+            mine[found + popcount (lanes & lanes_below)] = elements[k];
+          found += popcount (lanes);
+        }
+    }
+  else
+    for (uint k = 0; k < ITEMS; k++)
+      {
+        bool chosen = first + k * 32 < n && VALUE (first + k * 32);
+        uint lanes = ballot (chosen);
+
+        if (chosen)
+          mine[found + popcount (lanes & lanes_below)] = operand0[first + k * 32];
+        found += popcount (lanes);
+      }
+
+  start = scan_warps (found, &all, warp_totals);
+  if (WARP == 0)
+    {
+      T before = look_back (board, tile, all);
+
+      if (LID == 0)
+        carry = before;
+      if (LID == 0 && tile == get_num_groups (0) - 1)
+        *count = before + all;
+    }
+  SYNC ();
+  start += carry;
+  found = min ((ulong) found, room - min (room, start));
+  out += start;
+
+  /* Starting at a line's boundary keeps each store within one line. */
+#pragma unroll 4
+  for (int k = (int) LANE - (int) (start % 32); k < (int) found; k += 32)
+    if (k >= 0)
+      out[k] = mine[k];
+}

@@ -1,0 +1,114 @@
+/* Selection in two launches; see sweep.cl.  The elements are operand 0, of type IN, and T is wide
+ * enough to count them.  Only the first `room` that are chosen are stored. */
+
+FUNCTION T
+count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
+{
+  T count = 0;
+
+  for (; end - begin >= TILE; begin += TILE)
+    {
+      uint found = 0;
+
+      EACH_ITEM (k)
+        found += VALUE (begin + LID + k * GROUP);
+      count += found;
+    }
+  for (ulong i = begin + LID; i < end; i += GROUP)
+    count += VALUE (i);
+  return group_fold (count, scratch);
+}
+
+#if CPU
+
+/* Packs the chosen ones of `valid` elements into tile.  It always stores, and never branches on the
+ * predicate, which could not be predicted. */
+FUNCTION uint
+pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS)
+{
+  ulong found = 0;
+  ulong i = begin;
+
+#if defined __AVX512F__ && IN_SIZE == 4
+  for (; i + 16 <= begin + valid; i += 16)
+    {
+      typedef int Vector __attribute__ ((vector_size (64)));
+      typedef int Unaligned __attribute__ ((vector_size (64), aligned (4)));
+      union
+      {
+        Vector vector;
+        int at[16];
+      } chosen;
+      Vector zero = { 0 };
+      ushort mask;
+
+      for (uint k = 0; k < 16; k++)
+        chosen.at[k] = VALUE (i + k) ? -1 : 0;
+      mask = __builtin_ia32_cmpd512_mask (chosen.vector, zero, 4 /* not equal */, 0xffff);
+      *(local Unaligned *) (tile + found) =
+          __builtin_ia32_compresssi512_mask (*(global const Vector *) (operand0 + i), zero, mask);
+      found += __builtin_popcount (mask);
+    }
+#endif
+#pragma unroll 4
+  for (; i < begin + valid; i++)
+    {
+      bool chosen = VALUE (i);
+
+      tile[found] = operand0[i];
+      found += chosen;
+    }
+  return found;
+}
+
+#else
+
+FUNCTION uint
+pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS)
+{
+  ulong first = begin + LID * ITEMS;
+  uint chosen = 0;
+  T found;
+  uint at;
+
+  EACH_ITEM (k)
+    if (LID * ITEMS + k < valid)
+      chosen |= (uint) VALUE (first + k) << k;
+  at = group_scan (popcount (chosen), &found, scratch);
+  EACH_ITEM (k)
+    if (chosen >> k & 1)
+      tile[at++] = operand0[first + k];
+  SYNC ();
+  return found;
+}
+
+#endif
+
+KERNEL
+select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulong room, ulong lead,
+               ulong chunk, uint second, SOURCE_PARAMS)
+{
+  local Acc scratch[SCRATCH];
+  local IN tile[TILE];
+  Part part = my_part (n, lead, chunk, second);
+
+  /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
+  bool finishes = second || part.index == 0;
+  ulong end = finishes ? part.end : part.begin;
+  ulong total = group_fold_parts (totals, second ? part.index : 0, scratch);
+
+  total += count_range (end, part.end, scratch, SOURCE_ARGS);
+  for (ulong begin = part.begin; begin < end; begin += TILE)
+    {
+      uint found = pack (begin, min (end - begin, (ulong) TILE), scratch, tile, SOURCE_ARGS);
+      ulong stored = min ((ulong) found, room - min (room, total));
+
+      for (ulong k = LID; k < stored; k += GROUP)
+        out[total + k] = tile[k];
+      total += found;
+    }
+  if (LID == 0 && !second && lead < n)
+    totals[part.index] = total;
+  else if (LID == 0 && get_group_id (0) == get_num_groups (0) - 1)
+    *count = total;
+}

@@ -1,0 +1,193 @@
+/* Least-significant-digit radix sort for CPUs.  Each work-group has one chunk.  A pass is two
+ * steps, counting and moving, and one last step brings the result home.  A launch takes one step,
+ * unless there is one work-group, which takes them all.
+ *
+ * The first step also finds the bits in which the keys differ.  A digit with none is skipped. */
+
+/* Each work-group's row of the table holds its counts, and then those bits. */
+#define ROW (RADIX + 8)
+
+/* Below this many bytes the target stays in the cache, and gathering lines would only cost time. */
+#define CACHED_BYTES (256 * 1024)
+
+FUNCTION void
+count_digits (global const KEY *keys, ulong n, uint shift, KEY flip, global ulong *counts)
+{
+  /* Four tables, so that a run of equal digits does not wait on one counter. */
+  uint tables[4][RADIX + 8] = { { 0 } };
+  ulong i = 0;
+
+  for (; i + 64 <= n; i += 64)
+    {
+      uchar digits[64];
+
+      for (uint k = 0; k < 64; k++)
+        digits[k] = DIGIT (keys[i + k]);
+#pragma unroll
+      for (uint k = 0; k < 64; k++)
+        tables[k % 4][((volatile uchar *) digits)[k]]++;
+    }
+  for (; i < n; i++)
+    tables[0][DIGIT (keys[i])]++;
+  for (uint d = 0; d < RADIX; d++)
+    counts[d] = tables[0][d] + tables[1][d] + tables[2][d] + tables[3][d];
+}
+
+/* Stores whole cache lines without reading them first.  The driver's own synchronization at the end
+ * of the launch orders such stores. */
+FUNCTION void
+stream (global void *target, const void *source, uint bytes)
+{
+  for (uint k = 0; k < bytes / 64; k++)
+#if defined __clang__ && defined __x86_64__
+    __builtin_nontemporal_store (((const uint16 *) source)[k], (global uint16 *) target + k);
+#else
+    ((global uint16 *) target)[k] = ((const uint16 *) source)[k];
+#endif
+}
+
+/* Writing to 256 places at once thrashes the cache and the TLB, so each digit gathers ITEMS
+ * elements in a line of its own.  An element's place in the line is its final place, modulo ITEMS.
+ */
+typedef struct
+{
+  KEY keys[RADIX][ITEMS];
+  PAYLOAD values[PAIRS ? RADIX : 1][ITEMS];
+} __attribute__ ((aligned (64))) Lines;
+
+FUNCTION void
+drain (const Lines *lines, uint d, ulong from, ulong to, global KEY *keys, global PAYLOAD *values)
+{
+  for (ulong at = from; at < to; at++)
+    {
+      keys[at] = lines->keys[d][at % ITEMS];
+      if (PAIRS)
+        values[at] = lines->values[d][at % ITEMS];
+    }
+}
+
+FUNCTION void
+move_by_lines (global const KEY *keys, global const PAYLOAD *values, ulong n, uint shift, KEY flip,
+               const ulong *starts, global KEY *new_keys, global PAYLOAD *new_values)
+{
+  Lines lines;
+  ulong next[RADIX];
+
+  for (uint d = 0; d < RADIX; d++)
+    next[d] = starts[d];
+#pragma unroll 4
+  for (ulong i = 0; i < n; i++)
+    {
+      KEY key = keys[i];
+      ulong d = DIGIT (key);
+      ulong at = next[d]++;
+
+      lines.keys[d][at % ITEMS] = key;
+      if (PAIRS)
+        lines.values[d][at % ITEMS] = values[i];
+      if (at % ITEMS != ITEMS - 1)
+        continue;
+      at -= ITEMS - 1;
+      if (at < starts[d])
+        drain (&lines, d, starts[d], at + ITEMS, new_keys, new_values);
+      else
+        {
+          stream (new_keys + at, lines.keys[d], sizeof lines.keys[d]);
+          if (PAIRS)
+            stream (new_values + at, lines.values[d], sizeof lines.values[d]);
+        }
+    }
+  for (uint d = 0; d < RADIX; d++)
+    drain (&lines, d, max (starts[d], next[d] / ITEMS * ITEMS), next[d], new_keys, new_values);
+}
+
+FUNCTION void
+find_starts (global const ulong *table, ulong *starts)
+{
+  ulong sum = 0;
+
+  for (uint d = 0; d < RADIX; d++)
+    for (uint group = 0; group < get_num_groups (0); group++)
+      {
+        if (group == get_group_id (0))
+          starts[d] = sum;
+        sum += table[group * ROW + d];
+      }
+}
+
+KERNEL
+sort (global void *home_keys, global void *home_values, global void *spare_keys,
+      global void *spare_values, global ulong *table, ulong n, ulong chunk, KEY flip,
+      uint first_step, uint last_step)
+{
+  ulong begin = get_group_id (0) * chunk;
+  ulong length = min (n - begin, chunk);
+  global ulong *row = table + get_group_id (0) * ROW;
+
+  for (uint step = first_step; step <= last_step; step++)
+    {
+      uint shift = step / 2 * DIGIT_BITS;
+      ulong differing = step == 0 ? ULONG_MAX : 0;
+      bool away = false;
+
+      for (uint group = 0; step > 0 && group < get_num_groups (0); group++)
+        differing |= table[group * ROW + RADIX];
+      for (uint done = 0; done < shift; done += DIGIT_BITS)
+        away ^= (differing >> done) % RADIX != 0;
+
+      global const KEY *keys = (global const KEY *) (away ? spare_keys : home_keys) + begin;
+      global const PAYLOAD *values =
+          (global const PAYLOAD *) (away ? spare_values : home_values) + (PAIRS ? begin : 0);
+      global KEY *new_keys = away ? home_keys : spare_keys;
+      global PAYLOAD *new_values = away ? home_values : spare_values;
+      ulong starts[RADIX];
+
+      if (step == 2 * PASSES)
+        for (ulong i = 0; away && i < length; i++)
+          {
+            new_keys[begin + i] = keys[i];
+            if (PAIRS)
+              new_values[begin + i] = values[i];
+          }
+      else if ((differing >> shift) % RADIX == 0)
+        continue;
+      else if (step % 2 == 0)
+        {
+          count_digits (keys, length, shift, flip, row);
+          if (step == 0)
+            {
+              KEY model = rank_of (*(global const KEY *) home_keys, flip);
+              KEY bits = 0;
+
+              /* Most keys show at once that every digit differs. */
+              for (ulong i = 0; i < length;)
+                {
+                  bool every = true;
+
+                  for (ulong stop = min (length, i + 1024); i < stop; i++)
+                    bits |= rank_of (keys[i], flip) ^ model;
+                  for (uint pass = 0; pass < PASSES; pass++)
+                    every &= (bits >> pass * DIGIT_BITS) % RADIX != 0;
+                  if (every)
+                    break;
+                }
+              row[RADIX] = bits;
+            }
+        }
+      else
+        {
+          find_starts (table, starts);
+          if (n * sizeof (KEY) > CACHED_BYTES)
+            move_by_lines (keys, values, length, shift, flip, starts, new_keys, new_values);
+          else
+            for (ulong i = 0; i < length; i++)
+              {
+                ulong at = starts[DIGIT (keys[i])]++;
+
+                new_keys[at] = keys[i];
+                if (PAIRS)
+                  new_values[at] = values[i];
+              }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+/* One-sweep radix sort (Adinets and Merrill, 2022).  One launch counts every digit of every key.
+ * Then each pass reads and writes the keys once: a work-group sorts its tile in local memory, and
+ * work-item d learns by look-back how many keys with digit d came before.
+ *
+ * T has two more bits than a count needs.  The board, which starts as zeros, holds a tile counter
+ * for each pass, the counts for each pass, and RADIX entries for each tile. */
+
+#define TICKETS(board) ((global uint *) (board))
+#define COUNTS(board, pass) ((board) + (1 + (pass)) * RADIX)
+#define ENTRIES(board) COUNTS (board, PASSES)
+
+/* An entry's top two bits give its state.  Every pass leaves all entries THROUGH, and the codes
+ * rotate so that the next pass reads that as empty: the board is cleared only once. */
+#define STATE_SHIFT (8 * sizeof (T) - 2)
+#define ENTRY(state, count) ((T) (2 * pass + (state)) << STATE_SHIFT | (count))
+#define STATE_OF(entry) (((uint) ((entry) >> STATE_SHIFT) - 2 * pass) & 3)
+#define COUNT_OF(entry) ((entry) & (((T) 1 << STATE_SHIFT) - 1))
+
+#if T_SIZE == 8
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define atomic_add_count atom_add
+#else
+#define atomic_add_count atomic_add
+#endif
+
+#define COPIES (sizeof (KEY) == 8 ? 4 : 8)
+#define COUNTER(digit, copy) counters[(digit) *COPIES + (copy)]
+#define BATCH 16
+
+KERNEL
+sort_count (global const void *source, global T *board, ulong n, ulong chunk, KEY flip)
+{
+  local uint counters[PASSES * RADIX * COPIES];
+  global const KEY *keys = source;
+  ulong begin = get_group_id (0) * chunk;
+  ulong end = min (n, begin + chunk);
+
+  for (uint k = LID; k < PASSES * RADIX * COPIES; k += GROUP)
+    counters[k] = 0;
+  SYNC ();
+#define COUNT(key)    \
+  EACH (pass, PASSES) \
+  atomic_add (&COUNTER (pass *RADIX + DIGIT_AT (key, pass * DIGIT_BITS), LID % COPIES), 1)
+  for (; end - begin >= BATCH * GROUP; begin += BATCH * GROUP)
+    {
+      KEY mine[BATCH];
+
+      EACH (k, BATCH)
+        mine[k] = keys[begin + LID + k * GROUP];
+      EACH (k, BATCH)
+        COUNT (mine[k]);
+    }
+  for (ulong i = begin + LID; i < end; i += GROUP)
+    COUNT (keys[i]);
+  SYNC ();
+  for (uint d = LID; d < PASSES * RADIX; d += GROUP)
+    {
+      uint sum = 0;
+
+      for (uint k = 0; k < COPIES; k++)
+        sum += COUNTER (d, (k + LID) % COPIES);
+      if (sum != 0)
+        atomic_add_count (COUNTS (board, 0) + d, (T) sum);
+    }
+}
+
+/* A key's bin in a tile's counters.  An integer is not flipped: its bins are taken in flipped order
+ * instead, which costs nothing for each key.  Calls with different `use`s look unrelated to the
+ * compiler, which would otherwise spend a register on every key to remember the answer. */
+#define BIN_FLIP (KEY_IS_FLOAT ? 0 : (uint) (flip >> pass * DIGIT_BITS) % RADIX)
+#define BIN(key, use) byte_of (KEY_IS_FLOAT ? rank_of (key, flip) : (key), pass, use)
+
+FUNCTION uint
+byte_of (KEY key, uint index, uint use)
+{
+  uint word = index < 4 ? (uint) key : (uint) ((ulong) key >> 32);
+  uint byte;
+
+  __asm__ volatile("prmt.b32 %0, %1, 0, %2;"
+                   : "=r"(byte)
+                   : "r"(sizeof key == 8 ? word : (uint) key), "r"(0x4440 + use * 16 + index % 4));
+  return byte;
+}
+
+/* The lanes whose bin is the same as this one's. */
+FUNCTION uint
+peers_of (uint bin, uint ones)
+{
+#define AGREE(bit) lanes_agreeing (bin, 1 << bit, ones)
+  uint peers = and_of_three (AGREE (0), AGREE (1), AGREE (2));
+
+  peers = and_of_three (peers, AGREE (3), AGREE (4));
+  return and_of_three (peers, AGREE (5), AGREE (6)) & AGREE (7);
+}
+
+/* Returns the key's place in the sorted tile, given the next free place in each bin. */
+FUNCTION uint
+take_place (local uint *next, uint bin, uint ones)
+{
+  uint peers = peers_of (bin, ones);
+  uint below = popcount (peers & ((1u << LANE) - 1));
+  bool is_last = (peers & (~1u << LANE)) == 0;
+#if MATCH & 1
+  return word_from_lane (add_local_if (is_last, next + bin, below + 1), highest_lane (peers))
+         + below;
+#else
+  uint place = next[bin] + below;
+
+  warp_sync ();
+  if (is_last)
+    next[bin] = place + 1;
+  warp_sync ();
+  return place;
+#endif
+}
+
+/* How many keys of earlier tiles have this work-item's digit.  Reads LOOK tiles at a time. */
+FUNCTION T
+look_back_digit (volatile global T *entries, uint tile, uint pass)
+{
+  T before = 0;
+  uint turns = 0;
+
+  for (int other = (int) tile - 1; other >= 0;)
+    {
+      T seen[LOOK];
+
+#pragma unroll
+      for (int k = 0; k < LOOK; k++)
+        seen[k] = entries[(ulong) max (other - k, 0) * RADIX];
+#pragma unroll
+      for (int k = 0; k < LOOK; k++)
+        {
+          if (STATE_OF (seen[k]) == STATE_EMPTY)
+            break;
+          before += COUNT_OF (seen[k]);
+          if (STATE_OF (seen[k]) == STATE_THROUGH)
+            return before;
+          other--;
+        }
+      keep_waiting (&turns);
+    }
+  return before;
+}
+
+#define TOGETHER (PAIRS && (MATCH & 4))
+
+/* Repeats a statement for each item that is at a place below `valid`.  A whole tile is not tested.
+ */
+#define EACH_VALID(k, place, statement) \
+  if (valid == TILE)                    \
+    EACH_ITEM (k)                       \
+      {                                 \
+        statement;                      \
+      }                                 \
+  else                                  \
+    EACH_ITEM (k)                       \
+      if ((place) < valid)              \
+        {                               \
+          statement;                    \
+        }
+
+/* GROUP is at least RADIX. */
+KERNEL
+sort_move (global const void *source_keys, global const void *source_values,
+           global void *target_keys, global void *target_values, global T *board, ulong n, KEY flip,
+           uint pass)
+{
+#if TOGETHER
+  local struct
+#else
+  local union
+#endif
+  {
+    KEY keys[TILE];
+    PAYLOAD values[PAIRS ? TILE : 1];
+  } sorted;
+  local uint counters[WARPS * RADIX];
+  local T offsets[RADIX];
+  local T warp_totals[2][WARPS];
+  local uint ticket;
+
+  EACH (k, RADIX / 32)
+    counters[LID + k * GROUP] = 0;
+
+  uint tile = take_tile (TICKETS (board) + pass, &ticket);
+  uint valid = min (n - (ulong) tile * TILE, (ulong) TILE);
+  uint first = WARP * 32 * ITEMS + LANE;
+  global const KEY *keys = (global const KEY *) source_keys + (ulong) tile * TILE + first;
+  local uint *my_counters = counters + WARP * RADIX;
+  KEY mine[ITEMS];
+
+  /* The last tile is filled up with keys that sort after all others, and are never stored. */
+  EACH_ITEM (k)
+    mine[k] = LAST_KEY (flip);
+  EACH_VALID (k, first + k * 32, mine[k] = keys[k * 32]);
+
+#if PAIRS
+  global const PAYLOAD *values =
+      (global const PAYLOAD *) source_values + (ulong) tile * TILE + first;
+  PAYLOAD my_values[ITEMS];
+  uint places[(ITEMS + 1) / 2];
+  uint bins[(ITEMS + 3) / 4];
+#endif
+
+  /* Counting before ranking lets the tile publish early, so that nobody waits for the ranks. */
+  EACH_ITEM (k)
+    atomic_add (my_counters + BIN (mine[k], 0), 1);
+#if TOGETHER
+  EACH_VALID (k, first + k * 32, my_values[k] = values[k * 32]);
+#endif
+  SYNC ();
+
+  bool has_digit = GROUP == RADIX || LID < RADIX;
+  uint my_bin = LID ^ BIN_FLIP;
+  volatile global T *entries = ENTRIES (board) + LID;
+  uint count = 0;
+  T before = 0;
+  T all;
+
+  if (has_digit)
+    EACH (w, WARPS)
+      count += counters[w * RADIX + my_bin];
+
+  /* Tile 0 adds the keys with lower digits to what it publishes, and so to everyone's. */
+  if (tile == 0)
+    {
+      T total = has_digit ? COUNTS (board, pass)[LID] : 0;
+      T through = warp_scan (total);
+
+      before = scan_warps (through, &all, warp_totals[0]) + through - total;
+    }
+  if (has_digit)
+    entries[(ulong) tile * RADIX] = ENTRY (tile == 0 ? STATE_THROUGH : STATE_OWN, before + count);
+
+  T through = warp_scan (count);
+  uint start = scan_warps (through, &all, warp_totals[1]) + through - count;
+  uint run = start;
+
+  if (has_digit)
+    EACH (w, WARPS)
+      {
+        uint own = counters[w * RADIX + my_bin];
+
+        counters[w * RADIX + my_bin] = run;
+        run += own;
+      }
+  SYNC ();
+
+#if MATCH & 8
+  if (has_digit && tile > 0)
+    {
+      before = look_back_digit (entries, tile, pass);
+      entries[(ulong) tile * RADIX] = ENTRY (STATE_THROUGH, before + count);
+    }
+#endif
+
+  EACH_ITEM (k)
+    {
+      uint place =
+          take_place (my_counters, BIN (mine[k], 1), (MATCH & 2) ? (int) ~pass >> 31 : ~0u);
+
+      sorted.keys[place] = mine[k];
+#if TOGETHER
+      sorted.values[place] = my_values[k];
+#elif PAIRS
+      places[k / 2] = k % 2 == 0 ? place : put_bytes (places[k / 2], place, 0x5410);
+#endif
+    }
+
+#if PAIRS && !TOGETHER
+  EACH_VALID (k, first + k * 32, my_values[k] = values[k * 32]);
+#endif
+
+#if !(MATCH & 8)
+  if (has_digit && tile > 0)
+    {
+      before = look_back_digit (entries, tile, pass);
+      entries[(ulong) tile * RADIX] = ENTRY (STATE_THROUGH, before + count);
+    }
+#endif
+  if (has_digit)
+    offsets[my_bin] = before - start;
+  SYNC ();
+
+#define PLACE (LID + k * GROUP)
+#if TOGETHER
+  EACH_VALID (k, PLACE, {
+    T at = offsets[BIN (sorted.keys[PLACE], 2)] + PLACE;
+    ((global KEY *) target_keys)[at] = sorted.keys[PLACE];
+    ((global PAYLOAD *) target_values)[at] = sorted.values[PLACE];
+  });
+#elif PAIRS
+  EACH_VALID (k, PLACE, {
+    KEY key = sorted.keys[PLACE];
+    uint bin = BIN (key, 2);
+    ((global KEY *) target_keys)[offsets[bin] + PLACE] = key;
+    bins[k / 4] = k % 4 == 0 ? bin
+                             : put_bytes (bins[k / 4], bin,
+                                          k % 4 == 1   ? 0x3240
+                                          : k % 4 == 2 ? 0x3410
+                                                       : 0x4210);
+  });
+  SYNC ();
+  EACH_ITEM (k)
+    sorted.values[places[k / 2] >> k % 2 * 16 & 0xffff] = my_values[k];
+  SYNC ();
+  EACH_VALID (k, PLACE,
+              ((global PAYLOAD *) target_values)[offsets[bins[k / 4] >> k % 4 * 8 & 255] + PLACE] =
+                  sorted.values[PLACE]);
+#else
+  EACH_VALID (k, PLACE,
+              ((global KEY *) target_keys)[offsets[BIN (sorted.keys[PLACE], 2)] + PLACE] =
+                  sorted.keys[PLACE]);
+#endif
+}

@@ -1,0 +1,123 @@
+/* One call of a primitive: it checks its arrays, gathers a recipe, builds, and launches. */
+#pragma once
+
+#include <clwrap.h>
+
+#include "base/error.h"
+#include "primitives/shelf.h"
+
+#define CLWRAP_MAX_OPERANDS 24
+
+typedef struct
+{
+  ClwrapContext *context;
+  ClwrapShelf *shelf;
+  const char *name; /* of the public function, for messages */
+  ClwrapPath path;
+  ClwrapShape shape; /* may be changed until the build, which may lower group */
+  ClwrapRecipe recipe;
+  ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS];
+  GPtrArray *temporaries;
+
+  /* From expression.c.  A kernel that has room for the operands gets them as its last arguments. */
+  char *signature;
+  ClwrapArg operands[CLWRAP_MAX_OPERANDS + 2];
+  gsize n_operands;
+} ClwrapJob;
+
+/* The job must start as zeros. */
+gboolean clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primitive,
+                           const char *name, GError **error);
+void clwrap_job_clear (ClwrapJob *job);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClwrapJob, clwrap_job_clear)
+
+/* Fails with a message that starts with the job's name. */
+#define clwrap_job_fail(job, error, code, format, ...) \
+  clwrap_fail (error, code, "%s: " format, (job)->name, __VA_ARGS__)
+
+/* An array's type, with plain char given the sign that it has on the host. */
+ClwrapType clwrap_number_type (ClwrapType type);
+
+static inline ClwrapType
+clwrap_type_of (ClwrapArray *array)
+{
+  return clwrap_number_type (clwrap_array_get_element_type (array));
+}
+
+static inline gboolean
+clwrap_type_is_float (ClwrapType type)
+{
+  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT;
+}
+
+/* The unsigned type, or for 16 bytes the vector, that can move elements of this type. */
+ClwrapType clwrap_carrier_type (ClwrapType type);
+
+static inline gsize
+clwrap_divide_up (gsize count, gsize each)
+{
+  return count / each + (count % each != 0);
+}
+
+/* In these, `what` is the parameter's name in the public header. */
+gboolean clwrap_job_check_number (ClwrapJob *job, const char *what, ClwrapType type,
+                                  GError **error);
+gboolean clwrap_job_check_integer (ClwrapJob *job, const char *what, ClwrapArray *array,
+                                   guint64 must_hold, GError **error);
+gboolean clwrap_job_check_movable (ClwrapJob *job, const char *what, ClwrapArray *array,
+                                   GError **error);
+gboolean clwrap_job_check_same_type (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out,
+                                     GError **error);
+gboolean clwrap_job_check_length (ClwrapJob *job, const char *what, ClwrapArray *array,
+                                  gsize length, GError **error);
+gboolean clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, gsize cols,
+                                 GError **error);
+
+void clwrap_job_define (ClwrapJob *job, const char *name, const char *text);
+void clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number);
+
+/* Also defines NAME_SIZE and NAME_IS_FLOAT. */
+void clwrap_job_define_type (ClwrapJob *job, const char *name, ClwrapType type);
+
+/* The local memory that a work-group may plan on, leaving some for small things. */
+gsize clwrap_job_local_memory (ClwrapJob *job);
+
+/* Builds for the largest work-group, up to the shape's, that the caps and the kernels allow, and
+ * whose work-items can each have local_bytes. */
+gboolean clwrap_job_build (ClwrapJob *job, const ClwrapModule *module, gsize local_bytes,
+                           GError **error);
+
+static inline gsize
+clwrap_job_tile (const ClwrapJob *job)
+{
+  return job->shape.group * job->shape.items;
+}
+
+/* How many work-groups are worth launching to touch n elements: at least one. */
+gsize clwrap_job_groups_for (ClwrapJob *job, gsize n);
+
+/* Cuts n elements into chunks of whole tiles, one for each work-group, and returns their length. */
+gsize clwrap_job_chunk (ClwrapJob *job, gsize n);
+
+/* As clwrap_job_chunk(), for a kernel that counts within its chunk in 32 bits. */
+gsize clwrap_job_countable_chunk (ClwrapJob *job, gsize n);
+
+/* These lend an array that lasts as long as the job.  A temporary reads as zeros; scratch holds
+ * anything, and costs no fill. */
+ClwrapArray *clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
+ClwrapArray *clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
+
+/* Returns in, or a copy of it if it overlaps out.  With in_place, the two may be the same elements.
+ */
+ClwrapArray *clwrap_job_input (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, gboolean in_place,
+                               GError **error);
+
+/* An array with this access, or the null buffer for NULL. */
+ClwrapArg clwrap_optional (ClwrapArray *array, ClwrapAccess access);
+
+gboolean clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *args,
+                          gsize n_args, GError **error);
+
+#define clwrap_job_run(job, kernel, groups, ...) \
+  CLWRAP_CALL_ (clwrap_job_runv, ((job), (kernel), (groups)), __VA_ARGS__)

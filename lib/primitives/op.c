@@ -1,0 +1,120 @@
+#include "primitives/op.h"
+
+struct _ClwrapOp
+{
+  ClwrapBuiltinOp builtin; /* 0 for the caller's own, which is a GAtomicRcBox */
+  const char *macro;
+  gboolean commutes;
+  char *expression;
+  char *identity;
+};
+
+static const ClwrapOp builtins[] = {
+  { CLWRAP_BUILTIN_SUM, "OP_SUM", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_PRODUCT, "OP_PRODUCT", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_MIN, "OP_MIN", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_MAX, "OP_MAX", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_ARG_MIN, "OP_ARG_MIN", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_ARG_MAX, "OP_ARG_MAX", TRUE, NULL, NULL },
+};
+
+static const struct
+{
+  ClwrapType type;
+  const char *least;
+  const char *most;
+} extremes[] = {
+  { CLWRAP_CHAR, "SCHAR_MIN", "SCHAR_MAX" }, { CLWRAP_UCHAR, "0", "UCHAR_MAX" },
+  { CLWRAP_SHORT, "SHRT_MIN", "SHRT_MAX" },  { CLWRAP_USHORT, "0", "USHRT_MAX" },
+  { CLWRAP_INT, "INT_MIN", "INT_MAX" },      { CLWRAP_UINT, "0", "UINT_MAX" },
+  { CLWRAP_LONG, "LONG_MIN", "LONG_MAX" },   { CLWRAP_ULONG, "0", "ULONG_MAX" },
+  { CLWRAP_FLOAT, "-INFINITY", "INFINITY" }, { CLWRAP_DOUBLE, "-INFINITY", "INFINITY" },
+};
+
+ClwrapOp *
+clwrap_op_get_builtin (ClwrapBuiltinOp which)
+{
+  for (gsize k = 0; k < G_N_ELEMENTS (builtins); k++)
+    if (builtins[k].builtin == which)
+      return (ClwrapOp *) &builtins[k];
+  return NULL;
+}
+
+ClwrapOp *
+clwrap_op_new (const char *expression, const char *identity, ClwrapOpFlags flags)
+{
+  ClwrapOp *op;
+
+  g_return_val_if_fail (expression != NULL && identity != NULL, NULL);
+  g_return_val_if_fail (flags == CLWRAP_OP_ORDERED || flags == CLWRAP_OP_COMMUTATIVE, NULL);
+
+  op = g_atomic_rc_box_new0 (ClwrapOp);
+  op->macro = "OP_CUSTOM";
+  op->commutes = flags == CLWRAP_OP_COMMUTATIVE;
+  op->expression = g_strdup (expression);
+  op->identity = g_strdup (identity);
+  return op;
+}
+
+ClwrapOp *
+clwrap_op_ref (ClwrapOp *op)
+{
+  g_return_val_if_fail (op != NULL, NULL);
+
+  return op->builtin != 0 ? op : g_atomic_rc_box_acquire (op);
+}
+
+static void
+op_clear (gpointer data)
+{
+  ClwrapOp *op = data;
+
+  g_free (op->expression);
+  g_free (op->identity);
+}
+
+void
+clwrap_op_unref (ClwrapOp *op)
+{
+  g_return_if_fail (op != NULL);
+
+  if (op->builtin == 0)
+    g_atomic_rc_box_release_full (op, op_clear);
+}
+
+gboolean
+clwrap_op_is_arg (ClwrapOp *op)
+{
+  return op->builtin == CLWRAP_BUILTIN_ARG_MIN || op->builtin == CLWRAP_BUILTIN_ARG_MAX;
+}
+
+gboolean
+clwrap_op_needs_elements (ClwrapOp *op)
+{
+  return clwrap_op_is_arg (op) || op->builtin == CLWRAP_BUILTIN_MIN
+         || op->builtin == CLWRAP_BUILTIN_MAX;
+}
+
+void
+clwrap_job_set_op (ClwrapJob *job, ClwrapOp *op, ClwrapType type)
+{
+  ClwrapRecipe *recipe = &job->recipe;
+  gboolean wraps = !clwrap_type_is_float (type)
+                   && (op->builtin == CLWRAP_BUILTIN_SUM || op->builtin == CLWRAP_BUILTIN_PRODUCT);
+
+  clwrap_job_define (job, op->macro, "1");
+  clwrap_job_define (job, "COMMUTES", op->commutes ? "1" : "0");
+  clwrap_job_define_type (job, "T", wraps ? clwrap_carrier_type (type) : type);
+  for (gsize k = 0; clwrap_op_needs_elements (op) && k < G_N_ELEMENTS (extremes); k++)
+    if (extremes[k].type == type)
+      {
+        clwrap_job_define (job, "T_LEAST", extremes[k].least);
+        clwrap_job_define (job, "T_MOST", extremes[k].most);
+      }
+  if (op->builtin != 0)
+    return;
+  recipe->snippets[recipe->n_snippets++] =
+      (ClwrapSnippet){ "operator", "T combine (T a, T b)", op->expression };
+  recipe->snippets[recipe->n_snippets++] =
+      (ClwrapSnippet){ "identity", "T identity (void)", op->identity };
+}

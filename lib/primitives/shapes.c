@@ -1,0 +1,54 @@
+#include "primitives/shapes.h"
+
+/* tests/bench/tune-primitives searches for these on the device at hand. */
+const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
+  [CLWRAP_PATH_CPU] = {
+    [CLWRAP_PRIMITIVE_MAP] = { 1, 64, 8, 0 },
+    [CLWRAP_PRIMITIVE_REDUCE] = { 1, 1024, 8, 0 },
+    [CLWRAP_PRIMITIVE_SCAN] = { 1, 256, 1, 50 },
+    [CLWRAP_PRIMITIVE_SELECT] = { 1, 512, 1, 50 },
+    [CLWRAP_PRIMITIVE_HISTOGRAM] = { 1, 64, 4, 4 },
+    [CLWRAP_PRIMITIVE_SORT_KEYS] = { 1, 32, 1, 0 },
+    [CLWRAP_PRIMITIVE_SORT_PAIRS] = { 1, 16, 1, 0 },
+    [CLWRAP_PRIMITIVE_PERMUTE] = { 1, 64, 8, 0 },
+    [CLWRAP_PRIMITIVE_TRANSPOSE] = { 1, 1, 8, 64 },
+    [CLWRAP_PRIMITIVE_STENCIL] = { 1, 64, 8, 0 },
+  },
+  [CLWRAP_PATH_PORTABLE] = {
+    [CLWRAP_PRIMITIVE_MAP] = { 256, 4, 4096, 0 },
+    [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, 16, 0 },
+    [CLWRAP_PRIMITIVE_SCAN] = { 256, 8, 16, 0 },
+    [CLWRAP_PRIMITIVE_SELECT] = { 256, 8, 16, 0 },
+    [CLWRAP_PRIMITIVE_HISTOGRAM] = { 256, 16, 16, 8 },
+    [CLWRAP_PRIMITIVE_SORT_KEYS] = { 256, 8, 4, 0 },
+    [CLWRAP_PRIMITIVE_SORT_PAIRS] = { 256, 8, 4, 0 },
+    [CLWRAP_PRIMITIVE_PERMUTE] = { 256, 4, 4096, 0 },
+    [CLWRAP_PRIMITIVE_TRANSPOSE] = { 256, 1, 4096, 32 },
+    [CLWRAP_PRIMITIVE_STENCIL] = { 256, 8, 4096, 0 },
+  },
+  [CLWRAP_PATH_NVIDIA] = {
+    [CLWRAP_PRIMITIVE_MAP] = { 256, 4, 4096, 0 },
+    [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, 16, 0 },
+    [CLWRAP_PRIMITIVE_SCAN] = { 256, 32, 0, 0 },
+    [CLWRAP_PRIMITIVE_SELECT] = { 256, 32, 0, 0 },
+    [CLWRAP_PRIMITIVE_HISTOGRAM] = { 256, 16, 16, 8 },
+    [CLWRAP_PRIMITIVE_SORT_KEYS] = { 256, 24, 6, 4 },
+    [CLWRAP_PRIMITIVE_SORT_PAIRS] = { 256, 20, 6, 4 },
+    [CLWRAP_PRIMITIVE_PERMUTE] = { 256, 4, 4096, 0 },
+    [CLWRAP_PRIMITIVE_TRANSPOSE] = { 256, 1, 4096, 64 },
+    [CLWRAP_PRIMITIVE_STENCIL] = { 256, 8, 4096, 0 },
+  },
+};
+
+ClwrapPath
+clwrap_path_for (ClwrapDevice *device)
+{
+  if (clwrap_device_get_device_type (device) == CLWRAP_DEVICE_TYPE_CPU)
+    return CLWRAP_PATH_CPU;
+
+  /* Other drivers for the same cards need not take inline PTX. */
+  if (g_str_equal (clwrap_device_get_text (device, CLWRAP_DEVICE_PLATFORM_NAME), "NVIDIA CUDA")
+      && clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) >= 48 * 1024)
+    return CLWRAP_PATH_NVIDIA;
+  return CLWRAP_PATH_PORTABLE;
+}

@@ -1,0 +1,180 @@
+#include "memory-object/array.h"
+#include "primitives/op.h"
+
+static const ClwrapModule cpu_module = { { "radix.cl", "sort-cpu.cl" }, { "sort" } };
+static const ClwrapModule portable_module = { { "op.cl", "group.cl", "radix.cl", "sort.cl" },
+                                              { "sort_count", "sort_move" } };
+static const ClwrapModule nvidia_module = { { "op.cl", "warp.cl", "look-back.cl", "radix.cl",
+                                              "sort-nvidia.cl" },
+                                            { "sort_count", "sort_move" } };
+
+typedef struct
+{
+  gsize n;
+  gsize key_size;
+  gsize value_size; /* 0 for no values */
+  guint64 flip;     /* see kernels/radix.cl */
+
+  /* The caller's arrays, and the spare ones that passes alternate with. */
+  ClwrapArray *keys[2];
+  ClwrapArray *values[2];
+} Sort;
+
+static gboolean
+sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
+{
+  gsize last_step = 2 * sort->key_size;
+  gsize narrowest = sort->value_size > 0 ? MIN (sort->key_size, sort->value_size) : sort->key_size;
+  gsize chunk, groups;
+  ClwrapArray *table;
+
+  /* A digit's line must be whole cache lines, of keys and of values. */
+  job->shape.items = MAX (job->shape.items * 4 / sort->key_size, 64 / narrowest);
+  clwrap_job_define_number (job, "DIGIT_BITS", 8);
+  if (!clwrap_job_build (job, &cpu_module, 0, error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  groups = clwrap_divide_up (sort->n, chunk);
+  if ((table = clwrap_job_scratch (job, CLWRAP_ULONG, groups * (256 + 8), error)) == NULL)
+    return FALSE;
+  for (gsize step = 0; step <= (groups == 1 ? 0 : last_step); step++)
+    if (!clwrap_job_run (job, 0, groups, error, clwrap_inout (sort->keys[0]),
+                         clwrap_optional (sort->values[0], CLWRAP_READ_WRITE), sort->keys[1],
+                         clwrap_optional (sort->values[1], CLWRAP_READ_WRITE), table, sort->n,
+                         chunk, sort->flip, step, groups == 1 ? last_step : step))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+sort_portably (ClwrapJob *job, Sort *sort, GError **error)
+{
+  gsize chunk, groups;
+  ClwrapArray *table;
+
+  clwrap_job_define_number (job, "DIGIT_BITS", 4);
+  clwrap_job_set_op (job, CLWRAP_OP_SUM, CLWRAP_UINT);
+  if (!clwrap_job_build (job, &portable_module,
+                         MAX (44 + job->shape.items * (sort->key_size + sort->value_size), 64),
+                         error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  groups = clwrap_divide_up (sort->n, chunk);
+  if ((table = clwrap_job_scratch (job, CLWRAP_UINT, groups * 16, error)) == NULL)
+    return FALSE;
+  for (gsize pass = 0; pass < 2 * sort->key_size; pass++)
+    {
+      gsize from = pass % 2;
+
+      if (!clwrap_job_run (job, 0, groups, error, sort->keys[from], table, sort->n, chunk,
+                           sort->flip, 4 * pass)
+          || !clwrap_job_run (job, 1, groups, error, clwrap_inout (sort->keys[from]),
+                              clwrap_optional (sort->values[from], CLWRAP_READ_WRITE),
+                              clwrap_inout (sort->keys[!from]),
+                              clwrap_optional (sort->values[!from], CLWRAP_READ_WRITE), table,
+                              sort->n, chunk, sort->flip, 4 * pass))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The shape's extra is how many earlier tiles a look-back reads at a time. */
+static gboolean
+sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
+{
+  ClwrapType count_type = sort->n >> 30 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
+  gsize passes = sort->key_size;
+  gsize chunk, tiles;
+  ClwrapArray *board;
+
+  job->shape.items = job->shape.items * 4 / MAX (MAX (sort->key_size, sort->value_size), 4);
+  clwrap_job_define_number (job, "DIGIT_BITS", 8);
+  clwrap_job_define_number (job, "LOOK", job->shape.extra % 100);
+  clwrap_job_define_number (job, "MATCH", job->shape.extra / 100);
+  clwrap_job_set_op (job, CLWRAP_OP_SUM, count_type);
+  if (!clwrap_job_build (job, &nvidia_module, 0, error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  tiles = clwrap_divide_up (sort->n, clwrap_job_tile (job));
+  if ((board = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error)) == NULL
+      || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0], board,
+                          sort->n, chunk, sort->flip))
+    return FALSE;
+  for (gsize pass = 0; pass < passes; pass++)
+    if (!clwrap_job_run (job, 1, tiles, error, clwrap_inout (sort->keys[pass % 2]),
+                         clwrap_optional (sort->values[pass % 2], CLWRAP_READ_WRITE),
+                         clwrap_inout (sort->keys[!(pass % 2)]),
+                         clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE), board,
+                         sort->n, sort->flip, pass))
+      return FALSE;
+  return passes % 2 == 0
+         || (clwrap_array_copy_from (sort->keys[0], job->context, sort->keys[1], error)
+             && (sort->values[0] == NULL
+                 || clwrap_array_copy_from (sort->values[0], job->context, sort->values[1],
+                                            error)));
+}
+
+static gboolean
+check (ClwrapJob *job, ClwrapArray *keys, ClwrapArray *values, GError **error)
+{
+  ClwrapType type = clwrap_type_of (keys);
+
+  /* Keys are sorted by their bits, which takes no fp64. */
+  if (type != CLWRAP_DOUBLE && !clwrap_job_check_number (job, "keys", type, error))
+    return FALSE;
+  if (values == NULL)
+    return TRUE;
+  if (clwrap_array_overlap (keys, values) != CLWRAP_OVERLAP_NONE)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "sort: 'values' overlaps 'keys'");
+  return clwrap_job_check_movable (job, "values", values, error)
+         && clwrap_job_check_length (job, "values", values, clwrap_array_get_length (keys), error);
+}
+
+static gboolean
+make_spare (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
+{
+  return pair[0] == NULL
+         || (pair[1] = clwrap_job_scratch (job, clwrap_array_get_element_type (pair[0]),
+                                           clwrap_array_get_length (pair[0]), error));
+}
+
+gboolean
+clwrap_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values, ClwrapOrder order,
+             GError **error)
+{
+  g_auto (ClwrapJob) job = { 0 };
+  Sort sort = { .keys = { keys }, .values = { values } };
+  ClwrapType type;
+  guint64 sign;
+
+  g_return_val_if_fail (context != NULL && keys != NULL, FALSE);
+  g_return_val_if_fail (order == CLWRAP_ASCENDING || order == CLWRAP_DESCENDING, FALSE);
+
+  if (!clwrap_job_start (&job, context,
+                         values != NULL ? CLWRAP_PRIMITIVE_SORT_PAIRS : CLWRAP_PRIMITIVE_SORT_KEYS,
+                         "sort", error)
+      || !check (&job, keys, values, error))
+    return FALSE;
+  if ((sort.n = clwrap_array_get_length (keys)) < 2)
+    return TRUE;
+
+  type = clwrap_type_of (keys);
+  sort.key_size = CLWRAP_TYPE_SIZE (type);
+  sort.value_size = values != NULL ? CLWRAP_TYPE_SIZE (clwrap_type_of (values)) : 0;
+  sign = G_GUINT64_CONSTANT (1) << (8 * sort.key_size - 1);
+  sort.flip = (order == CLWRAP_DESCENDING ? sign | (sign - 1) : 0)
+              ^ (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED ? sign : 0);
+  clwrap_job_define (&job, "KEY", clwrap_type_get_name (clwrap_carrier_type (type)));
+  clwrap_job_define_number (&job, "KEY_IS_FLOAT", clwrap_type_is_float (type) != FALSE);
+  clwrap_job_define_number (&job, "PAIRS", values != NULL);
+  clwrap_job_define_type (&job, "PAYLOAD",
+                          values != NULL ? clwrap_carrier_type (clwrap_type_of (values))
+                                         : CLWRAP_UCHAR);
+  if (!make_spare (&job, sort.keys, error) || !make_spare (&job, sort.values, error))
+    return FALSE;
+  if (job.path == CLWRAP_PATH_CPU)
+    return sort_on_cpu (&job, &sort, error);
+  if (job.path == CLWRAP_PATH_NVIDIA)
+    return sort_in_one_sweep (&job, &sort, error);
+  return sort_portably (&job, &sort, error);
+}

@@ -1,0 +1,135 @@
+/* The tasks on which the primitives are timed, and those who take them on. */
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+/* Every element is one word: an unsigned integer, or the bits of a float. */
+using Word = std::uint32_t;
+
+enum class Task
+{
+  copy,        /* out = uniform */
+  map,         /* out = 2 * x + y */
+  iota,        /* out[i] = i */
+  sum,         /* out[0], of uniform */
+  dot,         /* out[0], of x and y */
+  arg_min,     /* out[0], of uniform */
+  scan,        /* the inclusive sums of uniform */
+  select,      /* the odd elements of uniform, and their number in extra[0] */
+  histogram,   /* of bytes, in n_bins */
+  gather,      /* from uniform, by shuffled */
+  scatter,     /* the same */
+  transpose,   /* of uniform */
+  stencil,     /* the sum of each cell of x and its four neighbours, clamped at the edges */
+  sort_keys,   /* uniform */
+  sort_skewed, /* skewed */
+  sort_pairs,  /* uniform, and in extra, counting */
+};
+
+enum class Input
+{
+  uniform,
+  skewed, /* every number of leading zeros is as likely */
+  bytes,
+  counting,
+  shuffled,
+  x, /* floats from 0 to 1, with few enough digits that a map or a stencil is exact */
+  y,
+};
+
+enum class Output
+{
+  out,
+  extra,
+};
+
+constexpr std::size_t n_bins = 256;
+
+/* By Task. */
+extern const std::vector<std::string> task_names;
+
+Task task_named (const std::string &name);
+
+inline bool
+is_sort (Task task)
+{
+  return task >= Task::sort_keys;
+}
+
+inline Input
+keys_of (Task task)
+{
+  return task == Task::sort_skewed ? Input::skewed : Input::uniform;
+}
+
+/* Host memory in huge pages, as the library's own is. */
+using Words = std::shared_ptr<Word[]>;
+
+Words new_words (std::size_t n);
+
+/* One implementation of some of the tasks.  A failure is an exception. */
+class Contender
+{
+public:
+  virtual ~Contender () = default;
+  virtual bool takes (Task task) const = 0;
+
+  /* Fills both outputs with ones, so that a result left by an earlier call cannot pass. */
+  virtual void spoil () = 0;
+
+  /* Puts back what a sort works on in place.  It is not timed. */
+  virtual void
+  unsort (Task)
+  {
+  }
+
+  virtual void start (Task task) = 0;
+  virtual void
+  wait ()
+  {
+  }
+  virtual void read (Output output, Word *words, std::size_t count) = 0;
+};
+
+class Workload
+{
+public:
+  explicit Workload (std::size_t length);
+
+  /* Makes the input at its first use. */
+  const Word *input (Input which);
+
+  /* Whether the contender's outputs hold the task's result. */
+  bool check (Task task, Contender &contender);
+
+  const std::size_t n, rows, cols;
+
+  /* The length of each output. */
+  const std::size_t room;
+
+private:
+  std::map<Input, Words> inputs;
+  Words got[2];
+};
+
+/* Runs the task once over spoiled outputs, which also builds its kernels and uploads its inputs. */
+void run_once (Task task, Contender &contender);
+
+/* Milliseconds for each call, by the host's clock around a batch of calls and a wait.  A sort's
+ * batch is one call. */
+double time_batch (Task task, Contender &contender, std::size_t calls);
+
+/* How many calls fill a batch. */
+std::size_t batch_size (Task task, Contender &contender);
+
+double median (std::vector<double> times);
+
+/* The peers.  device is a cl_device_id. */
+std::unique_ptr<Contender> new_openmp (Workload &workload);
+std::unique_ptr<Contender> new_boost (Workload &workload, void *device);
+std::unique_ptr<Contender> new_cub (Workload &workload);

@@ -1,0 +1,42 @@
+/* clwrap as a contender, through its public API. */
+#pragma once
+
+#include <clwrap.h>
+
+#include "contest.h"
+
+/* Throws the error, if there is one. */
+void require (const GError *error);
+
+class Library : public Contender
+{
+public:
+  Library (Workload &workload, ClwrapContext *context, bool portable);
+  bool takes (Task task) const override;
+  void spoil () override;
+  void unsort (Task task) override;
+  void start (Task task) override;
+  void wait () override;
+  void read (Output output, Word *words, std::size_t count) override;
+
+  /* A hash of both outputs, taken on the device. */
+  guint64 fingerprint ();
+
+private:
+  using Array = std::shared_ptr<ClwrapArray>;
+
+  static Array own (ClwrapArray *array, GError **error);
+  ClwrapArray *input (Input which);
+
+  Workload &work;
+  ClwrapContext *context;
+  bool portable;
+  std::map<Input, Array> inputs;
+  Array outputs[2];
+
+  /* Views of the outputs. */
+  Array out, floats, number, real, bins, grid, turned, values, count;
+};
+
+/* Returns main's status, after printing any exception that run throws. */
+int run_program (void (*run) (int argc, char **argv), int argc, char **argv);

@@ -1,0 +1,294 @@
+/* The inputs, the checks of the results in plain C++, and the clock. */
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <stdexcept>
+#include <sys/mman.h>
+
+#include "contest.h"
+
+using std::size_t;
+
+const std::vector<std::string> task_names = {
+  "copy",    "map",       "iota",        "sum",        "dot",     "arg-min",
+  "scan",    "select",    "histogram",   "gather",     "scatter", "transpose",
+  "stencil", "sort-keys", "sort-skewed", "sort-pairs",
+};
+
+namespace
+{
+
+constexpr double batch_ms = 10;
+
+/* The finalizer of SplitMix64. */
+std::uint64_t
+mix (std::uint64_t z)
+{
+  z = (z + 1) * 0x9e3779b97f4a7c15;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+  z = (z ^ z >> 27) * 0x94d049bb133111eb;
+  return z ^ z >> 31;
+}
+
+Word
+bits_of (float number)
+{
+  Word word;
+
+  std::memcpy (&word, &number, sizeof word);
+  return word;
+}
+
+float
+float_of (Word word)
+{
+  float number;
+
+  std::memcpy (&number, &word, sizeof number);
+  return number;
+}
+
+Word
+make_word (Input which, std::uint64_t i, size_t n)
+{
+  std::uint64_t random = mix (i * 8 + unsigned (which));
+
+  switch (which)
+    {
+    case Input::uniform:
+      return Word (random);
+    case Input::skewed:
+      return Word (random) >> (random >> 59);
+    case Input::bytes:
+      return random % n_bins;
+    case Input::counting:
+      return Word (i);
+    case Input::shuffled:
+      return Word (i * 2654435761 % n); /* a prime */
+    default:
+      return bits_of (float (random % 4096) / 4096);
+    }
+}
+
+template <typename Term>
+auto
+sum_of (size_t n, Term term)
+{
+  decltype (term (0)) sum = 0;
+
+#pragma omp parallel for reduction(+ : sum)
+  for (size_t i = 0; i < n; i++)
+    sum += term (i);
+  return sum;
+}
+
+template <typename Test>
+bool
+always (size_t n, Test test)
+{
+  return sum_of (n, [&] (size_t i) { return size_t (!test (i)); }) == 0;
+}
+
+size_t
+squarest_rows (size_t n)
+{
+  size_t rows = size_t (std::sqrt (n));
+
+  while (n % rows != 0)
+    rows--;
+  return rows;
+}
+
+bool
+is_selection (const Word *in, size_t n, const Word *out, size_t count)
+{
+  size_t found = 0;
+  Word wrong = 0;
+
+  for (size_t i = 0; i < n; i++)
+    {
+      wrong |= (in[i] % 2) * (out[found] ^ in[i]);
+      found += in[i] % 2;
+    }
+  return wrong == 0 && found == count;
+}
+
+bool
+is_histogram (const Word *in, size_t n, const Word *out)
+{
+  std::vector<Word> counts (n_bins);
+
+  for (size_t i = 0; i < n; i++)
+    counts[in[i]]++;
+  return std::equal (counts.begin (), counts.end (), out);
+}
+
+bool
+is_stencil (const Word *x, size_t rows, size_t cols, const Word *out)
+{
+  return always (rows * cols, [=] (size_t i) {
+    size_t row = i / cols, col = i % cols;
+    float sum = 0;
+
+    for (size_t at : { i, i - (col > 0), i + (col + 1 < cols), row > 0 ? i - cols : i,
+                       row + 1 < rows ? i + cols : i })
+      sum += float_of (x[at]);
+    return out[i] == bits_of (sum);
+  });
+}
+
+} // namespace
+
+Task
+task_named (const std::string &name)
+{
+  auto found = std::find (task_names.begin (), task_names.end (), name);
+
+  if (found == task_names.end ())
+    throw std::runtime_error ("there is no task called '" + name + "'");
+  return Task (found - task_names.begin ());
+}
+
+Words
+new_words (size_t n)
+{
+  constexpr size_t page = 2 << 20;
+  size_t bytes = (n * sizeof (Word) / page + 1) * page;
+  void *memory = std::aligned_alloc (page, bytes);
+
+  if (memory == nullptr)
+    throw std::bad_alloc ();
+  madvise (memory, bytes, MADV_HUGEPAGE);
+  return Words (static_cast<Word *> (memory), std::free);
+}
+
+Workload::Workload (size_t length)
+    : n (length), rows (squarest_rows (n)), cols (n / rows), room (std::max (n, n_bins))
+{
+}
+
+const Word *
+Workload::input (Input which)
+{
+  Words &words = inputs[which];
+
+  if (words == nullptr)
+    {
+      Word *data = (words = new_words (n)).get ();
+
+#pragma omp parallel for
+      for (size_t i = 0; i < n; i++)
+        data[i] = make_word (which, i, n);
+    }
+  return words.get ();
+}
+
+bool
+Workload::check (Task task, Contender &contender)
+{
+  auto fetch = [&] (Output output, size_t count) -> const Word * {
+    Words &words = got[int (output)];
+
+    if (words == nullptr)
+      words = new_words (room);
+    contender.read (output, words.get (), count);
+    return words.get ();
+  };
+  bool is_number = task == Task::sum || task == Task::dot || task == Task::arg_min;
+  bool of_floats = task == Task::map || task == Task::dot;
+  const Word *out = fetch (Output::out, is_number ? 1 : task == Task::histogram ? n_bins : n);
+  const Word *in = input (of_floats || task == Task::stencil ? Input::x
+                          : task == Task::histogram          ? Input::bytes
+                                                             : keys_of (task));
+  const Word *other = of_floats                                       ? input (Input::y)
+                      : task == Task::gather || task == Task::scatter ? input (Input::shuffled)
+                      : task == Task::sort_pairs                      ? fetch (Output::extra, n)
+                                                                      : in;
+
+  switch (task)
+    {
+    case Task::copy:
+      return always (n, [=] (size_t i) { return out[i] == in[i]; });
+    case Task::map:
+      return always (n, [=] (size_t i) {
+        return out[i] == bits_of (2 * float_of (in[i]) + float_of (other[i]));
+      });
+    case Task::iota:
+      return always (n, [=] (size_t i) { return out[i] == i; });
+    case Task::sum:
+      return out[0] == sum_of (n, [=] (size_t i) { return in[i]; });
+    case Task::dot:
+      {
+        double exact =
+            sum_of (n, [=] (size_t i) { return double (float_of (in[i])) * float_of (other[i]); });
+
+        return std::abs (float_of (out[0]) - exact) <= 1e-5 * exact;
+      }
+    case Task::arg_min:
+      return out[0] == std::min_element (in, in + n) - in;
+    case Task::scan:
+      return always (n, [=] (size_t i) { return out[i] == in[i] + (i > 0 ? out[i - 1] : 0); });
+    case Task::select:
+      return is_selection (in, n, out, *fetch (Output::extra, 1));
+    case Task::histogram:
+      return is_histogram (in, n, out);
+    case Task::gather:
+      return always (n, [=] (size_t i) { return out[i] == in[other[i]]; });
+    case Task::scatter:
+      return always (n, [=] (size_t i) { return out[other[i]] == in[i]; });
+    case Task::transpose:
+      return always (n, [&] (size_t i) { return out[i % cols * rows + i / cols] == in[i]; });
+    case Task::stencil:
+      return is_stencil (in, rows, cols, out);
+    case Task::sort_pairs:
+      /* Pairs that rise strictly are distinct, so they are all of the input's, in stable order. */
+      return always (n, [&] (size_t i) {
+        return other[i] < n && out[i] == in[other[i]]
+               && (i == 0 || std::pair (out[i - 1], other[i - 1]) < std::pair (out[i], other[i]));
+      });
+    default:
+      return always (n - 1, [=] (size_t i) { return out[i] <= out[i + 1]; })
+             && sum_of (n, [=] (size_t i) { return mix (out[i]) - mix (in[i]); }) == 0;
+    }
+}
+
+void
+run_once (Task task, Contender &contender)
+{
+  contender.spoil ();
+  time_batch (task, contender, 1);
+}
+
+double
+time_batch (Task task, Contender &contender, size_t calls)
+{
+  using Clock = std::chrono::steady_clock;
+
+  if (is_sort (task))
+    contender.unsort (task);
+  contender.wait ();
+
+  Clock::time_point start = Clock::now ();
+
+  for (size_t k = 0; k < calls; k++)
+    contender.start (task);
+  contender.wait ();
+  return std::chrono::duration<double, std::milli> (Clock::now () - start).count ()
+         / double (calls);
+}
+
+size_t
+batch_size (Task task, Contender &contender)
+{
+  return is_sort (task) ? 1
+                        : size_t (std::min (batch_ms / time_batch (task, contender, 1), 200.0)) + 1;
+}
+
+double
+median (std::vector<double> times)
+{
+  std::sort (times.begin (), times.end ());
+  return times[times.size () / 2];
+}
