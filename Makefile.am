@@ -52,6 +52,7 @@ include tools/tools.am
 
 include doc/doc.am
 include doc/examples/examples.am
+include doc/examples/saxpy.am
 
 include tests/tests.am
 include tests/layer/layer.am

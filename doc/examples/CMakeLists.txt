@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(saxpy C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CLWRAP REQUIRED IMPORTED_TARGET clwrap)
+add_executable(saxpy saxpy.c)
+target_link_libraries(saxpy PkgConfig::CLWRAP)

@@ -1,0 +1,2 @@
+project('saxpy', 'c')
+executable('saxpy', 'saxpy.c', dependencies: dependency('clwrap'))

@@ -1,0 +1,4 @@
+CFLAGS += $(shell pkg-config --cflags clwrap)
+LDLIBS += $(shell pkg-config --libs clwrap)
+
+saxpy: saxpy.c
