@@ -96,48 +96,25 @@ map_span (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess 
   return CL_SUCCESS;
 }
 
-gboolean
-clwrap_alias_open (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess access,
-                   GError **error)
+static void
+forget_handover (ClwrapHandover *handover)
 {
-  g_auto (ClwrapSpanSet) missing = { 0 };
-  cl_int status = CL_SUCCESS;
-  guint64 serial = 0;
-
-  if (block->windows->len >= MAX_WINDOWS)
-    {
-      span = (ClwrapSpan){ 0, block->size };
-      access = access == CLWRAP_READ ? CLWRAP_READ : CLWRAP_READ_WRITE;
-    }
-  clwrap_set_add (&missing, span);
-  clwrap_set_remove_set (&missing, access == CLWRAP_READ ? &block->readable : &block->writable);
-  if (!clwrap_block_order (block, queue, access != CLWRAP_READ, CLWRAP_EVERYWHERE, error))
-    return FALSE;
-  CLWRAP_FOR_SPANS (part, &missing)
-    if (status == CL_SUCCESS)
-      status = map_span (block, queue, part, access, &serial);
-
-  if (!clwrap_queue_wait (queue, serial, error))
-    {
-      /* The new windows may show anything, and must not be mapped twice. */
-      forget_windows (block);
-      clwrap_alias_close (block, queue, TRUE, NULL);
-      return FALSE;
-    }
-  return status == CL_SUCCESS || clwrap_fail_cl (error, status, "cannot map the array");
+  clwrap_set_clear (&handover->bytes);
+  g_clear_pointer (&handover->queue, clwrap_queue_unref);
 }
 
-gboolean
-clwrap_alias_close (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, GError **error)
+/* Unmaps every window.  If the driver refuses, those that are left count as neither readable nor
+ * writable, and go before anything else is mapped. */
+static gboolean
+unmap_all (ClwrapBlock *block, ClwrapQueue *queue, GError **error)
 {
   static const ClwrapSpanSet nothing;
+  ClwrapHandover *handover = &block->handover;
 
-  if (block->windows->len == 0
-      || (!writes && block->writable.total == 0 && block->readable.total > 0))
-    return TRUE;
   /* Another device may still be copying out of a window. */
   if (!clwrap_block_order (block, queue, TRUE, CLWRAP_EVERYWHERE, error))
     return FALSE;
+  clwrap_set_add_set (&handover->bytes, &block->writable);
   forget_windows (block);
   while (block->windows->len > 0)
     {
@@ -156,8 +133,97 @@ clwrap_alias_close (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, GEr
         return clwrap_fail_cl (error, status, "cannot unmap the array");
       clwrap_block_note (block, queue, serial, &nothing, CLWRAP_EVERYWHERE);
       g_ptr_array_remove_index (block->windows, block->windows->len - 1);
+      if (handover->queue != queue)
+        {
+          g_clear_pointer (&handover->queue, clwrap_queue_unref);
+          handover->queue = clwrap_queue_ref (queue);
+          handover->first = serial;
+        }
+      handover->last = serial;
     }
   return TRUE;
+}
+
+static gboolean
+map_all (ClwrapBlock *block, ClwrapQueue *queue, const ClwrapSpanSet *spans, ClwrapAccess access,
+         GError **error)
+{
+  g_auto (ClwrapSpanSet) written = { 0 };
+  cl_int status = CL_SUCCESS;
+  guint64 serial = 0;
+
+  if (!clwrap_block_order (block, queue, access != CLWRAP_READ, CLWRAP_EVERYWHERE, error))
+    return FALSE;
+  clwrap_set_add_set (&written, &block->writable);
+  CLWRAP_FOR_SPANS (part, spans)
+    if (status == CL_SUCCESS)
+      status = map_span (block, queue, part, access, &serial);
+
+  if (!clwrap_queue_wait (queue, serial, error))
+    {
+      /* The new windows may show anything, and must not be mapped twice. */
+      forget_windows (block);
+      clwrap_set_add_set (&block->writable, &written);
+      unmap_all (block, queue, NULL);
+      return FALSE;
+    }
+  return status == CL_SUCCESS || clwrap_fail_cl (error, status, "cannot map the array");
+}
+
+/* Makes good an unmap that was refused, or that failed.  A driver that keeps a copy of the memory
+ * has then missed what the host wrote, and the next map would bring back the old bytes.  Mapping
+ * them for overwriting brings back nothing, and the next unmap hands them over again. */
+static gboolean
+mend (ClwrapBlock *block, ClwrapQueue *queue, GError **error)
+{
+  ClwrapHandover *handover = &block->handover;
+  g_auto (ClwrapSpanSet) missed = { 0 };
+  gboolean ended, failed;
+
+  if (block->windows->len > 0 && block->readable.total == 0 && !unmap_all (block, queue, error))
+    return FALSE;
+  if (handover->queue == NULL)
+    return TRUE;
+  /* Read first: a failure is on record before its commands count as ended. */
+  ended = handover->last <= handover->queue->ended;
+  failed = clwrap_queue_has_failed (handover->queue, handover->first, handover->last);
+  if (failed)
+    {
+      clwrap_set_add_set (&missed, &handover->bytes);
+      clwrap_set_remove_set (&missed, &block->writable);
+      if (!map_all (block, queue, &missed, CLWRAP_OVERWRITE, error))
+        return FALSE;
+    }
+  if (ended || failed)
+    forget_handover (handover);
+  return TRUE;
+}
+
+gboolean
+clwrap_alias_open (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess access,
+                   GError **error)
+{
+  g_auto (ClwrapSpanSet) missing = { 0 };
+
+  if (!mend (block, queue, error))
+    return FALSE;
+  if (block->windows->len >= MAX_WINDOWS)
+    {
+      span = (ClwrapSpan){ 0, block->size };
+      access = access == CLWRAP_READ ? CLWRAP_READ : CLWRAP_READ_WRITE;
+    }
+  clwrap_set_add (&missing, span);
+  clwrap_set_remove_set (&missing, access == CLWRAP_READ ? &block->readable : &block->writable);
+  return map_all (block, queue, &missing, access, error);
+}
+
+gboolean
+clwrap_alias_close (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, GError **error)
+{
+  if (!mend (block, queue, error))
+    return FALSE;
+  return block->windows->len == 0 || (!writes && block->writable.total == 0)
+         || unmap_all (block, queue, error);
 }
 
 void
@@ -169,11 +235,14 @@ clwrap_alias_destroy (ClwrapBlock *block)
     clwrap_queue_wait (block->uses[i].queue, block->uses[i].last, NULL);
   if (block->windows->len > 0)
     {
-      clwrap_alias_close (block, block->mapped_on, TRUE, NULL);
+      /* The buffer is about to go, so a refusal gets its second chance now. */
+      if (!unmap_all (block, block->mapped_on, NULL))
+        unmap_all (block, block->mapped_on, NULL);
       clwrap_queue_wait (block->mapped_on, clwrap_block_conflict (block, block->mapped_on, TRUE),
                          NULL);
     }
   forget_windows (block);
+  forget_handover (&block->handover);
   g_clear_pointer (&block->windows, g_ptr_array_unref);
   g_clear_pointer (&block->mapped_on, clwrap_queue_unref);
   clwrap_block_set_memory (block, NULL);

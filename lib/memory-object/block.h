@@ -32,6 +32,14 @@ typedef struct
   guint64 id;
 } ClwrapHandle;
 
+/* What the host wrote to an aliased block, until the unmaps that hand it over have ended well. */
+typedef struct
+{
+  ClwrapSpanSet bytes;
+  ClwrapQueue *queue;
+  guint64 first, last;
+} ClwrapHandover;
+
 typedef struct
 {
   ClwrapBlockKind kind;
@@ -47,6 +55,7 @@ typedef struct
   /* While a buffer aliases the host memory: what is mapped. */
   GPtrArray *windows;
   ClwrapSpanSet readable, writable;
+  ClwrapHandover handover;
 
   cl_mem pinned;          /* CLWRAP_BLOCK_PINNED: the buffer that is mapped at host */
   ClwrapQueue *mapped_on; /* where to unmap when the block goes */
