@@ -329,7 +329,7 @@ map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flag
   else
     {
       data += offset;
-      open_window (buffer, (Window){ data, size, flags != CL_MAP_READ });
+      open_window (buffer, (Window){ data, size, flags != CL_MAP_READ && !command.failed });
       status = command.failed || flags == CL_MAP_WRITE_INVALIDATE_REGION
                    ? below.clEnqueueMarkerWithWaitList (queue, PASS)
                    : below.clEnqueueReadBuffer (queue, buffer, blocking, offset, size, data, PASS);

@@ -64,13 +64,13 @@ count_pieces (const Patch *patch, Places destination, Places stop)
   gsize pieces = 0;
 
   FOR_CELLS (cell, i, patch)
-  if (may_travel (cell, destination, stop))
-    {
-      pieces += last == NULL || cell != last + 1 || cell->sure != last->sure
-                || (gsize) (cell - ledger->cells) % ledger->cols == 0
-                || (ledger->scattered && cell->sure != cell->maybe);
-      last = cell;
-    }
+    if (may_travel (cell, destination, stop))
+      {
+        pieces += last == NULL || cell != last + 1 || cell->sure != last->sure
+                  || (gsize) (cell - ledger->cells) % ledger->cols == 0
+                  || (ledger->scattered && cell->sure != cell->maybe);
+        last = cell;
+      }
   return pieces;
 }
 
@@ -83,16 +83,16 @@ travel (const Patch *patch, Places destination, Places stop)
   guint64 cells = 0;
 
   FOR_CELLS (cell, i, patch)
-  if (may_travel (cell, destination, stop))
-    {
-      Cell *first =
-          bridges && last != NULL && (gsize) (cell - last - 1) <= BRIDGE_CELLS ? last + 1 : cell;
+    if (may_travel (cell, destination, stop))
+      {
+        Cell *first =
+            bridges && last != NULL && (gsize) (cell - last - 1) <= BRIDGE_CELLS ? last + 1 : cell;
 
-      for (; first <= cell; first++, cells++)
-        if (first->maybe != 0)
-          may_be_in (patch->ledger, first, stop);
-      last = cell;
-    }
+        for (; first <= cell; first++, cells++)
+          if (first->maybe != 0)
+            may_be_in (patch->ledger, first, stop);
+        last = cell;
+      }
   return cells * sizeof (guint32);
 }
 
@@ -101,25 +101,25 @@ patch_fetch (const Patch *patch, Places place, gboolean done, Allowance *allowan
 {
   /* What is surely stale on a device passes through the host. */
   FOR_CELLS (cell, i, patch)
-  cell->passes = done && cell->maybe != 0 && !(cell->maybe & place);
+    cell->passes = done && cell->maybe != 0 && !(cell->maybe & place);
   allowance->down += travel (patch, place, HOST);
   if (place != HOST)
     allowance->up += travel (patch, place, place);
   FOR_CELLS (cell, i, patch)
-  if (done && cell->maybe != 0)
-    cell->sure |= place | (cell->passes ? HOST : 0);
+    if (done && cell->maybe != 0)
+      cell->sure |= place | (cell->passes ? HOST : 0);
 }
 
 void
 patch_drop (const Patch *patch, Places places)
 {
   FOR_CELLS (cell, i, patch)
-  if (!cell->zero && (cell->maybe & places))
-    {
-      cell->sure &= (Places) ~places;
-      cell->maybe &= (Places) ~places | patch->ledger->sharing;
-      cell->in_flight = TRUE;
-    }
+    if (!cell->zero && (cell->maybe & places))
+      {
+        cell->sure &= (Places) ~places;
+        cell->maybe &= (Places) ~places | patch->ledger->sharing;
+        cell->in_flight = TRUE;
+      }
 }
 
 void
@@ -129,17 +129,17 @@ ledger_evict (Ledger *ledger, Places device, Allowance *allowance)
   gboolean bridges = ledger->scattered || ledger->rows > BRIDGE_PIECES;
 
   FOR_CELLS (cell, i, &whole)
-  if (cell->maybe & device)
-    {
-      /* A copy that is current on another device too need not be saved. */
-      if (bridges || !(cell->sure & (Places) ~device))
-        {
-          allowance->down += sizeof (guint32);
-          may_be_in (ledger, cell, HOST);
-        }
-      if (!cell->zero)
-        cell->sure &= (Places) ~device;
-    }
+    if (cell->maybe & device)
+      {
+        /* A copy that is current on another device too need not be saved. */
+        if (bridges || !(cell->sure & (Places) ~device))
+          {
+            allowance->down += sizeof (guint32);
+            may_be_in (ledger, cell, HOST);
+          }
+        if (!cell->zero)
+          cell->sure &= (Places) ~device;
+      }
 }
 
 void
@@ -148,11 +148,11 @@ ledger_blur (Ledger *ledger)
   Patch whole = ledger_whole (ledger);
 
   FOR_CELLS (cell, i, &whole)
-  if (!cell->zero && cell->maybe != 0)
-    {
-      cell->sure = 0;
-      cell->maybe = EVERYWHERE;
-    }
+    if (!cell->zero && cell->maybe != 0)
+      {
+        cell->sure = 0;
+        cell->maybe = EVERYWHERE;
+      }
 }
 
 Answer
@@ -161,10 +161,10 @@ patch_is_lost (const Patch *patch, gboolean after_failure)
   Answer answer = NO;
 
   FOR_CELLS (cell, i, patch)
-  if (cell->maybe == 0)
-    return YES;
-  else if (cell->doubtful || (after_failure && cell->in_flight))
-    answer = PERHAPS;
+    if (cell->maybe == 0)
+      return YES;
+    else if (cell->doubtful || (after_failure && cell->in_flight))
+      answer = PERHAPS;
   return answer;
 }
 
@@ -174,10 +174,10 @@ patch_is_current (const Patch *patch, Places place)
   Answer answer = YES;
 
   FOR_CELLS (cell, i, patch)
-  if (!(cell->maybe & place))
-    return NO;
-  else if (!(cell->sure & place))
-    answer = PERHAPS;
+    if (!(cell->maybe & place))
+      return NO;
+    else if (!(cell->sure & place))
+      answer = PERHAPS;
   return answer;
 }
 
@@ -187,9 +187,9 @@ patch_is_only_in (const Patch *patch, Places place)
   Answer answer = NO;
 
   FOR_CELLS (cell, i, patch)
-  if (cell->maybe == place && !cell->doubtful && cell->sure == place)
-    return YES;
-  else if ((cell->maybe & place) && !(cell->sure & (Places) ~place))
-    answer = PERHAPS;
+    if (cell->maybe == place && !cell->doubtful && cell->sure == place)
+      return YES;
+    else if ((cell->maybe & place) && !(cell->sure & (Places) ~place))
+      answer = PERHAPS;
   return answer;
 }

@@ -102,13 +102,13 @@ void
 check_values (Sequence *sequence, const Patch *patch, const guint32 *values, gsize pitch)
 {
   FOR_CELLS (cell, i, patch)
-  {
-    guint32 value = values[i / patch->cols * pitch + i % patch->cols];
+    {
+      guint32 value = values[i / patch->cols * pitch + i % patch->cols];
 
-    if (value != cell->value)
-      sequence_fail (sequence, "element %zu is %u, not %u", i, value, cell->value);
-    cell->doubtful = cell->in_flight = FALSE;
-  }
+      if (value != cell->value)
+        sequence_fail (sequence, "element %zu is %u, not %u", i, value, cell->value);
+      cell->doubtful = cell->in_flight = FALSE;
+    }
 }
 
 static Allowance

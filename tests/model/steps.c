@@ -64,8 +64,8 @@ bring (Sequence *sequence, const View *view, Places place, gboolean done)
 
   if (sequence->mapping_writes && sequence->mapped.subject == view->subject && ledger->sharing != 0)
     FOR_CELLS (cell, i, &view->patch)
-  if (!cell->zero)
-    cell->sure &= (Places) ~ledger->sharing | HOST;
+      if (!cell->zero)
+        cell->sure &= (Places) ~ledger->sharing | HOST;
   patch_fetch (&view->patch, place, done, &sequence->allowance);
 }
 
@@ -73,7 +73,7 @@ static void
 write_counting (const Patch *patch, Places place, guint32 first, guint32 stride)
 {
   FOR_CELLS (cell, i, patch)
-  cell_write (patch->ledger, cell, place, first + stride * (guint32) i);
+    cell_write (patch->ledger, cell, place, first + stride * (guint32) i);
 }
 
 /* A fill or copy of several commands cannot take back the first when a later one is refused. */
@@ -82,7 +82,7 @@ doubt_if_interrupted (const Sequence *sequence, const View *view)
 {
   if (sequence->interrupted)
     FOR_CELLS (cell, i, &view->patch)
-  cell->doubtful = TRUE;
+      cell->doubtful = TRUE;
 }
 
 void
@@ -153,7 +153,7 @@ write_through_mapping (Sequence *sequence)
 
   write_counting (patch, HOST, g_rand_int (sequence->random), 1);
   FOR_CELLS (cell, i, patch)
-  data[i / patch->cols * pitch + i % patch->cols] = cell->value;
+    data[i / patch->cols * pitch + i % patch->cols] = cell->value;
 }
 
 static void
@@ -284,8 +284,8 @@ step_blend (Sequence *sequence)
   bring (sequence, y, station->place, done);
   if (done)
     FOR_CELLS (cell, i, &x->patch)
-  cell_write (x->patch.ledger, cell, station->place,
-              cell->value * 3 + patch_cell (&y->patch, i % m)->value + salt);
+      cell_write (x->patch.ledger, cell, station->place,
+                  cell->value * 3 + patch_cell (&y->patch, i % m)->value + salt);
 }
 
 /* Makes part a view of the first elements, which lie in one row or are whole rows. */
@@ -318,7 +318,7 @@ copy_view (Sequence *sequence, const View *to, const View *from)
   doubt_if_interrupted (sequence, to);
   if (done)
     FOR_CELLS (cell, i, &to->patch)
-  cell_write (to->patch.ledger, cell, station->place, patch_cell (&from->patch, i)->value);
+      cell_write (to->patch.ledger, cell, station->place, patch_cell (&from->patch, i)->value);
 }
 
 static void
@@ -360,7 +360,7 @@ step_fill (Sequence *sequence)
     write_counting (&view->patch, station->place, value, 0);
   else if (done)
     FOR_CELLS (cell, i, &view->patch)
-  cell_clear (cell);
+      cell_clear (cell);
 }
 
 static void
@@ -398,9 +398,9 @@ step_drop (Sequence *sequence)
   if (!judge (sequence, done, errors))
     return;
   FOR_CELLS (cell, i, &view->patch)
-  if (flags == CLWRAP_DROP_DISCARD && (cell->maybe & station->place)
-      && !(cell->sure & (Places) ~station->place))
-    cell->doubtful = TRUE;
+    if (flags == CLWRAP_DROP_DISCARD && (cell->maybe & station->place)
+        && !(cell->sure & (Places) ~station->place))
+      cell->doubtful = TRUE;
   patch_drop (&view->patch, station->place);
 }
 
@@ -442,12 +442,12 @@ step_change_wrapped (Sequence *sequence)
   if (!done)
     return;
   FOR_CELLS (cell, i, &view->patch)
-  {
-    gsize index = (gsize) (cell - subject->ledger.cells), cols = subject->ledger.cols;
+    {
+      gsize index = (gsize) (cell - subject->ledger.cells), cols = subject->ledger.cols;
 
-    cell_write (&subject->ledger, cell, HOST, cell->value + 1);
-    subject->wrapped[index / cols * subject->wrapped_pitch + index % cols]++;
-  }
+      cell_write (&subject->ledger, cell, HOST, cell->value + 1);
+      subject->wrapped[index / cols * subject->wrapped_pitch + index % cols]++;
+    }
   judge (sequence, clwrap_array_mark_changed (view->array, CLWRAP_HOST, &sequence->error),
          (Errors){ 0 });
 }
@@ -474,7 +474,7 @@ step_borrow (Sequence *sequence)
       == CL_SUCCESS)
     patch_cell (&view->patch, 0)->value = value;
   FOR_CELLS (cell, i, &view->patch)
-  cell_write (view->patch.ledger, cell, station->place, cell->value);
+    cell_write (view->patch.ledger, cell, station->place, cell->value);
 }
 
 void
@@ -489,7 +489,7 @@ step_finish (Sequence *sequence)
       Patch whole = ledger_whole (&sequence->subjects[i].ledger);
 
       FOR_CELLS (cell, j, &whole)
-      cell->in_flight = FALSE;
+        cell->in_flight = FALSE;
     }
 }
 

@@ -22,11 +22,10 @@ random_values (Sequence *sequence, Ledger *ledger, Places place)
   guint32 salt = g_rand_int (sequence->random);
 
   FOR_CELLS (cell, i, &whole)
-  {
-    values[i] = salt + (guint32) i;
-    cell_write (ledger, cell, place, values[i]);
-    cell->in_flight = FALSE;
-  }
+    {
+      values[i] = salt + (guint32) i;
+      cell_write (ledger, cell, place, values[i]);
+    }
   return values;
 }
 
@@ -125,7 +124,7 @@ subject_make (Sequence *sequence, guint index)
   };
   whole = ledger_whole (ledger);
   FOR_CELLS (cell, i, &whole)
-  cell_clear (cell);
+    cell_clear (cell);
   TELL (sequence, "\narray %u: %s, %zu x %zu, on %td", index, kinds[kind].name, rows, cols,
         subject->home - world->stations);
   subject->array = kinds[kind].make (sequence, subject);
@@ -141,13 +140,13 @@ check_survivors (Sequence *sequence, Ledger *ledger, const guint32 *values, gsiz
   Patch whole = ledger_whole (ledger);
 
   FOR_CELLS (cell, i, &whole)
-  {
-    Patch one = { ledger, i, 1, 1, 1 };
+    {
+      Patch one = { ledger, i, 1, 1, 1 };
 
-    if (patch_is_lost (&one, after_failure) == NO
-        && values[i / ledger->cols * pitch + i % ledger->cols] != cell->value)
-      sequence_fail (sequence, "element %zu of the caller's memory is stale", i);
-  }
+      if (patch_is_lost (&one, after_failure) == NO
+          && values[i / ledger->cols * pitch + i % ledger->cols] != cell->value)
+        sequence_fail (sequence, "element %zu of the caller's memory is stale", i);
+    }
 }
 
 static void

@@ -38,6 +38,12 @@ proof_rounds (guint usual)
   return MAX (usual * (thorough ? 20 : 1) / (proof_is_simulated () ? 40 : 1), 1);
 }
 
+guint
+proof_stride (guint usual)
+{
+  return g_test_thorough () ? 1 : usual * (proof_is_simulated () ? 7 : 1);
+}
+
 void
 proof_assert_no_handles (void)
 {

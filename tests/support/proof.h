@@ -15,4 +15,7 @@ gboolean proof_is_simulated (void);
 /* How often to repeat something: fewer times on a simulator, and more with -m thorough. */
 guint proof_rounds (guint usual);
 
+/* How far apart a sweep puts its faults: further on a simulator, and 1 with -m thorough. */
+guint proof_stride (guint usual);
+
 void proof_assert_no_handles (void);
