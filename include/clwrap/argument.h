@@ -98,7 +98,7 @@ CLWRAP_API ClwrapArg clwrap_arg_pointer (gconstpointer pointer);
  * #clwrap_host_out (#CLWRAP_OVERWRITE) and #clwrap_host_inout (#CLWRAP_READ_WRITE).
  * @threadsafe @nofail */
 CLWRAP_API ClwrapArg clwrap_arg_host (ClwrapType type, gconstpointer data, gsize length,
-                                      ClwrapAccess access);
+                                      ClwrapAccess access) CLWRAP_UNREAD_ (2);
 
 /** Local memory for @p count elements in each work-group.
  * @threadsafe @nofail */

@@ -38,7 +38,8 @@ function_new (ClwrapProgram *program, const ClwrapSignature *signature, GError *
 
   function->signature = signature;
   function->context = clwrap_program_get_context (program);
-  function->handle = clCreateKernel (clwrap_program_get_handle (program), signature->name, &status);
+  function->handle =
+      clCreateKernel (clwrap_program_get_handle (program), signature->symbol, &status);
   for (gsize i = 0; status == CL_SUCCESS && i < G_N_ELEMENTS (queries); i++)
     status = clGetKernelWorkGroupInfo (function->handle, function->context->device->id,
                                        queries[i].what, queries[i].size, queries[i].value, NULL);

@@ -32,8 +32,9 @@ typedef struct
 typedef struct
 {
   char *name;
-  char *file; /* for messages: the base name of the program's file, or the name it was given */
-  char *text; /* "saxpy (float a, global const float *x, global float *y)" */
+  char *symbol; /* what the driver calls it */
+  char *file;   /* for messages: the base name of the program's file, or the name it was given */
+  char *text;   /* "saxpy (float a, global const float *x, global float *y)" */
   ClwrapParam *params;
   guint n_params;
   /* FALSE only if nothing that the kernel can reach asks about the grid beyond get_global_id() and

@@ -4,6 +4,14 @@
 #include "base/type.h"
 #include "kernel/text.h"
 
+/* PoCL's headers rename each built-in function with a macro, which also catches a kernel or a
+ * parameter called step, length or dot. */
+static const char *
+as_written (const char *name)
+{
+  return g_str_has_prefix (name, "_cl_") ? name + strlen ("_cl_") : name;
+}
+
 static void
 signature_free (gpointer data)
 {
@@ -16,6 +24,7 @@ signature_free (gpointer data)
     }
   g_free (signature->params);
   g_free (signature->name);
+  g_free (signature->symbol);
   g_free (signature->file);
   g_free (signature->text);
   g_free (signature);
@@ -216,7 +225,7 @@ read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *open_ty
         spelt[strlen (spelt) - 1] = '\0';
       type = g_strdup (g_strchomp (spelt));
     }
-  param->name = g_steal_pointer (&name);
+  param->name = g_strdup (as_written (name));
   param->kind = kind_of (type, starred, space, access);
   if (param->kind >= CLWRAP_PARAM_VALUE && param->kind <= CLWRAP_PARAM_LOCAL)
     describe_data (param, type, starred, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0, open_types);
@@ -347,10 +356,13 @@ clwrap_signatures_unpack (GVariant *packed, const char *file)
       gboolean sees_grid;
 
       g_variant_get_child (packed, i, "(sb@a(uubbbss))", &name, &sees_grid, &params);
-      signature = clwrap_signatures_add (signatures, name, (guint) g_variant_n_children (params));
+      signature = clwrap_signatures_add (signatures, as_written (name),
+                                         (guint) g_variant_n_children (params));
+      signature->symbol = g_steal_pointer (&name);
       signature->file = g_strdup (file);
       signature->sees_grid = sees_grid;
       unpack_params (signature, params);
     }
+  clwrap_signatures_sort (signatures);
   return signatures;
 }

@@ -153,6 +153,29 @@ note_suspect (const ClwrapOperation *operation, const ClwrapRequest *request)
     }
 }
 
+/* Tells whether a write could follow this read with nothing to invalidate or to wait for, as when
+ * two arrays take turns. */
+static gboolean
+is_exclusive (const ClwrapContext *context, const ClwrapRequest *request)
+{
+  const ClwrapStorage *storage = request->array->storage;
+  const ClwrapRegion *region = &request->array->region;
+  const ClwrapBlock *block = request->copy->block;
+  ClwrapSpan span = { region->offset,
+                      region->offset + (region->rows - 1) * region->stride + region->width },
+             found;
+
+  if (request->copy->context != context || storage->holds.length > 0 || block->n_uses > 1
+      || (clwrap_alias_exists (block) && block->windows->len > 0)
+      || clwrap_set_find (&storage->coherence.zeros, span, &found))
+    return FALSE;
+  for (guint i = 0; i < clwrap_storage_n_copies (storage); i++)
+    if (clwrap_storage_copy (storage, i) != request->copy
+        && clwrap_set_find (&clwrap_storage_copy (storage, i)->holder.current, span, &found))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 commit_all (ClwrapOperation *operation, guint failures)
 {
@@ -169,16 +192,18 @@ commit_all (ClwrapOperation *operation, guint failures)
       use = clwrap_operation_commit (context, operation->serial, request->copy, &array->region,
                                      writes (request));
       if (!operation->torn)
-        array->storage->memo = (ClwrapMemo){ context->queue,
-                                             array->region,
-                                             request->form,
-                                             writes (request),
-                                             failures,
-                                             request->copy,
-                                             clwrap_heap_of (context->family),
-                                             use,
-                                             request->handle,
-                                             request->offset };
+        array->storage->memo =
+            (ClwrapMemo){ .queue = context->queue,
+                          .region = array->region,
+                          .form = request->form,
+                          .writable = writes (request) || is_exclusive (context, request),
+                          .on_record = writes (request),
+                          .failures = failures,
+                          .copy = request->copy,
+                          .heap = clwrap_heap_of (context->family),
+                          .use = use,
+                          .handle = request->handle,
+                          .offset = request->offset };
       else if (writes (request))
         {
           g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
@@ -362,11 +387,7 @@ recall (ClwrapOperation *operation, guint failures)
       if (memo->queue != queue || memo->failures != failures || memo->form != request->form
           || !clwrap_region_equal (&memo->region, region))
         return FALSE;
-      /* Earlier writes elsewhere that have ended well must first be taken off the record. */
-      if (writes (request)
-          && (!memo->writes
-              || (memo->use->last_write <= queue->ended
-                  && memo->use->written.total != clwrap_region_size (region))))
+      if (writes (request) && !memo->writable)
         return FALSE;
       request->copy = memo->copy;
       request->handle = memo->handle;
@@ -375,24 +396,30 @@ recall (ClwrapOperation *operation, guint failures)
   return TRUE;
 }
 
+/* Every command up to `ended` has ended well. */
 static inline void
-commit_recalled (const ClwrapOperation *operation)
+commit_recalled (const ClwrapOperation *operation, guint64 ended)
 {
-  guint64 ended = operation->context->queue->ended;
-
   for (guint i = 0; i < operation->n_requests; i++)
     {
-      const ClwrapMemo *memo = &operation->requests[i].array->storage->memo;
+      ClwrapMemo *memo = &operation->requests[i].array->storage->memo;
+      gsize size = clwrap_region_size (&memo->region);
       ClwrapUse *use = memo->use;
 
-      use->last = operation->serial;
-      if (writes (&operation->requests[i]))
-        {
-          if (use->last_write <= ended && use->written.total == clwrap_region_size (&memo->region))
-            use->first_write = operation->serial;
-          use->last_write = operation->serial;
-        }
       clwrap_heap_touch (memo->heap, &memo->copy->resident);
+      use->last = operation->serial;
+      if (!writes (&operation->requests[i]))
+        continue;
+      if (use->last_write <= ended || use->written.total == 0)
+        {
+          use->first_write = operation->serial;
+          if (!memo->on_record || use->written.total != size)
+            clwrap_set_clear (&use->written);
+        }
+      if (!memo->on_record || use->written.total == 0)
+        clwrap_region_add_part (&memo->region, 0, size, &use->written);
+      memo->on_record = TRUE;
+      use->last_write = operation->serial;
     }
 }
 
@@ -400,12 +427,13 @@ commit_recalled (const ClwrapOperation *operation)
 static gboolean
 run_recalled (ClwrapOperation *operation, guint failures, gboolean *succeeded, GError **error)
 {
+  guint64 ended = operation->context->queue->ended;
   cl_int status = enqueue (operation, failures);
 
   *succeeded = status == CL_SUCCESS;
   if (G_LIKELY (*succeeded && operation->serial != 0))
     {
-      commit_recalled (operation);
+      commit_recalled (operation, ended);
       return TRUE;
     }
   if (*succeeded || (clwrap_cl_status_is_no_memory (status) && !operation->torn))

@@ -64,7 +64,8 @@ typedef struct
   ClwrapQueue *queue; /* NULL if there are none */
   ClwrapRegion region;
   ClwrapForm form;
-  gboolean writes;
+  gboolean writable;  /* a write would change nothing but use */
+  gboolean on_record; /* use->written has the region */
   guint failures;
   ClwrapCopy *copy;
   ClwrapHeap *heap;

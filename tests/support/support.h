@@ -48,6 +48,10 @@ void support_check_match (const char *file, int line, const char *text, const ch
 #define assert_fails(call, code, pattern) \
   support_check_error (__FILE__, __LINE__, (call) ? TRUE : FALSE, &error, code, pattern)
 
+/* g_assert_cmpmem() keeps sizes in an int. */
+#define assert_bytes(actual, expected, size) \
+  g_assert_cmpint (memcmp (actual, expected, size), ==, 0)
+
 #define assert_matches(text, pattern) support_check_match (__FILE__, __LINE__, text, pattern)
 
 G_END_DECLS

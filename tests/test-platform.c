@@ -1,0 +1,147 @@
+/* Devices, selectors and contexts. */
+#include "support/support.h"
+
+static guint
+count_matches (const char *selector)
+{
+  g_autoptr (GPtrArray) devices = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (devices = clwrap_device_list (selector, &error));
+  return devices->len;
+}
+
+static void
+test_properties (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+  ClwrapDevice *device = clwrap_context_get_device (context);
+
+  for (ClwrapDeviceText text = CLWRAP_DEVICE_NAME; text <= CLWRAP_DEVICE_PLATFORM_VERSION; text++)
+    g_assert_cmpstr (clwrap_device_get_text (device, text), >, "");
+  for (ClwrapDeviceNumber number = CLWRAP_DEVICE_MAX_GROUP_SIZE;
+       number <= CLWRAP_DEVICE_ADDRESS_BITS; number++)
+    g_assert_cmpuint (clwrap_device_get_number (device, number), >, 0);
+  assert_matches (clwrap_device_get_text (device, CLWRAP_DEVICE_VERSION), "OpenCL *");
+  g_assert_cmpuint (clwrap_device_get_number (device, CLWRAP_DEVICE_COMPUTE_UNITS), >, 0);
+  g_assert_null (clwrap_device_get_text (device, 999));
+  g_assert_cmpuint (clwrap_device_get_number (device, 999), ==, 0);
+  g_assert_true (clwrap_device_has (device, "CL_KHR_byte_addressable_store"));
+  g_assert_false (clwrap_device_has (device, "cl_khr_byte"));
+}
+
+static void
+test_selectors (void)
+{
+  g_autoptr (GPtrArray) all = clwrap_device_list (NULL, NULL);
+  ClwrapDevice *first = all->pdata[0];
+  g_autofree char *shouted =
+      g_ascii_strup (clwrap_device_get_text (first, CLWRAP_DEVICE_PLATFORM_NAME), -1);
+  g_autofree char *last = g_strdup_printf (" Index = %u ,", all->len - 1);
+  g_autoptr (ClwrapDevice) selected = NULL;
+  g_autoptr (ClwrapContext) context = NULL;
+  g_autoptr (GError) error = NULL;
+  guint with_fp64 = 0;
+
+  for (guint i = 0; i < all->len; i++)
+    with_fp64 += clwrap_device_has (all->pdata[i], "fp64") ? 1 : 0;
+  g_assert_cmpuint (count_matches ("cpu") + count_matches ("GPU") + count_matches ("Accelerator"),
+                    ==, all->len);
+  g_assert_cmpuint (count_matches ("cpu,gpu"), ==, 0);
+  g_assert_cmpuint (count_matches ("has=FP64"), ==, with_fp64);
+  g_assert_cmpuint (count_matches (shouted), >, 0);
+  assert_ok (selected = clwrap_device_select (last, &error));
+  g_assert_true (selected == all->pdata[all->len - 1]);
+  assert_ok (context = clwrap_context_new_for_device (selected, &error));
+  g_assert_true (clwrap_context_get_device (context) == selected);
+}
+
+static void
+test_bad_selectors (void)
+{
+  g_autoptr (ClwrapDevice) any = clwrap_device_select ("", NULL);
+  g_autofree char *listing = g_strdup_printf ("*'abacus' matches no device*%s*",
+                                              clwrap_device_get_text (any, CLWRAP_DEVICE_NAME));
+  g_autoptr (GError) error = NULL;
+
+  assert_fails (clwrap_context_new ("abacus", &error), CLWRAP_ERROR_NO_DEVICE, listing);
+  assert_fails (clwrap_context_new ("index=99", &error), CLWRAP_ERROR_NO_DEVICE, "*");
+  assert_fails (clwrap_context_new ("index=-1", &error), CLWRAP_ERROR_INVALID,
+                "*index takes a number*");
+  assert_fails (clwrap_context_new ("colour=red", &error), CLWRAP_ERROR_INVALID,
+                "*unknown key 'colour'*");
+  assert_fails (clwrap_context_new ("has=", &error), CLWRAP_ERROR_INVALID, "*needs a value*");
+}
+
+static void
+test_variables_are_named (void)
+{
+  static const char *const names[] = { "CLWRAP_DEVICE", "CLWRAP_ZERO_COPY", "CLWRAP_DEBUG",
+                                       "CLWRAP_CACHE", "CLWRAP_CACHE_MAX_SIZE" };
+  g_autoptr (GError) error = NULL;
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autofree char *pattern = g_strdup_printf ("*%s*", names[i]);
+
+      g_setenv (names[i], "so=what", TRUE);
+      assert_fails (clwrap_context_new (NULL, &error), CLWRAP_ERROR_INVALID, pattern);
+      g_unsetenv (names[i]);
+    }
+}
+
+static void
+test_no_driver_names_a_package (void)
+{
+  g_autofree char *empty = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  g_setenv ("OCL_ICD_VENDORS", empty = support_make_dir (), TRUE);
+  g_assert_cmpuint (count_matches (NULL), ==, 0);
+  assert_fails (clwrap_context_new (NULL, &error), CLWRAP_ERROR_NO_DEVICE,
+                "*install*pocl-opencl-icd*");
+}
+
+static void
+test_a_sibling_inherits_the_caps (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autoptr (ClwrapContext) sibling = NULL;
+  g_autoptr (GError) error = NULL;
+  gsize limit = clwrap_context_get_max_group_size (context);
+
+  g_assert_cmpuint (clwrap_context_get_max_group_count (context), ==, G_MAXSIZE);
+  clwrap_context_set_max_group_size (context, 1);
+  clwrap_context_set_max_group_count (context, 7);
+  assert_ok (sibling = clwrap_context_new_sibling (context, &error));
+  clwrap_context_set_max_group_size (context, limit + 1);
+  g_assert_cmpuint (clwrap_context_get_max_group_size (context), ==, limit);
+  g_assert_cmpuint (clwrap_context_get_max_group_size (sibling), ==, 1);
+  g_assert_cmpuint (clwrap_context_get_max_group_count (sibling), ==, 7);
+  assert_ok (clwrap_context_finish (sibling, &error));
+}
+
+int
+main (int argc, char **argv)
+{
+  support_init (&argc, &argv);
+  g_test_add_func ("/platform/properties", test_properties);
+  g_test_add_func ("/platform/selectors", test_selectors);
+  g_test_add_func ("/platform/bad-selectors", test_bad_selectors);
+  g_test_add_func ("/platform/variables-are-named", test_variables_are_named);
+  g_test_add_func ("/platform/no-driver-names-a-package", test_no_driver_names_a_package);
+  g_test_add_func ("/platform/a-sibling-inherits-the-caps", test_a_sibling_inherits_the_caps);
+  return support_run ();
+}
