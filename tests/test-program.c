@@ -103,7 +103,7 @@ static void
 test_twin_tells_the_signatures (void)
 {
   const char *text = "typedef float real; kernel void a (void) {} kernel void b (global const real "
-                     "*x) {} kernel void c () {}";
+                     "*x) {} kernel void none () {}";
   g_autoptr (ClwrapContext) context = uncached_context ();
   g_autoptr (GArray) open_types = clwrap_open_types_new ();
   g_autoptr (ClwrapSource) source = NULL;

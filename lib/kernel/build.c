@@ -119,8 +119,8 @@ clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_pro
       const ClwrapSignature *signature = plain->pdata[i];
 
       if (signature->n_params == 0)
-        g_string_append_printf (text, "#define %s(none) %s (int clwrap_unused)\n", signature->name,
-                                signature->name);
+        g_string_append_printf (text, "#define %s(clwrap_void) %s (int clwrap_unused)\n",
+                                signature->name, signature->name);
     }
   g_string_append (text, source->text->str);
   if ((twin = clwrap_build_compile_text (family, text->str, source->flags->str, NULL, &failure))
