@@ -6,10 +6,12 @@
  * LARGE.cl is the file for the edit-and-run loop; the default is one of 60 small kernels. */
 #include <algorithm>
 #include <cstdio>
+#include <fcntl.h>
 #include <filesystem>
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <unistd.h>
 #include <vector>
 
 /* Boost.Compute's cache needs only two calls of Boost.Filesystem, which is another library. */
@@ -162,12 +164,19 @@ median (std::vector<double> values)
   return values.at (values.size () / 2);
 }
 
+double
+best (const std::vector<double> &values)
+{
+  return *std::min_element (values.begin (), values.end ());
+}
+
 void
 report (const char *what, const std::vector<double> &ours, const char *peer,
         const std::vector<double> &theirs)
 {
-  printf ("%-40s %9.2f ms   %-26s %9.2f ms   ratio %.3f\n", what, median (ours), peer,
-          median (theirs), median (ours) / median (theirs));
+  printf ("%-40s %8.2f (%8.2f)  %-22s %8.2f (%8.2f)  ratio %.3f (%.3f)\n", what, median (ours),
+          best (ours), peer, median (theirs), best (theirs), median (ours) / median (theirs),
+          best (ours) / best (theirs));
   fflush (stdout);
 }
 
@@ -187,7 +196,7 @@ public:
     dir = g_dir_make_tmp ("clwrap-bench-XXXXXX", &error);
     check (error);
     scratch = dir;
-    printf ("Start-up on %s: medians, clwrap first\n",
+    printf ("Start-up on %s: median (best) in ms, clwrap first\n",
             clwrap_device_get_text (device, CLWRAP_DEVICE_NAME));
   }
 
@@ -226,7 +235,9 @@ public:
 
     for (const char *contender : contenders)
       measure ({ contender, file, "" }, fresh (contender), ignored);
-    for (int round = 0; round < 41; round++)
+    /* A GPU's driver takes far longer to start. */
+    const double end = now_ms () + 12000;
+    for (int round = 0; round < 5 || (round < 61 && now_ms () < end); round++)
       for (const char *contender : contenders)
         measure ({ contender, file, "" }, scratch / contender, times[contender]);
     report ("warm, first result", times["clwrap"].result, "Boost.Compute", times["boost"].result);
@@ -245,7 +256,7 @@ public:
     for (int round = 0; round <= 5; round++)
       for (const char *contender : { "clwrap", "boost" })
         {
-          fs::remove_all (scratch / contender / (round == 0 ? "" : "driver"));
+          fresh (fs::path (contender) / (round == 0 ? "" : "driver"));
           measure ({ contender, file, "", 20 }, scratch / contender,
                    round == 0 ? ignored : times[contender]);
         }
@@ -320,10 +331,15 @@ private:
           }
   }
 
+  /* PoCL syncs each file that it writes, and must not wait for what the last contender left. */
   fs::path
-  fresh (const char *name) const
+  fresh (const fs::path &name) const
   {
+    int fd = open (scratch.c_str (), O_RDONLY | O_CLOEXEC);
+
     fs::remove_all (scratch / name);
+    syncfs (fd);
+    close (fd);
     return scratch / name;
   }
 
