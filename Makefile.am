@@ -46,6 +46,7 @@ include lib/memory-object/unit.am
 include lib/program-cache/unit.am
 include lib/kernel/unit.am
 include lib/kernel/program.am
+include lib/tuning/unit.am
 include lib/primitives/unit.am
 
 include tools/tools.am

@@ -14,6 +14,7 @@ static const struct
   { "devices", command_devices, "List the OpenCL devices, and mark the default" },
   { "build", command_build, "Build kernel files into the cache, and show their signatures" },
   { "cache", command_cache, "Show, check or trim the kernel cache" },
+  { "tuning", command_tuning, "List or remove the autotuner's stored results" },
 };
 
 int

@@ -15,6 +15,7 @@ enum
 int command_devices (int argc, char **argv);
 int command_build (int argc, char **argv);
 int command_cache (int argc, char **argv);
+int command_tuning (int argc, char **argv);
 
 /* Parses the options and leaves the operands in *operands.  On failure, says why.  entries may be
  * NULL. */

@@ -34,6 +34,8 @@ typedef enum
   CLWRAP_ERROR_DATA_LOST = 13, /**< The elements were discarded, or their writer failed. */
   CLWRAP_ERROR_FORKED = 14,    /**< This is the child of a process that had used OpenCL. */
   CLWRAP_ERROR_CANCELLED = 15, /**< The caller asked to stop. */
+  /** A kernel wrote where it must not, or a tuner found its results wrong. */
+  CLWRAP_ERROR_CHECK = 16,
 } ClwrapError;
 
 /** Returns the quark behind #CLWRAP_ERROR.

@@ -17,6 +17,7 @@ clwrap_build_options_new (void)
   options->include_dirs = g_ptr_array_new_with_free_func (g_free);
   options->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                             (GDestroyNotify) g_ref_string_release);
+  options->doubles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return options;
 }
 
@@ -37,6 +38,10 @@ clwrap_build_options_copy (ClwrapBuildOptions *options)
   g_hash_table_iter_init (&iter, options->headers);
   while (g_hash_table_iter_next (&iter, &name, &source))
     g_hash_table_insert (copy->headers, g_strdup (name), g_ref_string_acquire (source));
+  g_hash_table_iter_init (&iter, options->doubles);
+  while (g_hash_table_iter_next (&iter, &name, NULL))
+    g_hash_table_add (copy->doubles, g_strdup (name));
+  copy->precision = options->precision;
   copy->problem = g_strdup (options->problem);
   copy->transient = options->transient;
   g_mutex_unlock (&options->lock);
@@ -60,6 +65,7 @@ options_clear (gpointer data)
   g_string_free (options->flags, TRUE);
   g_ptr_array_unref (options->include_dirs);
   g_hash_table_unref (options->headers);
+  g_hash_table_unref (options->doubles);
   g_free (options->problem);
   g_mutex_clear (&options->lock);
 }
@@ -72,8 +78,9 @@ clwrap_build_options_unref (ClwrapBuildOptions *options)
   g_atomic_rc_box_release_full (options, options_clear);
 }
 
-static void
-note_problem (ClwrapBuildOptions *options, const char *subject, const char *problem)
+void
+clwrap_build_options_note_problem (ClwrapBuildOptions *options, const char *subject,
+                                   const char *problem)
 {
   g_autofree char *text = g_utf8_make_valid (subject, -1);
 
@@ -139,15 +146,19 @@ set_macro (ClwrapBuildOptions *options, const char *name, const char *code)
 
   if (length == 0 || !stays_on_its_line (name)
       || (name[length] != '\0' && (name[length] != '(' || !g_str_has_suffix (name, ")"))))
-    note_problem (options, name, "a macro's name must be a C identifier");
+    clwrap_build_options_note_problem (options, name, "a macro's name must be a C identifier");
   else if (code != NULL && !stays_on_its_line (code))
-    note_problem (options, name, "a macro's value must be one line, with its comments closed");
+    clwrap_build_options_note_problem (
+        options, name, "a macro's value must be one line, with its comments closed");
   else
     {
       lines = code != NULL
                   ? g_strdup_printf ("#undef %.*s\n#define %s %s", length, name, name, code)
                   : g_strdup_printf ("#undef %.*s", length, name);
       clwrap_build_options_add_prelude (options, lines);
+      g_mutex_lock (&options->lock);
+      g_hash_table_remove (options->doubles, name);
+      g_mutex_unlock (&options->lock);
     }
 }
 
@@ -250,7 +261,7 @@ clwrap_build_options_add_flags (ClwrapBuildOptions *options, const char *flags)
   if (!g_shell_parse_argv (flags, NULL, &words, &error))
     {
       if (error->code != G_SHELL_ERROR_EMPTY_STRING)
-        note_problem (options, flags, "a quotation is not closed");
+        clwrap_build_options_note_problem (options, flags, "a quotation is not closed");
       return;
     }
   for (char **next = words; *next != NULL;)
@@ -271,7 +282,7 @@ clwrap_build_options_add_flags (ClwrapBuildOptions *options, const char *flags)
       else if (*next != NULL)
         add_preprocessor_flag (options, word[1], g_strchomp (*next++));
       else
-        note_problem (options, word, "a value must follow");
+        clwrap_build_options_note_problem (options, word, "a value must follow");
     }
 }
 

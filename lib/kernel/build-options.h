@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clwrap/build-options.h>
+#include <clwrap/precision.h>
 
 /* The fields may be read without the lock in a copy that no other thread knows. */
 struct _ClwrapBuildOptions
@@ -11,8 +11,14 @@ struct _ClwrapBuildOptions
   GPtrArray *include_dirs;
   GHashTable *headers; /* canonical name -> GRefString */
   char *problem;       /* the first thing that made no sense */
+  GHashTable *doubles; /* the names of the type parameters that need fp64 */
+  ClwrapPrecision precision;
   gboolean transient;
 };
+
+/* Makes the build fail with CLWRAP_ERROR_INVALID. */
+void clwrap_build_options_note_problem (ClwrapBuildOptions *options, const char *subject,
+                                        const char *problem);
 
 /* Adds whole lines of OpenCL C, which come before the sources and in order with the defines. */
 void clwrap_build_options_add_prelude (ClwrapBuildOptions *options, const char *code);

@@ -4,6 +4,7 @@
 #include "kernel/driver.h"
 #include "kernel/grid.h"
 #include "kernel/identity.h"
+#include "kernel/precision.h"
 #include "kernel/probe.h"
 
 #define MAX_IDLE 32
@@ -188,7 +189,10 @@ compile_source (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *so
     g_propagate_error (error, g_steal_pointer (&failure));
   else if ((program = clwrap_driver_compile (family, text, flags, &log, error)) != NULL)
     signatures = clwrap_build_read_twin (family, source, program, open_types, error);
-  if (signatures == NULL || !clwrap_probe_types (family, text, flags, open_types, error))
+  if (signatures == NULL)
+    return FALSE;
+  clwrap_precision_resolve (source->finder->options, open_types);
+  if (!clwrap_probe_types (family, text, flags, open_types, error))
     return FALSE;
 
   if (source->unknown == NULL && !clwrap_identity_has_hidden_macros ())

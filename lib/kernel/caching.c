@@ -14,6 +14,7 @@
 #include "kernel/driver.h"
 #include "kernel/identity.h"
 #include "profiling/counters.h"
+#include "profiling/recorder.h"
 #include "program-cache/store.h"
 
 #define LARGE_KERNEL_COUNT 32
@@ -68,6 +69,7 @@ store_locked (ClwrapCaching *caching, GError **error)
   g_auto (ClwrapEntry) present = { 0 };
   g_autoptr (GBytes) binary = NULL;
   gboolean early = FALSE;
+  guint64 start;
 
   if (build->key == NULL)
     return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s", caching->unknown);
@@ -80,6 +82,7 @@ store_locked (ClwrapCaching *caching, GError **error)
   /* A launch is compiled when it runs.  If one has failed, the caller's next wait reports that. */
   if (launched && is_costly (caching))
     clwrap_queue_finish (caching->context->queue, NULL);
+  start = clwrap_now ();
   if (build->binary == CLWRAP_BINARY_EARLY && improvable)
     binary = get_later_binary (caching, error);
   else
@@ -96,6 +99,7 @@ store_locked (ClwrapCaching *caching, GError **error)
     return FALSE;
   clwrap_store_remove (&caching->settings, CLWRAP_STORE_SEEN, build->key);
   clwrap_count (caching->context, CLWRAP_COUNTER_CACHE_STORES, 1);
+  clwrap_record_program (caching->context, CLWRAP_ACTIVITY_CACHE_STORE, caching->name, start, TRUE);
   say (caching, "stored %zu bytes as %.12s%s", g_bytes_get_size (binary), build->key,
        early                    ? ", before any launch"
        : present.binary != NULL ? ", in place of an earlier binary"
@@ -283,11 +287,17 @@ static gboolean
 obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **error)
 {
   ClwrapBuild *build = caching->build;
+  guint64 start = clwrap_now ();
+  gboolean obtained;
 
   if (build->handle != NULL)
     say (caching, "hit: %s", "the context has built it already");
   caching->hit = build->handle != NULL || load (caching, source);
-  if (!caching->hit && !clwrap_build_compile (build, caching->context->family, source, error))
+  obtained = caching->hit || clwrap_build_compile (build, caching->context->family, source, error);
+  clwrap_record_program (caching->context,
+                         caching->hit ? CLWRAP_ACTIVITY_CACHE_HIT : CLWRAP_ACTIVITY_BUILD,
+                         caching->name, start, obtained);
+  if (!obtained)
     return FALSE;
   clwrap_count (caching->context,
                 caching->hit ? CLWRAP_COUNTER_CACHE_HITS : CLWRAP_COUNTER_CACHE_MISSES, 1);

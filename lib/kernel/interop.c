@@ -72,7 +72,10 @@ clwrap_context_get_cl_queue (ClwrapContext *context)
 {
   g_return_val_if_fail (context != NULL, NULL);
 
+  /* Under the lock, since from now on the handle must not change. */
+  g_mutex_lock (&context->queue->lock);
   context->queue->exported = TRUE;
+  g_mutex_unlock (&context->queue->lock);
   return context->queue->handle;
 }
 

@@ -1,21 +1,15 @@
 /* Running a kernel.  A repeated launch allocates nothing, and sets only the arguments that changed.
  */
+#include "kernel/launch.h"
+
 #include "base/process.h"
 #include "kernel/describe.h"
 #include "kernel/host-memory.h"
+#include "kernel/observe.h"
 #include "memory-object/sampler.h"
 
 /* A driver keeps every queued command in memory, so the host may run only this far ahead. */
 #define MAX_IN_FLIGHT 16384
-
-typedef struct
-{
-  ClwrapOperation operation;
-  ClwrapKernel *kernel;
-  ClwrapSlot *slots;
-  ClwrapGeometry geometry;
-  guint refused; /* the argument that the driver would not take, or G_MAXUINT */
-} Launch;
 
 static cl_int
 set_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
@@ -80,7 +74,7 @@ enqueue_grid (const ClwrapFunction *function, const ClwrapGeometry *geometry, cl
 }
 
 static cl_int
-enqueue_in_two (Launch *launch, cl_event *event)
+enqueue_in_two (ClwrapLaunch *launch, cl_event *event)
 {
   const ClwrapFunction *function = launch->kernel->closure->function;
   ClwrapGeometry bulk = launch->geometry, rest = launch->geometry;
@@ -90,7 +84,7 @@ enqueue_in_two (Launch *launch, cl_event *event)
   rest.offset[0] += bulk.global[0];
   rest.global[0] = rest.rest;
   rest.local[0] = rest.rest_local;
-  if ((status = enqueue_grid (function, &bulk, NULL)) != CL_SUCCESS)
+  if ((status = enqueue_grid (function, &bulk, launch->bulk_event)) != CL_SUCCESS)
     return status;
   /* Half a launch cannot be taken back, so the rest gets a second chance, on an idle device. */
   if ((status = enqueue_grid (function, &rest, event)) != CL_SUCCESS
@@ -103,7 +97,7 @@ enqueue_in_two (Launch *launch, cl_event *event)
 static cl_int
 enqueue (ClwrapOperation *operation, cl_event *event)
 {
-  Launch *launch = (Launch *) operation;
+  ClwrapLaunch *launch = (ClwrapLaunch *) operation;
   ClwrapFunction *function = launch->kernel->closure->function;
   _Atomic guint64 *launches = &operation->context->queue->launches;
   cl_int status;
@@ -129,9 +123,15 @@ enqueue (ClwrapOperation *operation, cl_event *event)
   return CL_SUCCESS;
 }
 
+cl_int
+clwrap_launch_enqueue (ClwrapLaunch *launch, cl_event *event)
+{
+  return enqueue (&launch->operation, event);
+}
+
 /* Finds what each argument needs on the device. */
 static gboolean
-gather (Launch *launch, GError **error)
+gather (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
   const ClwrapSignature *signature = closure->function->signature;
@@ -176,7 +176,7 @@ gather (Launch *launch, GError **error)
 }
 
 static gboolean
-submit (Launch *launch, GError **error)
+submit (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
   ClwrapOperation *operation = &launch->operation;
@@ -189,7 +189,9 @@ submit (Launch *launch, GError **error)
     return TRUE;
   if (!gather (launch, error))
     return FALSE;
-  if (G_UNLIKELY (!clwrap_operation_run (operation, error)))
+  if (G_UNLIKELY (clwrap_launch_is_observed (debug))
+          ? !clwrap_launch_run_observed (launch, error)
+          : G_UNLIKELY (!clwrap_operation_run (operation, error)))
     {
       clwrap_call_blame (
           closure, operation->culprit != NULL ? operation->culprit->index : launch->refused, error);
@@ -215,7 +217,7 @@ clwrap_kernel_runv (ClwrapKernel *kernel, ClwrapRange range, const ClwrapArg *ar
   const ClwrapClosure *closure;
   const ClwrapArg **chosen;
   guint n_params;
-  Launch launch;
+  ClwrapLaunch launch;
 
   g_return_val_if_fail (kernel != NULL && (args != NULL || n_args == 0), FALSE);
 
@@ -230,6 +232,7 @@ clwrap_kernel_runv (ClwrapKernel *kernel, ClwrapRange range, const ClwrapArg *ar
   launch.kernel = kernel;
   launch.slots = g_newa (ClwrapSlot, n_params + 1);
   launch.refused = G_MAXUINT;
+  launch.bulk_event = NULL;
 
   if (!clwrap_process_check (error) || !clwrap_call_assign (closure, args, n_args, chosen, error))
     return FALSE;

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "kernel/caching.h"
+#include "kernel/precision.h"
 #include "kernel/spirv.h"
 #include "program-cache/file.h"
 
@@ -81,7 +82,8 @@ clwrap_program_new_from_sources (ClwrapContext *context, const char *const *name
 
       if (source == NULL)
         return NULL;
-      if ((caching = clwrap_caching_begin (context, source, &failure)) != NULL)
+      if (clwrap_precision_check (source->finder->options, context->device, &failure)
+          && (caching = clwrap_caching_begin (context, source, &failure)) != NULL)
         return program_new (context, source, caching);
       if (cautious || strstr (failure->message, CLWRAP_MISJUDGED) == NULL)
         {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "kernel/precision.h"
 #include "kernel/splice.h"
 
 void
@@ -147,6 +148,7 @@ source_new_empty (const char *name, ClwrapBuildOptions *options, GError **error)
       return NULL;
     }
   source = g_new0 (ClwrapSource, 1);
+  clwrap_precision_apply (snapshot);
   source->name = g_utf8_make_valid (name, -1);
   source->text = g_string_new (NULL);
   source->flags = g_string_new (snapshot->flags->str);

@@ -121,14 +121,13 @@ void
 clwrap_commands_copy (ClwrapCommands *commands, ClwrapCopy *from, ClwrapCopy *to,
                       gboolean on_device, const ClwrapPiece *piece)
 {
-  cl_command_queue queue = commands->queue->handle;
-
   for (gsize row = 0, rows; commands->status == CL_SUCCESS && row < piece->rows; row += rows)
     {
       Side a = side_of (from, on_device, piece->offset[0] + row * piece->pitch[0], piece->pitch[0]);
       Side b = side_of (to, on_device, piece->offset[1] + row * piece->pitch[1], piece->pitch[1]);
       gboolean with_image = a.image != NULL || b.image != NULL;
       cl_event event, *event_out = begin (commands, &event);
+      cl_command_queue queue = commands->queue->handle;
       cl_int status;
 
       rows = piece->rows - row;
@@ -148,12 +147,12 @@ void
 clwrap_commands_zero (ClwrapCommands *commands, ClwrapCopy *to, const ClwrapPiece *piece)
 {
   static const cl_uint4 zeros;
-  cl_command_queue queue = commands->queue->handle;
 
   for (gsize row = 0, rows; commands->status == CL_SUCCESS && row < piece->rows; row += rows)
     {
       Side side = side_of (to, TRUE, piece->offset[1] + row * piece->pitch[1], piece->pitch[1]);
       cl_event event, *event_out = begin (commands, &event);
+      cl_command_queue queue = commands->queue->handle;
       cl_int status;
 
       if (side.image != NULL)

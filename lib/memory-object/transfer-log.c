@@ -7,6 +7,7 @@ struct _ClwrapTransferClock
 {
   ClwrapCounters *counters;
   ClwrapCounter counter;
+  ClwrapActivity *activity;
 };
 
 static ClwrapCounter
@@ -17,19 +18,24 @@ time_counter (ClwrapDirection direction)
 }
 
 ClwrapTransferClock *
-clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDirection direction)
+clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDirection direction,
+                           ClwrapActivity *activity)
 {
   ClwrapTransferClock *clock = g_atomic_rc_box_new (ClwrapTransferClock);
 
   clock->counters = g_atomic_rc_box_acquire (clwrap_counters_of (context));
   clock->counter = time_counter (direction);
+  clock->activity = activity != NULL ? clwrap_activity_ref (activity) : NULL;
   return clock;
 }
 
 static void
-clock_clear (gpointer clock)
+clock_clear (gpointer data)
 {
-  g_atomic_rc_box_release (((ClwrapTransferClock *) clock)->counters);
+  ClwrapTransferClock *clock = data;
+
+  g_atomic_rc_box_release (clock->counters);
+  g_clear_pointer (&clock->activity, clwrap_activity_unref);
 }
 
 void
@@ -51,6 +57,8 @@ clwrap_transfer_clock_add (cl_event event, gpointer data)
              == CL_SUCCESS
       && end > start)
     clock->counters->values[clock->counter] += end - start;
+  if (clock->activity != NULL)
+    clwrap_activity_command_done (event, clwrap_activity_ref (clock->activity));
 }
 
 void

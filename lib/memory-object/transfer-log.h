@@ -1,12 +1,14 @@
 /* Accounting for transfers: the counters, and CLWRAP_DEBUG=transfers. */
 #pragma once
 
-#include "memory-object/transfer.h"
+#include "memory-object/transfer-trace.h"
 
-/* Adds up the device's time for commands as they end.  A g_atomic_rc_box. */
+/* Adds up the device's time for commands as they end, also in an activity, which may be NULL.  A
+ * g_atomic_rc_box. */
 typedef struct _ClwrapTransferClock ClwrapTransferClock;
 
-ClwrapTransferClock *clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDirection direction);
+ClwrapTransferClock *clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDirection direction,
+                                                ClwrapActivity *activity);
 void clwrap_transfer_clock_unref (ClwrapTransferClock *clock);
 
 /* A ClwrapCommandDone that takes over a reference to the clock. */

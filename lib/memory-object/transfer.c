@@ -140,12 +140,16 @@ copy_on_device (const ClwrapTransfer *transfer, const ClwrapMove *move, GError *
   ClwrapContext *context = worker_for (transfer, from);
   ClwrapCommands commands = { .queue = context->queue, .events = clwrap_n_contexts > 1 };
   g_autoptr (GArray) pieces = clwrap_layout_split (&from->layout, &to->layout, &move->bytes);
+  g_autoptr (ClwrapActivity) activity = NULL;
 
   if (!clwrap_transfer_open_device (from, commands.queue, FALSE, error)
       || !clwrap_transfer_open_device (to, commands.queue, TRUE, error))
     return FALSE;
+  activity = clwrap_transfer_trace_staging (context, &commands, &transfer->why, move->bytes.total);
   for (guint i = 0; i < pieces->len; i++)
     clwrap_commands_copy (&commands, from, to, TRUE, &g_array_index (pieces, ClwrapPiece, i));
+  if (activity != NULL && commands.status != CL_SUCCESS)
+    clwrap_activity_drop (activity);
   if (!conclude (&commands, move, &move->bytes, error))
     return FALSE;
   clwrap_transfer_log_staged (context, &transfer->why, move->bytes.total);
@@ -224,7 +228,7 @@ should_stage (const Crossing *crossing, const ClwrapPiece *piece)
 }
 
 static gboolean
-stage (Crossing *crossing, const ClwrapPiece *piece, GError **error)
+stage (Crossing *crossing, const ClwrapPiece *piece, ClwrapActivity *activity, GError **error)
 {
   int device_side = crossing->direction == CLWRAP_UP;
   ClwrapQueue *queue = crossing->commands.queue;
@@ -241,6 +245,8 @@ stage (Crossing *crossing, const ClwrapPiece *piece, GError **error)
                            error))
     return FALSE;
   clwrap_transfer_log_time (crossing->context, crossing->direction, clwrap_now () - start);
+  if (activity != NULL)
+    clwrap_activity_add_host_time (activity, start);
   return TRUE;
 }
 
@@ -248,9 +254,14 @@ static gboolean
 send_pieces (Crossing *crossing, GError **error)
 {
   ClwrapCommands *commands = &crossing->commands;
+  g_autoptr (ClwrapActivity) activity = clwrap_transfer_trace (
+      crossing->context, commands->queue,
+      crossing->direction == CLWRAP_UP ? CLWRAP_ACTIVITY_TO_DEVICE : CLWRAP_ACTIVITY_TO_HOST,
+      &crossing->transfer->why, crossing->bytes->total);
   g_autoptr (ClwrapTransferClock) clock =
-      commands->queue->timed ? clwrap_transfer_clock_new (crossing->context, crossing->direction)
-                             : NULL;
+      commands->queue->timed
+          ? clwrap_transfer_clock_new (crossing->context, crossing->direction, activity)
+          : NULL;
   gboolean staged = TRUE;
 
   commands->events = TRUE;
@@ -263,7 +274,7 @@ send_pieces (Crossing *crossing, GError **error)
       guint64 start = clwrap_now ();
 
       if (should_stage (crossing, piece))
-        staged = stage (crossing, piece, error);
+        staged = stage (crossing, piece, activity, error);
       else
         {
           clwrap_commands_copy (commands, (ClwrapCopy *) crossing->move->from,
@@ -275,6 +286,8 @@ send_pieces (Crossing *crossing, GError **error)
     }
   if (commands->status == CL_SUCCESS && commands->queue != crossing->context->queue)
     commands->status = clFlush (commands->queue->handle);
+  if (activity != NULL && (!staged || commands->status != CL_SUCCESS))
+    clwrap_activity_drop (activity);
   return conclude (commands, crossing->move, crossing->bytes, staged ? error : NULL) && staged;
 }
 

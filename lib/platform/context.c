@@ -5,6 +5,7 @@
 #include "base/process.h"
 
 _Atomic guint clwrap_n_contexts;
+gboolean (*clwrap_context_greeter) (ClwrapContext *context, GError **error);
 
 static void
 family_unref (ClwrapFamily *family)
@@ -52,7 +53,10 @@ context_new (ClwrapFamily *family, ClwrapQueue *queue, const ClwrapSettings *set
   context->cache = settings->cache;
   context->queue =
       queue != NULL ? queue : clwrap_queue_new (family->handle, family->device->id, FALSE, error);
-  return context->queue != NULL ? g_steal_pointer (&context) : NULL;
+  if (context->queue == NULL
+      || (clwrap_context_greeter != NULL && !clwrap_context_greeter (context, error)))
+    return NULL;
+  return g_steal_pointer (&context);
 }
 
 ClwrapContext *

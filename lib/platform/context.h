@@ -40,6 +40,9 @@ struct _ClwrapContext
 /* How many contexts the process has.  With one, no launch can be holding up another device. */
 extern _Atomic guint clwrap_n_contexts __attribute__ ((visibility ("hidden")));
 
+/* Set, at load, by the unit that must hear of each new context.  FALSE refuses the context. */
+extern gboolean (*clwrap_context_greeter) (ClwrapContext *context, GError **error);
+
 /* Takes over one reference to handle, and the queue, even on failure.  NULL makes a queue. */
 ClwrapContext *clwrap_context_new_take (ClwrapDevice *device, cl_context handle, ClwrapQueue *queue,
                                         GError **error);

@@ -141,6 +141,8 @@ clwrap_queue_unref (ClwrapQueue *queue)
   while (oldest_watch (queue) != NULL)
     drop_oldest_watch (queue, FALSE);
   clReleaseCommandQueue (queue->handle);
+  if (queue->spare != NULL)
+    clReleaseCommandQueue (queue->spare);
   g_array_unref (queue->failures);
   g_array_unref (queue->watches);
   g_mutex_clear (&queue->lock);

@@ -17,10 +17,11 @@ typedef struct
   gatomicrefcount refs;
   /* Held from an enqueue until clwrap_queue_issue(), and never while waiting. */
   GMutex lock;
-  cl_command_queue handle;
-  cl_context context;        /* events do not cross contexts */
-  gboolean timed;            /* its events carry times */
-  _Atomic gboolean exported; /* the caller has the handle too */
+  _Atomic cl_command_queue handle; /* changes only under the lock */
+  _Atomic cl_command_queue spare;  /* the other of a plain and a timed handle, or NULL */
+  cl_context context;              /* events do not cross contexts */
+  _Atomic gboolean timed;          /* its events carry times */
+  _Atomic gboolean exported;       /* the caller has the handle too */
 
   _Atomic guint64 issued;   /* the last command's serial; the first is 1 */
   _Atomic guint64 ended;    /* every command up to this one has ended */
@@ -42,6 +43,11 @@ ClwrapQueue *clwrap_queue_new (cl_context context, cl_device_id device, gboolean
 ClwrapQueue *clwrap_queue_new_take (cl_context context, cl_command_queue handle, gboolean timed);
 ClwrapQueue *clwrap_queue_ref (ClwrapQueue *queue);
 void clwrap_queue_unref (ClwrapQueue *queue);
+
+/* Makes the events of later commands carry times, or stops that.  A change waits for the queue.
+ * Neither does anything once the caller has the handle. */
+void clwrap_queue_start_timing (ClwrapQueue *queue, cl_device_id device);
+void clwrap_queue_stop_timing (ClwrapQueue *queue);
 
 void clwrap_queue_watch (ClwrapQueue *queue, cl_event event, ClwrapCommandDone done, gpointer data);
 

@@ -1,0 +1,171 @@
+#include "profiling/profile.h"
+
+#include <unistd.h>
+
+#include "base/process.h"
+
+struct _ClwrapProfile
+{
+  gatomicrefcount refs;
+  GMutex lock; /* held while it stops */
+  gboolean running;
+  ClwrapSink sink;
+};
+
+ClwrapProfile *
+clwrap_profile_start (const char *trace_path, GError **error)
+{
+  guint64 now = clwrap_now ();
+  ClwrapTrace *trace = NULL;
+  ClwrapProfile *profile;
+
+  if (!clwrap_process_check (error)
+      || (trace_path != NULL && (trace = clwrap_trace_open (trace_path, now, error)) == NULL))
+    return NULL;
+  profile = g_new0 (ClwrapProfile, 1);
+  g_atomic_ref_count_init (&profile->refs);
+  g_mutex_init (&profile->lock);
+  profile->running = TRUE;
+  profile->sink = (ClwrapSink){ .summary = clwrap_summary_new (), .trace = trace, .start = now };
+  clwrap_recorder_attach (&profile->sink);
+  return profile;
+}
+
+gboolean
+clwrap_profile_stop (ClwrapProfile *profile, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_val_if_fail (profile != NULL, FALSE);
+
+  if (!clwrap_process_check (error))
+    return FALSE;
+  locker = g_mutex_locker_new (&profile->lock);
+  if (!profile->running)
+    return TRUE;
+  profile->running = FALSE;
+  clwrap_lanes_wait ();
+  clwrap_recorder_detach (&profile->sink);
+  return profile->sink.trace == NULL
+         || clwrap_trace_close (g_steal_pointer (&profile->sink.trace), error);
+}
+
+ClwrapProfile *
+clwrap_profile_ref (ClwrapProfile *profile)
+{
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  g_atomic_ref_count_inc (&profile->refs);
+  return profile;
+}
+
+void
+clwrap_profile_unref (ClwrapProfile *profile)
+{
+  g_return_if_fail (profile != NULL);
+
+  if (clwrap_forked || !g_atomic_ref_count_dec (&profile->refs))
+    return;
+  clwrap_profile_stop (profile, NULL);
+  clwrap_summary_free (profile->sink.summary);
+  g_mutex_clear (&profile->lock);
+  g_free (profile);
+}
+
+char **
+clwrap_profile_list_labels (ClwrapProfile *profile, ClwrapActivityKind kind)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  locker = clwrap_recorder_lock ();
+  return clwrap_summary_list (profile->sink.summary, kind);
+}
+
+double
+clwrap_profile_get_statistic (ClwrapProfile *profile, ClwrapActivityKind kind, const char *label,
+                              ClwrapStatistic statistic)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_val_if_fail (profile != NULL, 0);
+
+  locker = clwrap_recorder_lock ();
+  return clwrap_summary_get (profile->sink.summary, kind, label, statistic);
+}
+
+char *
+clwrap_profile_format_summary (ClwrapProfile *profile)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
+
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  locker = clwrap_recorder_lock ();
+  return clwrap_summary_format (profile->sink.summary);
+}
+
+/* "run.json" becomes "run.1234.json". */
+static char *
+with_process_id (const char *path)
+{
+  int stem = (int) (strlen (path) - (g_str_has_suffix (path, ".json") ? strlen (".json") : 0));
+
+  return g_strdup_printf ("%.*s.%ld%s", stem, path, (long) getpid (), path + stem);
+}
+
+/* Child processes and MPI ranks inherit the variable, and each needs a file of its own. */
+static ClwrapProfile *
+start_named (const char *value, GError **error)
+{
+  g_autofree char *path = g_str_has_prefix (value, "~/")
+                              ? g_build_filename (g_get_home_dir (), value + 2, NULL)
+                              : g_strdup (value);
+  g_autofree char *own_path = with_process_id (g_strchomp (path));
+  g_autoptr (GError) failure = NULL;
+  ClwrapProfile *profile = clwrap_profile_start (path, &failure);
+
+  if (g_error_matches (failure, CLWRAP_ERROR, CLWRAP_ERROR_BUSY))
+    {
+      g_clear_error (&failure);
+      profile = clwrap_profile_start (own_path, &failure);
+    }
+  if (profile == NULL)
+    g_propagate_prefixed_error (error, g_steal_pointer (&failure), "CLWRAP_TRACE: ");
+  return profile;
+}
+
+gboolean
+clwrap_profile_start_from_environment (GError **error)
+{
+  static GMutex lock;
+  static ClwrapProfile *profile; /* runs until the process ends */
+  const char *value = clwrap_settings_getenv ("CLWRAP_TRACE");
+  gboolean started;
+
+  if (value == NULL)
+    return TRUE;
+  g_mutex_lock (&lock);
+  started = profile != NULL || (profile = start_named (value, error)) != NULL;
+  g_mutex_unlock (&lock);
+  return started;
+}
+
+static gboolean
+greet_context (ClwrapContext *context, GError **error)
+{
+  if (!clwrap_profile_start_from_environment (error))
+    return FALSE;
+  /* Numbers it in order, and times its queue before the caller can pin the handle by asking for it.
+   */
+  if (clwrap_n_observers > 0)
+    clwrap_lane_start_timing (context);
+  return TRUE;
+}
+
+__attribute__ ((constructor)) static void
+watch_for_contexts (void)
+{
+  clwrap_context_greeter = greet_context;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "profiling/recorder.h"
+
+/* Starts the trace that CLWRAP_TRACE asks for, unless that has been done. */
+gboolean clwrap_profile_start_from_environment (GError **error);

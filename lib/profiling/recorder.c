@@ -1,0 +1,293 @@
+#include "profiling/recorder.h"
+
+#include "base/process.h"
+
+_Atomic guint clwrap_n_observers;
+
+static GMutex lock;
+static GQueue sinks;
+static GQueue pending; /* no more than the commands in flight and the open regions */
+
+void
+clwrap_observer_add (void)
+{
+  clwrap_n_observers++;
+}
+
+void
+clwrap_observer_remove (void)
+{
+  if (--clwrap_n_observers == 0)
+    clwrap_lanes_stop_timing ();
+}
+
+GMutexLocker *
+clwrap_recorder_lock (void)
+{
+  return g_mutex_locker_new (&lock);
+}
+
+static void
+give (ClwrapSink *sink, const ClwrapRecord *record)
+{
+  clwrap_summary_add (sink->summary, record);
+  if (sink->trace != NULL)
+    clwrap_trace_add (sink->trace, record);
+}
+
+static void
+give_to_all (const ClwrapRecord *record, guint64 began)
+{
+  for (GList *link = sinks.head; link != NULL; link = link->next)
+    if (began >= ((ClwrapSink *) link->data)->start)
+      give (link->data, record);
+}
+
+static void
+give_unfinished (ClwrapSink *sink)
+{
+  guint64 now = clwrap_now ();
+
+  for (GList *link = pending.head; link != NULL; link = link->next)
+    {
+      const ClwrapActivity *activity = link->data;
+      ClwrapRecord record = activity->record;
+
+      if (activity->dropped || activity->began < sink->start)
+        continue;
+      record.outcome = CLWRAP_OUTCOME_UNFINISHED;
+      record.start = activity->began;
+      record.end = activity->lane == NULL ? now : activity->began;
+      give (sink, &record);
+    }
+}
+
+void
+clwrap_recorder_attach (ClwrapSink *sink)
+{
+  sink->link.data = sink;
+  g_mutex_lock (&lock);
+  g_queue_push_tail_link (&sinks, &sink->link);
+  g_mutex_unlock (&lock);
+  clwrap_observer_add ();
+}
+
+void
+clwrap_recorder_detach (ClwrapSink *sink)
+{
+  g_mutex_lock (&lock);
+  give_unfinished (sink);
+  g_queue_unlink (&sinks, &sink->link);
+  g_mutex_unlock (&lock);
+  clwrap_observer_remove ();
+}
+
+/* The driver may be gone by now, so commands still in flight go without their times. */
+__attribute__ ((destructor)) static void
+finish_traces (void)
+{
+  if (clwrap_forked || clwrap_n_observers == 0)
+    return;
+  g_mutex_lock (&lock);
+  for (GList *link = sinks.head; link != NULL; link = link->next)
+    {
+      ClwrapSink *sink = link->data;
+
+      give_unfinished (sink);
+      sink->start = G_MAXUINT64;
+      if (sink->trace != NULL)
+        clwrap_trace_flush (sink->trace);
+    }
+  g_mutex_unlock (&lock);
+}
+
+static guint
+thread_number (void)
+{
+  static _Atomic guint n_threads;
+  static _Thread_local guint number;
+
+  if (number == 0)
+    number = ++n_threads;
+  return number;
+}
+
+static const char *
+keep_text (char *place, const char *text, gsize length)
+{
+  *(char *) mempcpy (place, text, length) = '\0';
+  return place;
+}
+
+ClwrapActivity *
+clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const char *label,
+                       const char *note)
+{
+  gsize label_length = clwrap_label_length (label);
+  gsize note_length = note != NULL ? clwrap_label_length (note) : 0;
+  ClwrapActivity *activity = g_malloc (sizeof *activity + label_length + note_length + 2);
+  ClwrapRecord *record = &activity->record;
+
+  memset (activity, 0, sizeof *activity);
+  g_atomic_ref_count_init (&activity->refs);
+  activity->link.data = activity;
+  record->kind = kind;
+  record->label = keep_text (activity->text, label, label_length);
+  if (note != NULL)
+    record->note = keep_text (activity->text + label_length + 1, note, note_length);
+  if (context == NULL)
+    record->track = thread_number ();
+  else
+    {
+      activity->lane = g_atomic_rc_box_acquire (clwrap_lane_of (context));
+      record->context = activity->lane->number;
+      record->device = activity->lane->device;
+    }
+
+  g_mutex_lock (&lock);
+  activity->began = clwrap_now ();
+  activity->matches_clocks =
+      context != NULL && clwrap_lane_wants_match (activity->lane, activity->began);
+  g_queue_push_tail_link (&pending, &activity->link);
+  g_mutex_unlock (&lock);
+  return activity;
+}
+
+ClwrapActivity *
+clwrap_activity_ref (ClwrapActivity *activity)
+{
+  g_atomic_ref_count_inc (&activity->refs);
+  return activity;
+}
+
+static void
+widen (guint64 *start, guint64 *end, guint64 other_start, guint64 other_end)
+{
+  *start = *end == 0 ? other_start : MIN (*start, other_start);
+  *end = MAX (*end, other_end);
+}
+
+static void
+stop_stopwatch (const ClwrapActivity *activity)
+{
+  ClwrapStopwatch *stopwatch = activity->stopwatch;
+
+  if (activity->end == 0 || activity->lane != stopwatch->lane)
+    stopwatch->spoilt = TRUE;
+  else
+    widen (&stopwatch->start, &stopwatch->end, activity->start, activity->end);
+}
+
+static void
+conclude (ClwrapActivity *activity)
+{
+  ClwrapRecord *record = &activity->record;
+
+  if (activity->stopwatch != NULL)
+    stop_stopwatch (activity);
+  if (activity->end != 0 && activity->lane->matched != 0)
+    widen (&record->start, &record->end, activity->start + (guint64) activity->lane->offset,
+           activity->end + (guint64) activity->lane->offset);
+  if (record->end == 0)
+    {
+      record->start = record->end = activity->began;
+      if (record->outcome == CLWRAP_OUTCOME_TIMED)
+        record->outcome = CLWRAP_OUTCOME_UNTIMED;
+    }
+  give_to_all (record, activity->began);
+}
+
+/* Unlocks the recorder. */
+static void
+unref_and_unlock (ClwrapActivity *activity)
+{
+  gboolean last = g_atomic_ref_count_dec (&activity->refs);
+
+  if (last)
+    g_queue_unlink (&pending, &activity->link);
+  if (last && !activity->dropped)
+    conclude (activity);
+  g_mutex_unlock (&lock);
+  if (!last)
+    return;
+  g_clear_pointer (&activity->stopwatch, g_atomic_rc_box_release);
+  g_clear_pointer (&activity->lane, clwrap_lane_unref);
+  g_free (activity);
+}
+
+void
+clwrap_activity_unref (ClwrapActivity *activity)
+{
+  g_mutex_lock (&lock);
+  unref_and_unlock (activity);
+}
+
+/* 0 if the driver has none. */
+static guint64
+event_time (cl_event event, cl_profiling_info which)
+{
+  cl_ulong time;
+
+  return event != NULL
+                 && clGetEventProfilingInfo (event, which, sizeof time, &time, NULL) == CL_SUCCESS
+             ? time
+             : 0;
+}
+
+void
+clwrap_activity_command_done (cl_event event, gpointer data)
+{
+  ClwrapActivity *activity = data;
+  guint64 start = event_time (event, CL_PROFILING_COMMAND_START);
+  guint64 end = event_time (event, CL_PROFILING_COMMAND_END);
+  guint64 queued = activity->matches_clocks ? event_time (event, CL_PROFILING_COMMAND_QUEUED) : 0;
+
+  g_mutex_lock (&lock);
+  if (event == NULL)
+    activity->record.outcome = CLWRAP_OUTCOME_FAILED;
+  if (queued != 0)
+    clwrap_lane_match (activity->lane, activity->began, queued);
+  if (start != 0 && end >= start)
+    widen (&activity->start, &activity->end, start, end);
+  unref_and_unlock (activity);
+}
+
+void
+clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start)
+{
+  g_mutex_lock (&lock);
+  widen (&activity->record.start, &activity->record.end, start, clwrap_now ());
+  g_mutex_unlock (&lock);
+}
+
+void
+clwrap_activity_drop (ClwrapActivity *activity)
+{
+  g_mutex_lock (&lock);
+  activity->dropped = TRUE;
+  g_mutex_unlock (&lock);
+}
+
+void
+clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const char *name,
+                       guint64 start, gboolean succeeded)
+{
+  char label[CLWRAP_MAX_LABEL_LENGTH + 1];
+  ClwrapRecord record;
+
+  if (clwrap_n_observers == 0)
+    return;
+  record = (ClwrapRecord){
+    .kind = kind,
+    .outcome = succeeded ? CLWRAP_OUTCOME_TIMED : CLWRAP_OUTCOME_FAILED,
+    .label = keep_text (label, name, clwrap_label_length (name)),
+    .device = context->device->text[CLWRAP_DEVICE_NAME],
+    .track = thread_number (),
+    .start = start,
+    .end = clwrap_now (),
+  };
+
+  g_mutex_lock (&lock);
+  give_to_all (&record, start);
+  g_mutex_unlock (&lock);
+}

@@ -1,0 +1,75 @@
+/* Takes what happens, from all threads and contexts, to the profiles that are running.
+ *
+ * The recorder's lock comes after every other: it is taken under a queue's. */
+#pragma once
+
+#include "profiling/lane.h"
+#include "profiling/summary.h"
+#include "profiling/trace.h"
+
+/* The running profiles, and the searches that time launches.  While it is 0, call nothing here. */
+extern _Atomic guint clwrap_n_observers __attribute__ ((visibility ("hidden")));
+
+void clwrap_observer_add (void);
+void clwrap_observer_remove (void);
+
+/* Where records go.  Read it with the recorder locked. */
+typedef struct
+{
+  ClwrapSummary *summary;
+  ClwrapTrace *trace; /* or NULL */
+  guint64 start;      /* it takes what begins from then on */
+  GList link;
+} ClwrapSink;
+
+GMutexLocker *clwrap_recorder_lock (void);
+void clwrap_recorder_attach (ClwrapSink *sink);
+
+/* What has begun and not ended goes to the sink as unfinished. */
+void clwrap_recorder_detach (ClwrapSink *sink);
+
+/* The span of some launches, on the clock of their device.  A g_atomic_rc_box. */
+typedef struct
+{
+  const ClwrapLane *lane;
+  guint64 start, end;
+  gboolean spoilt; /* a launch had no times, or ran in another lane */
+} ClwrapStopwatch;
+
+/* Something that has begun.  It is recorded when its last reference goes. */
+typedef struct
+{
+  ClwrapRecord record; /* whoever began it fills in the details, before any command is queued */
+  ClwrapStopwatch *stopwatch;
+
+  /* Private. */
+  gatomicrefcount refs;
+  GList link;
+  ClwrapLane *lane;
+  guint64 began;
+  gboolean dropped;
+  gboolean matches_clocks;
+  guint64 queued, start, end; /* on the device's clock */
+  char text[];
+} ClwrapActivity;
+
+/* An activity of a context's device, or with a NULL context, of this thread. */
+ClwrapActivity *clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind,
+                                       const char *label, const char *note);
+ClwrapActivity *clwrap_activity_ref (ClwrapActivity *activity);
+void clwrap_activity_unref (ClwrapActivity *activity);
+
+/* A ClwrapCommandDone that adds the command's time, and takes over a reference. */
+void clwrap_activity_command_done (cl_event event, gpointer data);
+
+/* Adds the host's time from start until now. */
+void clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start);
+
+/* Keeps an activity that was refused off the record. */
+void clwrap_activity_drop (ClwrapActivity *activity);
+
+/* Records this thread's work on a program, from start until now, if anything is recording. */
+void clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const char *name,
+                            guint64 start, gboolean succeeded);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapActivity, clwrap_activity_unref)

@@ -1,0 +1,201 @@
+#include "tuning/archive.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "kernel/source.h"
+#include "platform/context.h"
+#include "tuning/search.h"
+
+void
+clwrap_archive_clear (ClwrapArchive *archive)
+{
+  clwrap_result_clear (&archive->result);
+  g_clear_pointer (&archive->cache_path, g_free);
+}
+
+void
+clwrap_archive_log (const ClwrapArchive *archive, const char *what, const char *detail)
+{
+  if (archive->settings->context->debug & CLWRAP_DEBUG_CACHE)
+    clwrap_log ("tuning: %s: %s: %s", archive->result.fields[CLWRAP_RESULT_NAME], what, detail);
+}
+
+/* Of the files as they were written, not as this release joins them, so that results outlive it.
+ * The parameters are left undefined, and so every header counts that any of their values reaches.
+ */
+static char *
+digest_source (const ClwrapTunerSettings *settings, GError **error)
+{
+  const char *name = settings->name, *text = settings->source;
+  g_autoptr (ClwrapSource) source =
+      clwrap_source_new (&name, &text, 1, settings->options, TRUE, error);
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  const GString *flags;
+
+  if (source == NULL)
+    return NULL;
+  flags = source->finder->options->flags;
+  g_checksum_update (checksum, (const guchar *) flags->str, (gssize) flags->len + 1);
+  for (guint i = 0; i < source->finder->inputs->len; i++)
+    {
+      const ClwrapSourceFile *file = ((ClwrapInput *) source->finder->inputs->pdata[i])->file;
+
+      g_checksum_update (checksum, (const guchar *) file->text, (gssize) file->length + 1);
+    }
+  return g_strdup (g_checksum_get_string (checksum));
+}
+
+static char *
+format_sizes (const gsize *sizes, gsize count, gboolean rounded)
+{
+  GString *text = g_string_new (NULL);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      gsize size = sizes[i];
+
+      if (rounded && size > 1)
+        size = size > G_MAXSIZE / 2 ? G_MAXSIZE : (gsize) 1 << g_bit_storage (size - 1);
+      g_string_append_printf (text, "%s%zu", i > 0 ? " " : "", size);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* As it will be when it has been read back. */
+static char *
+field_text (const char *text)
+{
+  return g_strstrip (g_utf8_make_valid (text, -1));
+}
+
+static gboolean
+is_shipped (const char *path)
+{
+  g_autofree char *dir = g_path_get_dirname (path);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS)
+         && (faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) != 0
+             || faccessat (AT_FDCWD, dir, W_OK, AT_EACCESS) != 0);
+}
+
+gboolean
+clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings,
+                     const ClwrapWorkload *workload, GError **error)
+{
+  g_auto (ClwrapCacheSettings) cache = clwrap_context_dup_cache_settings (settings->context);
+  g_autofree char *program = g_path_get_basename (settings->name);
+  char *const *device = settings->context->device->text;
+  g_autofree char *driver = g_strconcat (device[CLWRAP_DEVICE_PLATFORM_NAME], " ",
+                                         device[CLWRAP_DEVICE_DRIVER_VERSION], NULL);
+  char **fields = archive->result.fields;
+  gsize measured[CLWRAP_MAX_PROBLEM_SIZES];
+  gsize n_sizes =
+      settings->n_sizes > 0 ? settings->n_sizes : clwrap_workload_measure (workload, measured);
+  const gsize *sizes = settings->n_sizes > 0 ? settings->sizes : measured;
+
+  archive->settings = settings;
+  archive->shipped = settings->file != NULL && is_shipped (settings->file);
+  if (cache.mode != CLWRAP_CACHE_OFF && (settings->file == NULL || archive->shipped))
+    archive->cache_path = clwrap_results_default_path (&cache);
+  archive->cache_writable = archive->cache_path != NULL && cache.mode == CLWRAP_CACHE_ON;
+
+  fields[CLWRAP_RESULT_NAME] = field_text (workload->name);
+  fields[CLWRAP_RESULT_PROGRAM] = field_text (program);
+  fields[CLWRAP_RESULT_SPACE] = clwrap_space_format (settings->space);
+  fields[CLWRAP_RESULT_DEVICE] = field_text (device[CLWRAP_DEVICE_NAME]);
+  fields[CLWRAP_RESULT_DRIVER] = field_text (driver);
+  fields[CLWRAP_RESULT_SIZE_CLASS] = format_sizes (sizes, n_sizes, TRUE);
+  fields[CLWRAP_RESULT_SIZE] = format_sizes (sizes, n_sizes, FALSE);
+  return (fields[CLWRAP_RESULT_SOURCE] = digest_source (settings, error)) != NULL;
+}
+
+static gboolean
+find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gboolean *same_size,
+         GError **error)
+{
+  g_autoptr (GArray) results = clwrap_results_read (path, error);
+  g_autofree char *shown = g_utf8_make_valid (path, -1);
+  const ClwrapResult *result;
+  guint32 point;
+
+  if (results == NULL || (result = clwrap_results_find (results, &archive->result)) == NULL)
+    return results != NULL;
+  if (!clwrap_space_parse_point (archive->settings->space, result->fields[CLWRAP_RESULT_VALUES],
+                                 &point, error))
+    {
+      g_prefix_error (error, "the tuning file %s: the Values of %s: ", shown,
+                      result->fields[CLWRAP_RESULT_NAME]);
+      return FALSE;
+    }
+  *stored = clwrap_candidate_new (archive->settings->space, point);
+  (*stored)->seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_SECONDS);
+  (*stored)->default_seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_DEFAULT_SECONDS);
+  (*stored)->from_file = TRUE;
+  *same_size =
+      g_strcmp0 (result->fields[CLWRAP_RESULT_SIZE], archive->result.fields[CLWRAP_RESULT_SIZE])
+      == 0;
+  clwrap_archive_log (archive, "found in", shown);
+  return TRUE;
+}
+
+/* The cache directory comes first, since it holds what was found in place of a shipped result. */
+gboolean
+clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *same_size,
+                     GError **error)
+{
+  const char *file = archive->settings->file;
+  g_autoptr (GError) failure = NULL;
+
+  *stored = NULL;
+  if (archive->cache_path != NULL
+      && !find_in (archive, archive->cache_path, stored, same_size, &failure))
+    {
+      if (failure->code != CLWRAP_ERROR_FILE)
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+      clwrap_archive_log (archive, "not read", failure->message);
+    }
+  return *stored != NULL || file == NULL || find_in (archive, file, stored, same_size, error);
+}
+
+static gboolean
+has_own_file (const ClwrapArchive *archive)
+{
+  return archive->settings->file != NULL && !archive->shipped;
+}
+
+gboolean
+clwrap_archive_prepare (ClwrapArchive *archive, GError **error)
+{
+  return !has_own_file (archive) || clwrap_results_prepare (archive->settings->file, error);
+}
+
+gboolean
+clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evaluations,
+                      guint n_valid, GError **error)
+{
+  const ClwrapTunerSettings *settings = archive->settings;
+  ClwrapResult *result = &archive->result;
+  g_autoptr (GError) failure = NULL;
+
+  result->fields[CLWRAP_RESULT_VALUES] = clwrap_candidate_format (best);
+  result->fields[CLWRAP_RESULT_SEARCH] = g_strdup_printf (
+      "%s, %u of %u", clwrap_strategy_name (settings->strategy), evaluations, n_valid);
+  clwrap_result_set_seconds (result, CLWRAP_RESULT_SECONDS, best->seconds);
+  clwrap_result_set_seconds (result, CLWRAP_RESULT_DEFAULT_SECONDS, best->default_seconds);
+
+  if (settings->context->debug & (CLWRAP_DEBUG_SYNC | CLWRAP_DEBUG_CHECK))
+    clwrap_archive_log (archive, "not stored", "sync and check distort the times");
+  else if (has_own_file (archive))
+    return clwrap_results_write (settings->file, result, error);
+  else if (!archive->cache_writable)
+    clwrap_archive_log (archive, "not stored", "the cache is off or read-only");
+  else if (!clwrap_results_prepare (archive->cache_path, &failure)
+           || !clwrap_results_write (archive->cache_path, result, &failure))
+    clwrap_archive_log (archive, "not stored", failure->message);
+  return TRUE;
+}

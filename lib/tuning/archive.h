@@ -1,0 +1,36 @@
+/* Where one workload's result is looked for, and where it goes. */
+#pragma once
+
+#include "tuning/candidate.h"
+#include "tuning/workload.h"
+#include "tuning/results.h"
+#include "tuning/tuner.h"
+
+typedef struct
+{
+  const ClwrapTunerSettings *settings;
+  ClwrapResult result; /* what it is for, and later the rest */
+  char *cache_path;    /* the file in the cache directory, if that may be read */
+  gboolean cache_writable;
+  gboolean shipped; /* the caller's file exists, and cannot be written */
+} ClwrapArchive;
+
+/* Reads the source, to learn its digest.  Clear the archive also after a failure. */
+gboolean clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings,
+                              const ClwrapWorkload *workload, GError **error);
+
+/* *stored is NULL if there is no result.  *same_size tells if it was checked at this very size. */
+gboolean clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *same_size,
+                              GError **error);
+
+/* These fail only for a file that the caller has named. */
+gboolean clwrap_archive_prepare (ClwrapArchive *archive, GError **error);
+gboolean clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evaluations,
+                               guint n_valid, GError **error);
+
+/* For CLWRAP_DEBUG=cache. */
+void clwrap_archive_log (const ClwrapArchive *archive, const char *what, const char *detail);
+
+void clwrap_archive_clear (ClwrapArchive *archive);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClwrapArchive, clwrap_archive_clear)

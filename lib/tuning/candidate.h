@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tuning/space.h"
+
+/* A g_atomic_rc_box. */
+struct _ClwrapCandidate
+{
+  ClwrapSpace *space;
+  guint32 point;
+  ClwrapProgram *program;
+  double seconds, default_seconds;
+  GError *error;
+  gboolean from_file;
+};
+
+ClwrapCandidate *clwrap_candidate_new (ClwrapSpace *space, guint32 point);
+
+/* A copy of options, with the candidate's defines after them. */
+ClwrapBuildOptions *clwrap_candidate_make_options (const ClwrapCandidate *candidate,
+                                                   ClwrapBuildOptions *options);
+
+/* The product of the values that have the role, or 0 if none has.  It stops at G_MAXUINT64. */
+guint64 clwrap_candidate_size_for (const ClwrapCandidate *candidate, guint role);

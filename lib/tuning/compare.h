@@ -1,0 +1,13 @@
+/* Whether some elements are close enough to the right ones. */
+#pragma once
+
+#include <clwrap/type.h>
+
+typedef struct
+{
+  double absolute, relative;
+} ClwrapTolerance;
+
+/* Returns NULL, or where they first differ: "element 3 is 1.5, not 2". */
+char *clwrap_compare (ClwrapType type, gconstpointer actual, gconstpointer expected, gsize length,
+                      ClwrapTolerance tolerance);

@@ -1,0 +1,325 @@
+#include "tuning/results.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "program-cache/file.h"
+
+#define HEADER "clwrap tuning"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const char *const keys[CLWRAP_N_RESULT_FIELDS] = {
+  [CLWRAP_RESULT_NAME] = "Name",       [CLWRAP_RESULT_SOURCE] = "Source",
+  [CLWRAP_RESULT_SPACE] = "Space",     [CLWRAP_RESULT_DEVICE] = "Device",
+  [CLWRAP_RESULT_DRIVER] = "Driver",   [CLWRAP_RESULT_SIZE_CLASS] = "SizeClass",
+  [CLWRAP_RESULT_VALUES] = "Values",   [CLWRAP_RESULT_SIZE] = "Size",
+  [CLWRAP_RESULT_SECONDS] = "Seconds", [CLWRAP_RESULT_DEFAULT_SECONDS] = "DefaultSeconds",
+  [CLWRAP_RESULT_PROGRAM] = "Program", [CLWRAP_RESULT_SEARCH] = "Search",
+};
+
+void
+clwrap_result_clear (ClwrapResult *result)
+{
+  for (int i = 0; i < CLWRAP_N_RESULT_FIELDS; i++)
+    g_clear_pointer (&result->fields[i], g_free);
+}
+
+double
+clwrap_result_get_seconds (const ClwrapResult *result, ClwrapResultField field)
+{
+  char *end = NULL;
+  double seconds = result->fields[field] != NULL ? g_ascii_strtod (result->fields[field], &end) : 0;
+
+  return seconds > 0 && isfinite (seconds) && end != NULL && *end == '\0' ? seconds : 0;
+}
+
+void
+clwrap_result_set_seconds (ClwrapResult *result, ClwrapResultField field, double seconds)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_free (result->fields[field]);
+  result->fields[field] =
+      seconds > 0 ? g_strdup (g_ascii_formatd (digits, sizeof digits, "%.6g", seconds)) : NULL;
+}
+
+char *
+clwrap_results_default_path (const ClwrapCacheSettings *settings)
+{
+  return settings->dir != NULL ? g_build_filename (settings->dir, "tuning.ini", NULL) : NULL;
+}
+
+static gboolean
+check_version (GKeyFile *file, GError **error)
+{
+  g_autofree char *text = g_key_file_get_value (file, HEADER, "Version", NULL);
+  guint64 version;
+
+  if (text == NULL
+      || !g_ascii_string_to_unsigned (g_strstrip (text), 10, 1, G_MAXUINT, &version, NULL))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "it has no [" HEADER "] with a Version");
+  return version <= CLWRAP_RESULTS_VERSION
+         || clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                         "it is of version %s, and this release reads version %d", text,
+                         CLWRAP_RESULTS_VERSION);
+}
+
+/* An empty file has no results. */
+static gboolean
+parse (GKeyFile *file, GBytes *bytes, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gsize size = 0;
+  const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  if (size >= strlen (BYTE_ORDER_MARK)
+      && memcmp (text, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
+    {
+      text += strlen (BYTE_ORDER_MARK);
+      size -= strlen (BYTE_ORDER_MARK);
+    }
+  for (; size > 0 && g_ascii_isspace (*text); size--)
+    text++;
+  if (size == 0)
+    {
+      g_key_file_set_integer (file, HEADER, "Version", CLWRAP_RESULTS_VERSION);
+      return TRUE;
+    }
+  if (memchr (text, '\0', size) != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "it must be UTF-8 text");
+  if (!g_key_file_load_from_data (file, text, size, G_KEY_FILE_KEEP_COMMENTS, &failure))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", failure->message);
+  return check_version (file, error);
+}
+
+static gboolean
+read_group (GKeyFile *file, const char *group, ClwrapResult *result, GError **error)
+{
+  g_auto (GStrv) names = g_key_file_get_keys (file, group, NULL, NULL);
+  g_autofree char *shown = g_utf8_make_valid (group, -1);
+
+  for (int i = 0; i < CLWRAP_N_RESULT_FIELDS; i++)
+    {
+      g_autoptr (GError) failure = NULL;
+      char **name = names;
+
+      while (*name != NULL && g_ascii_strcasecmp (*name, keys[i]) != 0)
+        name++;
+      if (*name == NULL && i <= CLWRAP_RESULT_VALUES && i != CLWRAP_RESULT_DRIVER)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID, "[%s] has no %s", shown, keys[i]);
+      if (*name != NULL)
+        result->fields[i] = g_key_file_get_string (file, group, *name, &failure);
+      if (failure != NULL)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID, "[%s]: %s", shown, failure->message);
+      if (result->fields[i] != NULL)
+        g_strstrip (result->fields[i]);
+    }
+  return TRUE;
+}
+
+/* Returns a result for each group that is left in file once the header is set aside, in order. */
+static GArray *
+load (GKeyFile *file, const char *path, GError **error)
+{
+  g_autoptr (GArray) results = g_array_new (FALSE, TRUE, sizeof (ClwrapResult));
+  g_autofree char *shown = g_utf8_make_valid (path, -1);
+  g_autoptr (GBytes) bytes = NULL;
+  g_auto (GStrv) groups = NULL;
+  gboolean good;
+
+  g_array_set_clear_func (results, (GDestroyNotify) clwrap_result_clear);
+  if (g_file_test (path, G_FILE_TEST_EXISTS)
+      && (bytes = clwrap_file_read (path, CLWRAP_MAX_RESULTS_SIZE, NULL, error)) == NULL)
+    return NULL;
+  good = parse (file, bytes, error);
+  groups = g_key_file_get_groups (file, NULL);
+  for (char **group = groups; good && *group != NULL; group++)
+    if (!g_str_equal (*group, HEADER))
+      {
+        g_array_set_size (results, results->len + 1);
+        good = read_group (file, *group, &g_array_index (results, ClwrapResult, results->len - 1),
+                           error);
+      }
+  if (good)
+    return g_steal_pointer (&results);
+  g_prefix_error (error, "the tuning file %s: ", shown);
+  return NULL;
+}
+
+GArray *
+clwrap_results_read (const char *path, GError **error)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+
+  return load (file, path, error);
+}
+
+static gboolean
+is_for (const ClwrapResult *result, const ClwrapResult *wanted, const char *driver)
+{
+  for (int i = 0; i <= CLWRAP_RESULT_SIZE_CLASS; i++)
+    if (g_strcmp0 (result->fields[i], i == CLWRAP_RESULT_DRIVER ? driver : wanted->fields[i]) != 0)
+      return FALSE;
+  return TRUE;
+}
+
+const ClwrapResult *
+clwrap_results_find (GArray *results, const ClwrapResult *wanted)
+{
+  const ClwrapResult *for_any_driver = NULL;
+
+  for (guint i = 0; i < results->len; i++)
+    {
+      const ClwrapResult *result = &g_array_index (results, ClwrapResult, i);
+
+      if (is_for (result, wanted, wanted->fields[CLWRAP_RESULT_DRIVER]))
+        return result;
+      if (for_any_driver == NULL && is_for (result, wanted, NULL))
+        for_any_driver = result;
+    }
+  return for_any_driver;
+}
+
+/* Returns a descriptor that holds the lock, or -1.  The writer before may have replaced the file.
+ */
+static int
+lock_file (const char *path, struct stat *info, GError **error)
+{
+  for (;;)
+    {
+      struct stat named;
+      int fd, status;
+
+      if (stat (path, &named) == 0 && !S_ISREG (named.st_mode))
+        {
+          clwrap_file_fail (error, "write", path, "it is not a regular file");
+          return -1;
+        }
+      status = fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+      while (fd >= 0 && (status = flock (fd, LOCK_EX)) != 0 && errno == EINTR)
+        ;
+      if (status != 0 || fstat (fd, info) != 0)
+        {
+          clwrap_file_fail (error, "write", path, NULL);
+          if (fd >= 0)
+            close (fd);
+          return -1;
+        }
+      if (stat (path, &named) == 0 && named.st_dev == info->st_dev && named.st_ino == info->st_ino)
+        return fd;
+      close (fd);
+    }
+}
+
+gboolean
+clwrap_results_prepare (const char *path, GError **error)
+{
+  g_autofree char *dir = g_path_get_dirname (path);
+  struct stat info;
+  int fd;
+
+  if (g_mkdir_with_parents (dir, 0700) != 0 || faccessat (AT_FDCWD, dir, W_OK, AT_EACCESS) != 0)
+    return clwrap_file_fail (error, "write", path, NULL);
+  if ((fd = lock_file (path, &info, error)) >= 0)
+    close (fd);
+  return fd >= 0;
+}
+
+/* The group that has a result for the same thing, or a new name. */
+static char *
+choose_group (GKeyFile *file, GArray *results, const ClwrapResult *result)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (file, NULL);
+  guint index = 0;
+
+  for (char **group = groups; *group != NULL; group++)
+    if (!g_str_equal (*group, HEADER)
+        && is_for (&g_array_index (results, ClwrapResult, index++), result,
+                   result->fields[CLWRAP_RESULT_DRIVER]))
+      return g_strdup (*group);
+  for (;;)
+    {
+      g_autofree char *group = g_strdup_printf ("result %u", ++index);
+
+      if (!g_key_file_has_group (file, group))
+        return g_steal_pointer (&group);
+    }
+}
+
+static void
+set_group (GKeyFile *file, const char *group, const ClwrapResult *result)
+{
+  g_auto (GStrv) names = g_key_file_get_keys (file, group, NULL, NULL);
+
+  for (int i = 0; i < CLWRAP_N_RESULT_FIELDS; i++)
+    {
+      for (char **name = names; name != NULL && *name != NULL; name++)
+        if (g_ascii_strcasecmp (*name, keys[i]) == 0
+            && (result->fields[i] == NULL || !g_str_equal (*name, keys[i])))
+          g_key_file_remove_key (file, group, *name, NULL);
+      if (result->fields[i] != NULL)
+        g_key_file_set_string (file, group, keys[i], result->fields[i]);
+    }
+}
+
+static gboolean
+write_locked (const char *path, const ClwrapResult *result, mode_t mode, GError **error)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+  g_autoptr (GArray) results = load (file, path, error);
+  g_autofree char *target = realpath (path, NULL); /* a link stays a link */
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *group = NULL;
+  g_autofree char *text = NULL;
+  struct rlimit limit;
+  gsize size;
+
+  if (results == NULL)
+    return FALSE;
+  group = choose_group (file, results, result);
+  set_group (file, group, result);
+  text = g_key_file_to_data (file, &size, NULL);
+  /* Writing past the process's limit raises a signal that ends it. */
+  if (size > CLWRAP_MAX_RESULTS_SIZE
+      || (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur))
+    return clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
+  return g_file_set_contents_full (target != NULL ? target : path, text, (gssize) size,
+                                   G_FILE_SET_CONTENTS_CONSISTENT
+                                       | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                   (int) mode, &failure)
+         || clwrap_fail (error, CLWRAP_ERROR_FILE, "%s", failure->message);
+}
+
+gboolean
+clwrap_results_write (const char *path, const ClwrapResult *result, GError **error)
+{
+  struct stat info;
+  int fd = lock_file (path, &info, error);
+  gboolean written = fd >= 0 && write_locked (path, result, info.st_mode & 0777, error);
+
+  if (fd >= 0)
+    close (fd);
+  return written;
+}
+
+gboolean
+clwrap_results_remove (const char *path, GError **error)
+{
+  gboolean removed;
+  struct stat info;
+  int fd;
+
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return TRUE;
+  if ((fd = lock_file (path, &info, error)) < 0)
+    return FALSE;
+  removed = unlink (path) == 0 || clwrap_file_fail (error, "remove", path, NULL);
+  close (fd);
+  return removed;
+}

@@ -1,0 +1,187 @@
+#include "tuning/trial.h"
+
+#include <math.h>
+
+#include "base/process.h"
+#include "kernel/check.h"
+#include "profiling/thread.h"
+
+/* Candidates that differ only in their local sizes find their program among these. */
+#define RECENT_PROGRAMS 32
+
+/* A candidate whose first runs all take this many times the best is not timed further. */
+#define HOPELESS_RUNS 2
+#define HOPELESS_RATIO 2
+
+struct _ClwrapTrials
+{
+  const ClwrapTunerSettings *settings;
+  const ClwrapWorkload *workload;
+  ClwrapOutputs *outputs;
+  ClwrapProgram *recent[RECENT_PROGRAMS];
+  guint n_built;
+};
+
+gboolean
+clwrap_trial_build (const ClwrapTunerSettings *settings, ClwrapCandidate *candidate, gboolean kept,
+                    GError **error)
+{
+  g_autoptr (ClwrapBuildOptions) options =
+      clwrap_candidate_make_options (candidate, settings->options);
+  const char *name = settings->name, *source = settings->source;
+
+  if (!kept)
+    clwrap_build_options_set_transient (options, TRUE);
+  candidate->program =
+      clwrap_program_new_from_sources (settings->context, &name, &source, 1, options, error);
+  return candidate->program != NULL;
+}
+
+static gboolean
+build (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
+{
+  ClwrapProgram **place = &trials->recent[trials->n_built++ % RECENT_PROGRAMS];
+
+  if (!clwrap_trial_build (trials->settings, candidate, FALSE, error))
+    return FALSE;
+  g_clear_pointer (place, clwrap_program_unref);
+  *place = clwrap_program_ref (candidate->program);
+  return TRUE;
+}
+
+/* Waits even after a refusal, so that no failure is left to be blamed on the next candidate. */
+static gboolean
+run_and_wait (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
+{
+  g_autoptr (GError) later = NULL;
+  gboolean queued = clwrap_workload_run (trials->workload, candidate, error);
+
+  return clwrap_context_finish (trials->settings->context, queued ? error : &later) && queued;
+}
+
+/* A first run is on guarded copies, so that a near miss of an array harms nothing. */
+static gboolean
+run_guarded (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
+{
+  gboolean ran;
+
+  if (!clwrap_outputs_reset (trials->outputs, error))
+    return FALSE;
+  clwrap_check_guard_this_thread (TRUE);
+  ran = run_and_wait (trials, candidate, error);
+  clwrap_check_guard_this_thread (FALSE);
+  return ran;
+}
+
+static gboolean
+run_reference (ClwrapTrials *trials, GError **error)
+{
+  const ClwrapTunerSettings *settings = trials->settings;
+  GPtrArray *arrays = clwrap_outputs_get_arrays (trials->outputs);
+  g_autoptr (GError) failure = NULL;
+
+  if (!clwrap_outputs_reset (trials->outputs, error))
+    return FALSE;
+  if (settings->reference ((ClwrapArray *const *) arrays->pdata, arrays->len,
+                           settings->reference_data, &failure))
+    return TRUE;
+  if (failure == NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the reference failed, and set no error");
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+ClwrapTrials *
+clwrap_trials_begin (const ClwrapTunerSettings *settings, ClwrapWorkload *workload, GError **error)
+{
+  g_autoptr (ClwrapCandidate) first =
+      clwrap_candidate_new (settings->space, settings->space->default_point);
+  ClwrapTrials *trials = g_new0 (ClwrapTrials, 1);
+
+  trials->settings = settings;
+  trials->workload = workload;
+  trials->outputs = clwrap_outputs_new (settings->context, settings->tolerance);
+  clwrap_observer_add ();
+  if (clwrap_context_finish (settings->context, error) && build (trials, first, error)
+      && clwrap_workload_prepare (workload, first, trials->outputs, error)
+      && run_guarded (trials, first, error)
+      && (settings->reference == NULL || run_reference (trials, error))
+      && clwrap_outputs_accept (trials->outputs, error))
+    return trials;
+  clwrap_trials_end (trials, NULL);
+  return NULL;
+}
+
+gboolean
+clwrap_trials_check (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
+{
+  return build (trials, candidate, error) && run_guarded (trials, candidate, error)
+         && clwrap_outputs_verify (trials->outputs, error);
+}
+
+static gboolean
+run_timed (ClwrapTrials *trials, ClwrapCandidate *candidate, double *seconds, GError **error)
+{
+  ClwrapContext *context = trials->settings->context;
+  guint64 start, span;
+  gboolean ran;
+
+  if (!clwrap_outputs_reset (trials->outputs, error) || !clwrap_context_finish (context, error))
+    return FALSE;
+  clwrap_stopwatch_start (context);
+  start = clwrap_now ();
+  ran = run_and_wait (trials, candidate, error);
+  span = clwrap_stopwatch_stop ();
+  *seconds = (double) (span != 0 ? span : MAX (clwrap_now () - start, 1)) / 1e9;
+  return ran;
+}
+
+static int
+compare_times (gconstpointer a, gconstpointer b)
+{
+  double first = *(const double *) a, second = *(const double *) b;
+
+  return (first > second) - (first < second);
+}
+
+gboolean
+clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, double to_beat,
+                    GError **error)
+{
+  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
+  double seconds, least = INFINITY, median;
+
+  for (guint i = 0; i < trials->settings->warm_ups; i++)
+    if (!run_timed (trials, candidate, &seconds, error))
+      return FALSE;
+  do
+    {
+      if (!run_timed (trials, candidate, &seconds, error))
+        return FALSE;
+      g_array_append_val (times, seconds);
+      least = MIN (least, seconds);
+    }
+  while (times->len < trials->settings->repeats
+         && (times->len < HOPELESS_RUNS || least < HOPELESS_RATIO * to_beat));
+  g_array_sort (times, compare_times);
+  median = g_array_index (times, double, (times->len - 1) / 2);
+
+  /* A race, or state that is left behind, may show only on a later run. */
+  if (median < to_beat && !clwrap_outputs_verify (trials->outputs, error))
+    return FALSE;
+  candidate->seconds = median;
+  return TRUE;
+}
+
+gboolean
+clwrap_trials_end (ClwrapTrials *trials, GError **error)
+{
+  gboolean restored = clwrap_outputs_restore (trials->outputs, error);
+
+  clwrap_observer_remove ();
+  for (guint i = 0; i < RECENT_PROGRAMS; i++)
+    g_clear_pointer (&trials->recent[i], clwrap_program_unref);
+  clwrap_outputs_free (trials->outputs);
+  g_free (trials);
+  return restored;
+}
