@@ -61,6 +61,7 @@ include tests/program.am
 include tests/proof.am
 include doc/examples/memory.am
 include tests/primitives.am
+include doc/examples/tuning.am
 
 include tests/bench/bench.am
 
