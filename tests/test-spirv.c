@@ -142,7 +142,7 @@ static void
 check_scale (ClwrapProgram *program)
 {
   const float x[] = { 1, 2, 3 };
-  guint32 out[3];
+  guint32 out[3] = { 0 };
   g_autoptr (ClwrapKernel) kernel = NULL;
   g_autoptr (GError) error = NULL;
   ClwrapRange range = clwrap_range_1d (3);
