@@ -56,10 +56,10 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
 /** @cond */
 
 /* CLWRAP_CALL_ (function, (first, arguments), error, a, b) becomes
- * function (first, arguments, { clwrap_arg (a), clwrap_arg (b), end }, 2, error). */
+ * function (first, arguments, { clwrap_arg (a), clwrap_arg (b) }, 2, error). */
 #define CLWRAP_CALL_(function, leading, ...) \
   function (CLWRAP_OPEN_ leading, \
-            (const ClwrapArg[]) { CLWRAP_EACH_ (CLWRAP_COUNT_ (__VA_ARGS__), __VA_ARGS__) { 0 } }, \
+            (const ClwrapArg[]) { CLWRAP_EACH_ (CLWRAP_COUNT_ (__VA_ARGS__), __VA_ARGS__) }, \
             CLWRAP_COUNT_ (__VA_ARGS__), (CLWRAP_FIRST_ (__VA_ARGS__, ~)))
 #define CLWRAP_OPEN_(...) __VA_ARGS__
 #define CLWRAP_FIRST_(first, ...) first
@@ -70,7 +70,7 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
   a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
   a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, n, ...) n
 #define CLWRAP_EACH_(n, ...) G_PASTE (G_PASTE (CLWRAP_EACH, n), _) (__VA_ARGS__)
-#define CLWRAP_EACH0_(e)
+#define CLWRAP_EACH0_(e) { 0 }
 #define CLWRAP_EACH1_(e, a) clwrap_arg (a),
 #define CLWRAP_EACH2_(e, a, ...) clwrap_arg (a), CLWRAP_EACH1_ (e, __VA_ARGS__)
 #define CLWRAP_EACH3_(e, a, ...) clwrap_arg (a), CLWRAP_EACH2_ (e, __VA_ARGS__)

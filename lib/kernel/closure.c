@@ -38,11 +38,16 @@ function_new (ClwrapProgram *program, const ClwrapSignature *signature, GError *
 
   function->signature = signature;
   function->context = clwrap_program_get_context (program);
+  function->params = signature->params;
+  function->n_params = signature->n_params;
+  function->blank = (ClwrapOperation){ .context = function->context, .actor = CLWRAP_BY_DEVICE };
   function->handle =
       clCreateKernel (clwrap_program_get_handle (program), signature->symbol, &status);
   for (gsize i = 0; status == CL_SUCCESS && i < G_N_ELEMENTS (queries); i++)
     status = clGetKernelWorkGroupInfo (function->handle, function->context->device->id,
                                        queries[i].what, queries[i].size, queries[i].value, NULL);
+  function->fits_locally =
+      function->local_memory <= function->context->device->number[CLWRAP_DEVICE_LOCAL_MEMORY];
   if (status == CL_SUCCESS)
     return function;
   clwrap_set_cl_error (error, status, "%s (%s): cannot make the kernel", signature->name,

@@ -302,9 +302,8 @@ count_items (const ClwrapFunction *function, ClwrapGeometry *geometry, GError **
   return TRUE;
 }
 
-gboolean
-clwrap_geometry_plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geometry,
-                      GError **error)
+static G_GNUC_NO_INLINE gboolean
+plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geometry, GError **error)
 {
   gsize cap = function->context->max_group_count, groups;
 
@@ -328,4 +327,34 @@ clwrap_geometry_plan (ClwrapFunction *function, const ClwrapRange *range, Clwrap
   return groups <= cap
          || clwrap_fail (error, CLWRAP_ERROR_RANGE,
                          "%zu work-groups are past the context's cap of %zu", groups, cap);
+}
+
+/* A short line with nothing special about it, where the time to plan counts most. */
+static inline gboolean
+is_plain_line (const ClwrapFunction *function, const ClwrapRange *range)
+{
+  const ClwrapContext *context = function->context;
+
+  return range->dimensions == 1 && range->size[0] < SPLIT_THRESHOLD
+         && (range->size[1] | range->size[2]) <= 1
+         && (range->flags | range->local[0] | range->local[1] | range->local[2] | range->offset[0]
+             | range->offset[1] | range->offset[2] | range->reserved[0] | range->reserved[1]
+             | function->required[0] | context->max_group_size | context->max_group_count)
+                == 0;
+}
+
+gboolean
+clwrap_geometry_plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geometry,
+                      GError **error)
+{
+  if (!is_plain_line (function, range))
+    return plan (function, range, geometry, error);
+  geometry->dimensions = 1;
+  geometry->items = geometry->global[0] = (gsize) range->size[0];
+  geometry->global[1] = geometry->global[2] = 1;
+  geometry->local[0] = geometry->local[1] = geometry->local[2] = 0;
+  geometry->offset[0] = geometry->offset[1] = geometry->offset[2] = 0;
+  geometry->rest = geometry->rest_local = 0;
+  return !compiles_per_size (function) || !sizes_keep_changing (function, geometry)
+         || plan (function, range, geometry, error);
 }

@@ -3,6 +3,7 @@
 #include <clwrap/kernel.h>
 
 #include "kernel/program.h"
+#include "memory-object/operation.h"
 
 /* How many sizes of launch a driver that compiles for each local size is left to choose for. */
 #define CLWRAP_FREE_SIZES 4
@@ -18,6 +19,10 @@ typedef struct
 typedef struct
 {
   const ClwrapSignature *signature;
+  const ClwrapParam *params; /* the signature's, a step nearer */
+  guint n_params;
+  ClwrapOperation blank;  /* copying it is quicker than clearing one */
+  gboolean fits_locally;  /* the device has room for local_memory */
   ClwrapContext *context; /* the program's */
   cl_kernel handle;
   gsize max_group_size;

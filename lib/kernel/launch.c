@@ -62,7 +62,7 @@ set_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
   return status;
 }
 
-static cl_int
+static inline cl_int
 enqueue_grid (const ClwrapFunction *function, const ClwrapGeometry *geometry, cl_event *event)
 {
   gboolean shifted = (geometry->offset[0] | geometry->offset[1] | geometry->offset[2]) != 0;
@@ -73,7 +73,7 @@ enqueue_grid (const ClwrapFunction *function, const ClwrapGeometry *geometry, cl
                                  0, NULL, event);
 }
 
-static cl_int
+static G_GNUC_NO_INLINE cl_int
 enqueue_in_two (ClwrapLaunch *launch, cl_event *event)
 {
   const ClwrapFunction *function = launch->kernel->closure->function;
@@ -102,7 +102,7 @@ enqueue (ClwrapOperation *operation, cl_event *event)
   _Atomic guint64 *launches = &operation->context->queue->launches;
   cl_int status;
 
-  for (guint i = 0; i < function->signature->n_params; i++)
+  for (guint i = 0; i < function->n_params; i++)
     if (G_UNLIKELY ((status = set_argument (function, i, &launch->slots[i])) != CL_SUCCESS))
       {
         launch->refused = i;
@@ -129,35 +129,38 @@ clwrap_launch_enqueue (ClwrapLaunch *launch, cl_event *event)
   return enqueue (&launch->operation, event);
 }
 
+static inline void
+make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param, guint index)
+{
+  const ClwrapArg *arg = slot->arg;
+
+  request->array = slot->array;
+  /* Host memory for output starts as zeros, which the device must be given. */
+  request->access = arg->tag == CLWRAP_ARG_HOST && slot->access == CLWRAP_OVERWRITE
+                        ? CLWRAP_READ_WRITE
+                        : slot->access;
+  request->form = arg->tag == CLWRAP_ARG_IMAGE ? CLWRAP_AS_IMAGE : CLWRAP_AS_BUFFER;
+  request->param = param->declaration;
+  request->index = index;
+  request->guessed = arg->access == 0 && arg->tag == CLWRAP_ARG_ARRAY;
+  slot->request = request;
+}
+
 /* Finds what each argument needs on the device. */
 static gboolean
 gather (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
-  const ClwrapSignature *signature = closure->function->signature;
+  const ClwrapFunction *function = closure->function;
   ClwrapOperation *operation = &launch->operation;
 
-  for (guint i = 0; i < signature->n_params; i++)
+  for (guint i = 0; i < function->n_params; i++)
     {
       ClwrapSlot *slot = &launch->slots[i];
       const ClwrapArg *arg = slot->arg;
 
       if (slot->array != NULL && !clwrap_array_is_empty (slot->array))
-        {
-          ClwrapRequest *request = &operation->requests[operation->n_requests++];
-
-          request->array = slot->array;
-          /* What a kernel leaves unwritten of host memory is zeros, which it must first be given.
-           */
-          request->access = arg->tag == CLWRAP_ARG_HOST && slot->access == CLWRAP_OVERWRITE
-                                ? CLWRAP_READ_WRITE
-                                : slot->access;
-          request->form = arg->tag == CLWRAP_ARG_IMAGE ? CLWRAP_AS_IMAGE : CLWRAP_AS_BUFFER;
-          request->param = signature->params[i].declaration;
-          request->index = i;
-          request->guessed = arg->access == 0 && arg->tag == CLWRAP_ARG_ARRAY;
-          slot->request = request;
-        }
+        make_request (&operation->requests[operation->n_requests++], slot, &function->params[i], i);
       else if (G_UNLIKELY (arg->tag == CLWRAP_ARG_IMAGE))
         {
           clwrap_call_refuse (closure, i, error, "was given an image with no pixels");
@@ -175,7 +178,7 @@ gather (ClwrapLaunch *launch, GError **error)
   return TRUE;
 }
 
-static gboolean
+static inline __attribute__ ((always_inline)) gboolean
 submit (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
@@ -187,8 +190,6 @@ submit (ClwrapLaunch *launch, GError **error)
     clwrap_describe_launch (closure, &launch->geometry, launch->slots);
   if (G_UNLIKELY (launch->geometry.items == 0))
     return TRUE;
-  if (!gather (launch, error))
-    return FALSE;
   if (G_UNLIKELY (clwrap_launch_is_observed (debug))
           ? !clwrap_launch_run_observed (launch, error)
           : G_UNLIKELY (!clwrap_operation_run (operation, error)))
@@ -209,49 +210,129 @@ submit (ClwrapLaunch *launch, GError **error)
   return TRUE;
 }
 
+static inline gboolean
+take_plain_number (const ClwrapParam *param, const ClwrapArg *arg, ClwrapSlot *slot)
+{
+  ClwrapType type = param->type;
+
+  if (arg->tag - CLWRAP_ARG_SIGNED > CLWRAP_ARG_REAL - CLWRAP_ARG_SIGNED || arg->access != 0
+      || param->kind != CLWRAP_PARAM_VALUE)
+    return FALSE;
+  slot->size = CLWRAP_TYPE_SIZE (type);
+  if ((type == CLWRAP_INT || type == CLWRAP_UINT) && arg->tag != CLWRAP_ARG_REAL
+      && arg->value.u <= G_MAXINT32)
+    {
+      slot->number.u32 = (guint32) arg->value.u;
+      return TRUE;
+    }
+  return CLWRAP_TYPE_LANES (type) == 1 && CLWRAP_TYPE_KIND (type) != CLWRAP_KIND_STRUCT
+         && clwrap_number_convert (arg, type, &slot->number);
+}
+
+static inline gboolean
+take_plain_array (const ClwrapParam *param, const ClwrapArg *arg, ClwrapSlot *slot)
+{
+  ClwrapArray *array = (ClwrapArray *) arg->value.pointer;
+  ClwrapAccess most;
+
+  if (array == NULL || array->type != param->type || param->kind != CLWRAP_PARAM_GLOBAL
+      || clwrap_array_is_empty (array))
+    return FALSE;
+  most = param->writes && !array->read_only ? CLWRAP_READ_WRITE : CLWRAP_READ;
+  slot->array = array;
+  slot->access = arg->access != 0 ? arg->access : most;
+  return arg->access <= most;
+}
+
+/* A short cut through the checks for most calls: numbers and unrelated arrays of just
+ * the right type, in order.  FALSE only means that it cannot tell. */
+static inline gboolean
+take_plain_call (ClwrapLaunch *launch, const ClwrapArg *args, gsize n_args)
+{
+  const ClwrapClosure *closure = launch->kernel->closure;
+  const ClwrapParam *param = closure->function->params;
+  ClwrapRequest *requests = launch->operation.requests, *request = requests;
+  ClwrapSlot *slot = launch->slots;
+
+  if (n_args != closure->function->n_params || closure->bound != NULL
+      || !closure->function->fits_locally)
+    return FALSE;
+  for (guint i = 0; i < n_args; i++, args++, param++, slot++)
+    {
+      *slot = (ClwrapSlot){ .arg = args };
+      if ((args->position | args->name.bits | args->reserved[0] | args->reserved[1]
+           | args->reserved[2])
+              != 0
+          || !(args->tag == CLWRAP_ARG_ARRAY ? take_plain_array (param, args, slot)
+                                             : take_plain_number (param, args, slot)))
+        return FALSE;
+      if (args->tag != CLWRAP_ARG_ARRAY)
+        continue;
+      for (const ClwrapRequest *earlier = requests; earlier < request; earlier++)
+        if (earlier->array->storage == slot->array->storage)
+          return FALSE;
+      make_request (request++, slot, param, i);
+    }
+  launch->operation.n_requests = (guint) (request - requests);
+  return TRUE;
+}
+
+static inline gboolean
+plan (ClwrapLaunch *launch, const ClwrapRange *range, GError **error)
+{
+  const ClwrapClosure *closure = launch->kernel->closure;
+
+  if (G_LIKELY (clwrap_geometry_plan (closure->function, range, &launch->geometry, error)))
+    return TRUE;
+  clwrap_call_blame (closure, G_MAXUINT, error);
+  return FALSE;
+}
+
+static G_GNUC_NO_INLINE gboolean
+run_any_call (ClwrapLaunch *launch, const ClwrapRange *range, const ClwrapArg *args, gsize n_args,
+              GError **error)
+{
+  const ClwrapClosure *closure = launch->kernel->closure;
+  const ClwrapArg **chosen = g_newa (const ClwrapArg *, closure->function->n_params + 1);
+  ClwrapSlot *slots = launch->slots;
+  gboolean launched;
+
+  if (!clwrap_call_assign (closure, args, n_args, chosen, error))
+    return FALSE;
+  for (guint i = 0; i < closure->function->n_params; i++)
+    if (!clwrap_call_fit (closure, i, chosen[i], &slots[i], error))
+      return FALSE;
+  if (!clwrap_call_check_together (closure, slots, error) || !plan (launch, range, error))
+    return FALSE;
+  launched = clwrap_host_memory_begin (closure, slots, error)
+             && (launch->geometry.items == 0 || gather (launch, error)) && submit (launch, error);
+  return clwrap_host_memory_end (closure, slots, launched, error);
+}
+
 gboolean
 clwrap_kernel_runv (ClwrapKernel *kernel, ClwrapRange range, const ClwrapArg *args, gsize n_args,
                     GError **error)
 {
-  gboolean host_memory = FALSE;
   const ClwrapClosure *closure;
-  const ClwrapArg **chosen;
-  guint n_params;
+  ClwrapFunction *function;
   ClwrapLaunch launch;
 
   g_return_val_if_fail (kernel != NULL && (args != NULL || n_args == 0), FALSE);
 
   closure = kernel->closure;
-  n_params = closure->function->signature->n_params;
-  chosen = g_newa (const ClwrapArg *, n_params + 1);
-  launch.operation = (ClwrapOperation){ .context = closure->function->context,
-                                        .action = closure->label,
-                                        .requests = g_newa (ClwrapRequest, n_params + 1),
-                                        .actor = CLWRAP_BY_DEVICE,
-                                        .enqueue = enqueue };
+  function = closure->function;
+  launch.operation = function->blank;
+  launch.operation.action = closure->label;
+  launch.operation.requests = g_newa (ClwrapRequest, function->n_params + 1);
+  launch.operation.enqueue = enqueue;
   launch.kernel = kernel;
-  launch.slots = g_newa (ClwrapSlot, n_params + 1);
+  launch.slots = g_newa (ClwrapSlot, function->n_params + 1);
   launch.refused = G_MAXUINT;
   launch.bulk_event = NULL;
 
-  if (!clwrap_process_check (error) || !clwrap_call_assign (closure, args, n_args, chosen, error))
+  if (!clwrap_process_check (error))
     return FALSE;
-  for (guint i = 0; i < n_params; i++)
-    {
-      if (!clwrap_call_fit (closure, i, chosen[i], &launch.slots[i], error))
-        return FALSE;
-      host_memory = host_memory || chosen[i]->tag == CLWRAP_ARG_HOST;
-    }
-  if (!clwrap_call_check_together (closure, launch.slots, error))
-    return FALSE;
-  if (G_UNLIKELY (!clwrap_geometry_plan (closure->function, &range, &launch.geometry, error)))
-    {
-      clwrap_call_blame (closure, G_MAXUINT, error);
-      return FALSE;
-    }
-  if (G_LIKELY (!host_memory))
-    return submit (&launch, error);
-  return clwrap_host_memory_end (
-      closure, launch.slots,
-      clwrap_host_memory_begin (closure, launch.slots, error) && submit (&launch, error), error);
+  if (take_plain_call (&launch, args, n_args))
+    return plan (&launch, &range, error) && submit (&launch, error);
+  return run_any_call (&launch, &range, args, n_args, error);
 }

@@ -3,22 +3,39 @@
 
 #include "memory-object/image.h"
 
+/* Member by member: GCC clears a whole struct with an instruction that is slow to start. */
+static inline ClwrapRange
+range_of (guint32 dimensions, gsize x, gsize y, gsize z)
+{
+  ClwrapRange range;
+
+  range.dimensions = dimensions;
+  range.flags = 0;
+  range.size[0] = x;
+  range.size[1] = y;
+  range.size[2] = z;
+  range.local[0] = range.local[1] = range.local[2] = 0;
+  range.offset[0] = range.offset[1] = range.offset[2] = 0;
+  range.reserved[0] = range.reserved[1] = 0;
+  return range;
+}
+
 ClwrapRange
 clwrap_range_1d (gsize x)
 {
-  return (ClwrapRange){ .dimensions = 1, .size = { x, 1, 1 } };
+  return range_of (1, x, 1, 1);
 }
 
 ClwrapRange
 clwrap_range_2d (gsize x, gsize y)
 {
-  return (ClwrapRange){ .dimensions = 2, .size = { x, y, 1 } };
+  return range_of (2, x, y, 1);
 }
 
 ClwrapRange
 clwrap_range_3d (gsize x, gsize y, gsize z)
 {
-  return (ClwrapRange){ .dimensions = 3, .size = { x, y, z } };
+  return range_of (3, x, y, z);
 }
 
 ClwrapRange
@@ -38,8 +55,7 @@ clwrap_range_for_image (ClwrapImage *image)
   g_return_val_if_fail (image != NULL, (ClwrapRange){ 0 });
 
   shape = image->pixels->storage->image;
-  return (ClwrapRange){ .dimensions = shape->dimensions,
-                        .size = { shape->size[0], shape->size[1], shape->size[2] } };
+  return range_of (shape->dimensions, shape->size[0], shape->size[1], shape->size[2]);
 }
 
 ClwrapRange

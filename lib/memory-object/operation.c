@@ -56,43 +56,35 @@ writes (const ClwrapRequest *request)
 
 /* An event lets others wait for this command without waiting for those queued after it. */
 static inline gboolean
-wants_event (const ClwrapOperation *operation)
+wants_event (const ClwrapOperation *operation, const ClwrapRequest *request)
 {
-  gboolean wanted = operation->done != NULL;
+  const ClwrapStorage *storage = request->array->storage;
+  ClwrapBlock *block = request->copy->block;
 
-  for (guint i = 0; i < operation->n_requests; i++)
+  if (G_UNLIKELY (block->event_credit > 0))
     {
-      const ClwrapRequest *request = &operation->requests[i];
-      const ClwrapStorage *storage = request->array->storage;
-      ClwrapBlock *block = request->copy->block;
-
-      if (G_UNLIKELY (block->event_credit > 0))
-        {
-          block->event_credit--;
-          wanted = TRUE;
-        }
-      /* An array that is away from home, or written in parts, is being shared between devices. */
-      if (G_UNLIKELY (clwrap_n_contexts > 1) && writes (request))
-        wanted = wanted || storage->home != operation->context
-                 || request->array->region.width < storage->size;
+      block->event_credit--;
+      return TRUE;
     }
-  return wanted;
+  /* An array that is away from home, or written in parts, is being shared between devices. */
+  return G_UNLIKELY (clwrap_n_contexts > 1) && writes (request)
+         && (storage->home != operation->context || request->array->region.width < storage->size);
 }
 
 /* Returns CL_SUCCESS with no serial if a failure has come to light since the arrays were settled.
  */
-static inline cl_int
-enqueue (ClwrapOperation *operation, guint failures)
+static inline __attribute__ ((always_inline)) cl_int
+enqueue (ClwrapOperation *operation, guint failures, gboolean with_event)
 {
   ClwrapQueue *queue = operation->context->queue;
-  gboolean with_event = wants_event (operation);
   cl_int status = CL_SUCCESS;
   cl_event event = NULL;
 
   g_mutex_lock (&queue->lock);
   if (G_LIKELY (failures == clwrap_n_failures))
     {
-      status = operation->enqueue (operation, with_event ? &event : NULL);
+      status =
+          operation->enqueue (operation, with_event || operation->done != NULL ? &event : NULL);
       if (G_LIKELY (status == CL_SUCCESS))
         operation->serial =
             clwrap_queue_issue (queue, event, operation->done, operation->done_data);
@@ -286,6 +278,7 @@ static gboolean
 attempt (ClwrapOperation *operation, gboolean *again, GError **error)
 {
   guint failures = clwrap_n_failures;
+  gboolean with_event = FALSE;
   cl_int status;
 
   if (!prepare (operation, error))
@@ -296,7 +289,9 @@ attempt (ClwrapOperation *operation, gboolean *again, GError **error)
     return operation->prepared (operation, error);
   if (!clwrap_operation_open (operation, error))
     return FALSE;
-  status = enqueue (operation, failures);
+  for (guint i = 0; i < operation->n_requests; i++)
+    with_event |= wants_event (operation, &operation->requests[i]);
+  status = enqueue (operation, failures, with_event);
   if (operation->serial != 0)
     commit_all (operation, failures);
   *again = status == CL_SUCCESS && operation->serial == 0;
@@ -327,7 +322,7 @@ relieve (ClwrapOperation *operation, gboolean was_tight, guint64 *appetite)
   return !was_tight;
 }
 
-static G_GNUC_NO_INLINE gboolean
+static gboolean
 run_slowly (ClwrapOperation *operation, GError **error)
 {
   ClwrapHeap *heap = clwrap_heap_of (operation->context->family);
@@ -372,74 +367,81 @@ run_slowly (ClwrapOperation *operation, GError **error)
   return FALSE;
 }
 
-/* Takes each request's copy from its storage's memo, if all of them still hold. */
-static inline gboolean
-recall (ClwrapOperation *operation, guint failures)
+static G_GNUC_NO_INLINE gboolean
+run_in_order (ClwrapOperation *operation, GError **error)
 {
-  const ClwrapQueue *queue = operation->context->queue;
+  gboolean succeeded;
 
-  for (guint i = 0; i < operation->n_requests; i++)
-    {
-      ClwrapRequest *request = &operation->requests[i];
-      const ClwrapRegion *region = &request->array->region;
-      const ClwrapMemo *memo = &request->array->storage->memo;
+  operation->storages = g_newa (ClwrapStorage *, operation->n_requests + 1);
+  collect_storages (operation);
+  lock_all (operation);
+  succeeded = run_slowly (operation, error);
+  unlock_all (operation);
+  operation->storages = NULL;
+  return succeeded;
+}
 
-      if (memo->queue != queue || memo->failures != failures || memo->form != request->form
-          || !clwrap_region_equal (&memo->region, region))
-        return FALSE;
-      if (writes (request) && !memo->writable)
-        return FALSE;
-      request->copy = memo->copy;
-      request->handle = memo->handle;
-      request->offset = memo->offset;
-    }
+/* The rest of this file repeats a command on arrays that nothing else has touched since. */
+
+static inline gboolean
+is_first_with_storage (const ClwrapRequest *first, const ClwrapRequest *request)
+{
+  for (; first < request; first++)
+    if (first->array->storage == request->array->storage)
+      return FALSE;
   return TRUE;
+}
+
+/* Only tries the lock, since the requests are in no order. */
+static inline gboolean
+recall (const ClwrapOperation *operation, ClwrapRequest *request, guint failures)
+{
+  ClwrapStorage *storage = request->array->storage;
+  const ClwrapMemo *memo = &storage->memo;
+
+  request->locked = is_first_with_storage (operation->requests, request);
+  if (request->locked && !(request->locked = g_mutex_trylock (&storage->lock)))
+    return FALSE;
+  request->copy = memo->copy;
+  request->handle = memo->handle;
+  request->offset = memo->offset;
+  return memo->queue == operation->context->queue && memo->failures == failures
+         && memo->form == request->form
+         && clwrap_region_equal (&memo->region, &request->array->region)
+         && (memo->writable || !writes (request));
 }
 
 /* Every command up to `ended` has ended well. */
 static inline void
-commit_recalled (const ClwrapOperation *operation, guint64 ended)
+commit_recalled (const ClwrapRequest *request, guint64 serial, guint64 ended)
 {
-  for (guint i = 0; i < operation->n_requests; i++)
-    {
-      ClwrapMemo *memo = &operation->requests[i].array->storage->memo;
-      gsize size = clwrap_region_size (&memo->region);
-      ClwrapUse *use = memo->use;
+  ClwrapMemo *memo = &request->array->storage->memo;
+  ClwrapUse *use = memo->use;
 
-      clwrap_heap_touch (memo->heap, &memo->copy->resident);
-      use->last = operation->serial;
-      if (!writes (&operation->requests[i]))
-        continue;
-      if (use->last_write <= ended || use->written.total == 0)
-        {
-          use->first_write = operation->serial;
-          if (!memo->on_record || use->written.total != size)
-            clwrap_set_clear (&use->written);
-        }
-      if (!memo->on_record || use->written.total == 0)
-        clwrap_region_add_part (&memo->region, 0, size, &use->written);
+  clwrap_heap_touch (memo->heap, &memo->copy->resident);
+  use->last = serial;
+  if (!writes (request))
+    return;
+  if (G_UNLIKELY (use->last_write <= ended || !memo->on_record))
+    {
+      if (use->last_write <= ended)
+        clwrap_set_clear (&use->written);
+      if (use->written.total == 0)
+        use->first_write = serial;
+      clwrap_region_add_part (&memo->region, 0, clwrap_region_size (&memo->region), &use->written);
       memo->on_record = TRUE;
-      use->last_write = operation->serial;
     }
+  use->last_write = serial;
 }
 
-/* The same command on arrays that nothing else has touched since. */
-static gboolean
-run_recalled (ClwrapOperation *operation, guint failures, gboolean *succeeded, GError **error)
+/* Returns FALSE if the slow way may still succeed. */
+static G_GNUC_NO_INLINE gboolean
+accept_refusal (ClwrapOperation *operation, cl_int status, guint failures, GError **error)
 {
-  guint64 ended = operation->context->queue->ended;
-  cl_int status = enqueue (operation, failures);
-
-  *succeeded = status == CL_SUCCESS;
-  if (G_LIKELY (*succeeded && operation->serial != 0))
-    {
-      commit_recalled (operation, ended);
-      return TRUE;
-    }
-  if (*succeeded || (clwrap_cl_status_is_no_memory (status) && !operation->torn))
+  if (status == CL_SUCCESS || (clwrap_cl_status_is_no_memory (status) && !operation->torn))
     return FALSE;
-  for (guint i = 0; i < operation->n_storages; i++)
-    clwrap_storage_settle (operation->storages[i]);
+  for (guint i = 0; i < operation->n_requests; i++)
+    clwrap_storage_settle (operation->requests[i].array->storage);
   if (operation->torn)
     commit_all (operation, failures);
   clwrap_set_cl_error (error, status, "the driver refused the command");
@@ -449,17 +451,31 @@ run_recalled (ClwrapOperation *operation, guint failures, gboolean *succeeded, G
 gboolean
 clwrap_operation_run (ClwrapOperation *operation, GError **error)
 {
-  gboolean succeeded;
-  guint failures;
+  ClwrapRequest *first = operation->requests, *end = first + operation->n_requests,
+                *request = first;
+  gboolean recalled = operation->enqueue != NULL, with_event = FALSE, succeeded = FALSE,
+           refused = FALSE;
+  guint failures = clwrap_n_failures;
+  guint64 ended = operation->context->queue->ended;
 
-  operation->storages = g_newa (ClwrapStorage *, operation->n_requests + 1);
-  collect_storages (operation);
-  lock_all (operation);
-  failures = clwrap_n_failures;
-  if (operation->enqueue == NULL || !recall (operation, failures)
-      || !run_recalled (operation, failures, &succeeded, error))
-    succeeded = run_slowly (operation, error);
-  unlock_all (operation);
-  operation->storages = NULL;
-  return succeeded;
+  for (; recalled && request < end; request++)
+    if ((recalled = recall (operation, request, failures)))
+      with_event |= wants_event (operation, request);
+  if (recalled)
+    {
+      cl_int status = enqueue (operation, failures, with_event);
+
+      succeeded = status == CL_SUCCESS && operation->serial != 0;
+      refused = !succeeded && accept_refusal (operation, status, failures, error);
+    }
+  /* Backwards, since the first request for a storage holds its lock. */
+  while (request > first)
+    {
+      request--;
+      if (succeeded)
+        commit_recalled (request, operation->serial, ended);
+      if (request->locked)
+        clwrap_storage_unlock (request->array->storage);
+    }
+  return succeeded || (!refused && run_in_order (operation, error));
 }

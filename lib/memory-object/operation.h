@@ -14,6 +14,7 @@ typedef struct
   gboolean guessed;  /* it counts as written only because the parameter lacks const */
 
   /* Filled in by the operation. */
+  gboolean locked;
   ClwrapCopy *copy;
   ClwrapHandle handle;
   gsize offset; /* in bytes, for CLWRAP_AS_SPAN */
