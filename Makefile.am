@@ -62,6 +62,7 @@ include tests/proof.am
 include doc/examples/memory.am
 include tests/primitives.am
 include doc/examples/tuning.am
+include tests/tuning.am
 
 include tests/bench/bench.am
 

@@ -159,29 +159,6 @@ bits_of (float value)
       .bits;
 }
 
-/* Makes the locale, since a machine may have none but C. */
-static void
-use_decimal_comma (void)
-{
-  g_autofree char *dir = support_make_dir ();
-  g_autofree char *half = NULL;
-  g_autoptr (GError) error = NULL;
-
-  g_free (support_write_file (
-      dir, "numeric",
-      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n", -1));
-  g_free (support_write_file (
-      dir, "ascii", "<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n", -1));
-  assert_ok (g_spawn_sync (
-      dir, (char *[]){ "localedef", "-c", "-i", "./numeric", "-f", "./ascii", "./comma", NULL },
-      NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, NULL,
-      &error));
-  g_setenv ("LOCPATH", dir, TRUE);
-  g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
-  g_unsetenv ("LOCPATH");
-  g_assert_cmpstr (half = g_strdup_printf ("%.1f", 0.5), ==, "0,5");
-}
-
 static void
 test_defines_are_exact (void)
 {
@@ -211,7 +188,7 @@ test_defines_are_exact (void)
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (GError) error = NULL;
 
-  use_decimal_comma ();
+  support_use_decimal_comma ();
   clwrap_build_options_define_int (options, "NEGATIVE", 99);
   clwrap_build_options_define_int (options, "NEGATIVE", -5);
   clwrap_build_options_define_int (options, "LOWEST_INT", G_MININT32);

@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <locale.h>
 
 static char *scratch;
 static GString *log_text;
@@ -39,6 +40,7 @@ support_init (int *argc, char ***argv)
   g_unsetenv ("CLWRAP_CACHE");
   g_unsetenv ("CLWRAP_CACHE_MAX_SIZE");
   g_unsetenv ("CLWRAP_DEBUG");
+  g_unsetenv ("CLWRAP_TRACE");
 }
 
 static int
@@ -107,6 +109,29 @@ support_lacks (ClwrapContext *context, const char *feature)
     return FALSE;
   g_test_skip_printf ("the device lacks %s", feature);
   return TRUE;
+}
+
+/* Makes the locale, since a machine may have none but C. */
+void
+support_use_decimal_comma (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *half = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_free (support_write_file (
+      dir, "numeric",
+      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n", -1));
+  g_free (support_write_file (
+      dir, "ascii", "<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n", -1));
+  assert_ok (g_spawn_sync (
+      dir, (char *[]){ "localedef", "-c", "-i", "./numeric", "-f", "./ascii", "./comma", NULL },
+      NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL, NULL,
+      &error));
+  g_setenv ("LOCPATH", dir, TRUE);
+  g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
+  g_unsetenv ("LOCPATH");
+  g_assert_cmpstr (half = g_strdup_printf ("%.1f", 0.5), ==, "0,5");
 }
 
 static void

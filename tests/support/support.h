@@ -26,6 +26,9 @@ ClwrapContext *support_context (void);
 /* Skips the test, naming the feature, and returns TRUE if the device does not have it. */
 gboolean support_lacks (ClwrapContext *context, const char *feature);
 
+/* Sets LC_NUMERIC to a locale that writes 0,5. */
+void support_use_decimal_comma (void);
+
 /* Collects what the library logs, until support_log_end() returns it, one message to a line. */
 void support_log_begin (void);
 char *support_log_end (void);
