@@ -6,14 +6,17 @@ typedef struct
   const ClwrapImageShape *image; /* NULL unless it is one */
   cl_mem memory;                 /* NULL for the host */
   guchar *host;
-  gsize offset, pitch;
+  gsize size, offset, pitch;
   gsize origin[3];
 } Side;
 
 static Side
 side_of (ClwrapCopy *copy, gboolean on_device, gsize offset, gsize pitch)
 {
-  Side side = { .offset = offset, .pitch = pitch, .origin = { offset % pitch, offset / pitch, 0 } };
+  Side side = { .size = copy->block->size,
+                .offset = offset,
+                .pitch = pitch,
+                .origin = { offset % pitch, offset / pitch, 0 } };
 
   if (clwrap_copy_is_host (copy) && !on_device)
     side.host = copy->block->host + offset;
@@ -44,8 +47,11 @@ rows_at_once (const Side *side, const Side *other, gsize width, gsize rows)
   /* Copies to and from images have no pitch for the buffer. */
   if (other->image != NULL)
     return side->pitch == width ? rows : 1;
-  /* Some drivers refuse a row that starts in one line of the pitch and ends in the next. */
-  return side->origin[0] + width <= side->pitch ? rows : 1;
+  /* Some drivers refuse a row that starts in one line of the pitch and ends in the next, and
+   * NVIDIA's refuses a last line that the buffer does not hold whole. */
+  if (side->origin[0] + width > side->pitch)
+    return 1;
+  return CLAMP (side->size / side->pitch - side->origin[1], 1, rows);
 }
 
 static cl_int

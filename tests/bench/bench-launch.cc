@@ -9,7 +9,7 @@
 namespace
 {
 
-const cl_uint BATCH = 2000;
+const cl_uint BATCH = 1000;
 const guint ROUNDS = 101;
 const size_t ONE = 1;
 
@@ -162,11 +162,16 @@ double
 clwrap_items (gpointer data)
 {
   Sizes *s = static_cast<Sizes *> (data);
-  double start = seconds_now ();
+  double start = 0;
 
-  for (guint i = 0; i < s->repeats; i++)
-    NEED (clwrap_kernel_run (s->kernel, clwrap_range_1d (s->*size), &error, s->array));
-  NEED (clwrap_context_finish (s->sides->context, &error));
+  /* The first launch pays for the device's change of context. */
+  for (guint launches : { 1u, s->repeats })
+    {
+      start = seconds_now ();
+      for (guint i = 0; i < launches; i++)
+        NEED (clwrap_kernel_run (s->kernel, clwrap_range_1d (s->*size), &error, s->array));
+      NEED (clwrap_context_finish (s->sides->context, &error));
+    }
   return (seconds_now () - start) / s->repeats;
 }
 
@@ -175,12 +180,16 @@ double
 raw_items (gpointer data)
 {
   Sizes *s = static_cast<Sizes *> (data);
-  double start = seconds_now ();
+  double start = 0;
 
-  for (guint i = 0; i < s->repeats; i++)
-    NEED_CL (clEnqueueNDRangeKernel (s->sides->raw_queue, s->raw, 1, nullptr, &(s->*size), nullptr,
-                                     0, nullptr, nullptr));
-  NEED_CL (clFinish (s->sides->raw_queue));
+  for (guint launches : { 1u, s->repeats })
+    {
+      start = seconds_now ();
+      for (guint i = 0; i < launches; i++)
+        NEED_CL (clEnqueueNDRangeKernel (s->sides->raw_queue, s->raw, 1, nullptr, &(s->*size),
+                                         nullptr, 0, nullptr, nullptr));
+      NEED_CL (clFinish (s->sides->raw_queue));
+    }
   return (seconds_now () - start) / s->repeats;
 }
 
@@ -204,7 +213,7 @@ measure_prime (Sides *sides, size_t round, size_t prime, guint repeats)
   NEED (mapping = clwrap_array_map (s.array, CLWRAP_READ, &error));
   counts = static_cast<const cl_uint *> (clwrap_mapping_get_data (mapping));
   for (size_t i = 0; i < round; i++)
-    NEED (counts[i] == (i < prime ? 2 : 1) * rounds * repeats);
+    NEED (counts[i] == (i < prime ? 2 : 1) * rounds * (repeats + 1));
   printf ("  %zu items: raw %.3f ms, clwrap %.3f ms\n", round, times[0] * 1e3, times[1] * 1e3);
   printf ("  %zu items, a prime: raw %.3f ms (%.2f x the round size), clwrap %.3f ms (%.2f x)\n",
           prime, times[3] * 1e3, times[3] / times[0], times[2] * 1e3,
@@ -228,7 +237,7 @@ try
                == CLWRAP_DEVICE_TYPE_CPU;
 
     measure_launches (&sides, true, 0);
-    measure_launches (&sides, false, cpu ? 10000000 : 500000);
+    measure_launches (&sides, false, cpu ? 10000000 : 200000);
     if (cpu)
       measure_prime (&sides, 1 << 22, (1 << 22) - 3, 1);
     else
