@@ -6,11 +6,6 @@
 
 #define N 256
 
-typedef struct
-{
-  int first, step, unused;
-} Line;
-
 static gboolean
 count (ClwrapContext *context, ClwrapArray *array, int first, GError **error)
 {

@@ -32,7 +32,7 @@ sweep_should_retry (GError **error)
 ClwrapKernel *
 sweep_kernel (ClwrapContext *context, const char *name, GError **error)
 {
-  g_autofree char *path = support_data_path ("faults/faults.cl");
+  g_autofree char *path = support_data_path ("support/proof.cl");
   g_autoptr (ClwrapProgram) program = NULL;
 
   layer_suspend_faults (TRUE);
@@ -44,13 +44,7 @@ sweep_kernel (ClwrapContext *context, const char *name, GError **error)
 gboolean
 sweep_expect (ClwrapArray *array, int first, int step, GError **error)
 {
-  gsize length = clwrap_array_get_length (array);
-  g_autofree int *values = g_new (int, length);
-
-  TRY (clwrap_array_read (array, 0, length, values, error));
-  for (gsize i = 0; i < length; i++)
-    if (values[i] != first + (int) i * step)
-      g_error ("element %zu is %d, not %d", i, values[i], first + (int) i * step);
+  TRY (proof_expect_counting (array, first, step, error));
   return TRUE;
 }
 
@@ -100,19 +94,23 @@ run_harmed (const Scenario *scenario, ClwrapContext *context, Fault fault)
 }
 
 static ClwrapContext *
-new_context (gboolean zero_copy)
+new_context (const Scenario *scenario, gboolean zero_copy)
 {
   ClwrapContext *context = support_context ();
 
   clwrap_context_set_zero_copy (context, zero_copy);
+  clwrap_context_set_portable (context, !zero_copy);
+  /* Only a new context has any use for the disk, and storing a binary takes PoCL long. */
+  if (!(scenario->flags & SCENARIO_FRESH))
+    clwrap_context_set_cache_mode (context, CLWRAP_CACHE_READ_ONLY);
   return context;
 }
 
 static guint64
 sweep_mode (const Scenario *scenario, gboolean zero_copy)
 {
-  guint stride = proof_stride (scenario->flags & SCENARIO_SLOW ? 3 : 1);
-  ClwrapContext *context = new_context (zero_copy);
+  guint stride = proof_stride (scenario->flags & SCENARIO_SLOW ? 5 : 1);
+  ClwrapContext *context = new_context (scenario, zero_copy);
   guint64 faults = 0;
 
   run_unharmed (scenario, context);
@@ -123,7 +121,7 @@ sweep_mode (const Scenario *scenario, gboolean zero_copy)
           {
             clwrap_context_unref (context);
             proof_assert_no_handles ();
-            context = new_context (zero_copy);
+            context = new_context (scenario, zero_copy);
           }
         if (!run_harmed (scenario, context, (Fault){ kind, skip }))
           break;

@@ -16,7 +16,8 @@ enum
 {
   /* Each run gets a new context, so that what a context sets up only once meets faults too. */
   SCENARIO_FRESH = 1 << 0,
-  SCENARIO_BOTH_MODES = 1 << 1, /* it is swept with zero-copy and without */
+  /* Beside copies and the portable primitives, it is swept with zero-copy and the device's own. */
+  SCENARIO_BOTH_MODES = 1 << 1,
   SCENARIO_IMAGES = 1 << 2,
   SCENARIO_SLOW = 1 << 3, /* only -m thorough tries every call; otherwise every few */
 };
@@ -41,11 +42,11 @@ gboolean sweep_should_retry (GError **error);
   }                                    \
   G_STMT_END
 
-/* Builds tests/faults/faults.cl, out of the faults' reach, and looks up a kernel within it. */
+/* Builds tests/support/proof.cl, out of the faults' reach, and looks up a kernel within it. */
 ClwrapKernel *sweep_kernel (ClwrapContext *context, const char *name, GError **error);
 
-/* Reads an array of int, and asserts that element i is first + i * step. */
+/* proof_expect_counting(), with a retry. */
 gboolean sweep_expect (ClwrapArray *array, int first, int step, GError **error);
 
 extern const Scenario platform_scenarios[], program_scenarios[], launch_scenarios[],
-    memory_scenarios[];
+    memory_scenarios[], primitive_scenarios[];

@@ -78,6 +78,8 @@ note_release (gpointer handle, Kind kind)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
   Handle *known = handle_find (handle);
 
+  if (forbidden)
+    g_error ("a %s was released when no call was allowed", kind_names[kind]);
   if (known == NULL || known->kind != kind)
     g_error ("%s %p was released once too often", kind_names[kind], handle);
   if (--known->refs == 0)

@@ -17,6 +17,8 @@ extern cl_icd_dispatch below;
 extern GMutex state_lock;
 extern guint64 counts[LAYER_N_COUNTS];
 
+extern gboolean forbidden;
+
 gboolean plays (LayerRoles role);
 
 /* Counts a call, and returns the status to refuse it with, or CL_SUCCESS. */

@@ -13,6 +13,7 @@ typedef struct
 cl_icd_dispatch below;
 GMutex state_lock;
 guint64 counts[LAYER_N_COUNTS];
+gboolean forbidden;
 
 static cl_icd_dispatch wrappers;
 static gboolean loaded, suspended;
@@ -43,6 +44,8 @@ enter (const char *function)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
   gsize so_far = GPOINTER_TO_SIZE (g_hash_table_lookup (calls, function));
 
+  if (forbidden)
+    g_error ("%s was called when no call was allowed", function);
   g_hash_table_insert (calls, (gpointer) function, GSIZE_TO_POINTER (so_far + 1));
   counts[LAYER_CALLS]++;
   return strikes (&refusal, function) ? refusal.status : CL_SUCCESS;
@@ -84,6 +87,14 @@ layer_suspend_faults (gboolean suspend)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
 
   suspended = suspend;
+}
+
+void
+layer_forbid_calls (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+
+  forbidden = TRUE;
 }
 
 void

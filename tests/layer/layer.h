@@ -57,6 +57,9 @@ void layer_call_off (void);
 /* While this is on, no call meets a fault or brings one nearer.  It is for a test's own calls. */
 void layer_suspend_faults (gboolean suspend);
 
+/* From now on any call aborts, and so does any release. */
+void layer_forbid_calls (void);
+
 /* The function that met the last fault, or NULL. */
 const char *layer_last_fault (void);
 

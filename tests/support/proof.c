@@ -5,16 +5,22 @@
    | LAYER_NEW_DRIVER_VERSION | LAYER_REVERSED_PLATFORMS | LAYER_OWN_MEMORY)
 
 gboolean
+proof_in_subprocess (void)
+{
+  if (g_test_subprocess ())
+    return TRUE;
+  g_setenv ("CLWRAP_TEST_THOROUGH", g_test_thorough () ? "1" : "0", TRUE);
+  g_test_trap_subprocess (NULL, 0,
+                          G_TEST_SUBPROCESS_INHERIT_STDIN | G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed ();
+  return FALSE;
+}
+
+gboolean
 proof_play (LayerRoles roles)
 {
-  if ((roles & CHANGES_PROPERTIES) && !g_test_subprocess ())
-    {
-      g_setenv ("CLWRAP_TEST_THOROUGH", g_test_thorough () ? "1" : "0", TRUE);
-      g_test_trap_subprocess (NULL, 0,
-                              G_TEST_SUBPROCESS_INHERIT_STDIN | G_TEST_SUBPROCESS_INHERIT_STDERR);
-      g_test_trap_assert_passed ();
-      return FALSE;
-    }
+  if ((roles & CHANGES_PROPERTIES) && !proof_in_subprocess ())
+    return FALSE;
   layer_play (roles);
   return TRUE;
 }
@@ -50,4 +56,27 @@ proof_assert_no_handles (void)
   g_autofree char *handles = layer_describe_handles ();
 
   g_assert_cmpstr (handles, ==, "");
+}
+
+ClwrapKernel *
+proof_kernel (ClwrapContext *context, const char *name, GError **error)
+{
+  g_autofree char *path = support_data_path ("support/proof.cl");
+  g_autoptr (ClwrapProgram) program = clwrap_program_new_from_file (context, path, NULL, error);
+
+  return program != NULL ? clwrap_kernel_new (program, name, error) : NULL;
+}
+
+gboolean
+proof_expect_counting (ClwrapArray *array, int first, int step, GError **error)
+{
+  gsize length = clwrap_array_get_length (array);
+  g_autofree int *values = g_new (int, length);
+
+  if (!clwrap_array_read (array, 0, length, values, error))
+    return FALSE;
+  for (gsize i = 0; i < length; i++)
+    if (values[i] != first + (int) i * step)
+      g_error ("element %zu is %d, not %d", i, values[i], first + (int) i * step);
+  return TRUE;
 }

@@ -4,6 +4,9 @@
 #include "layer/layer.h"
 #include "support/support.h"
 
+/* Runs the test again in a subprocess, which must pass.  Returns TRUE there, and FALSE here. */
+gboolean proof_in_subprocess (void);
+
 /* Makes the layer play these roles, and no others.  Returns TRUE if the test should go on.  A role
  * that changes a device's properties needs a new process: the test is then run again in one, and
  * here the result is FALSE. */
@@ -19,3 +22,15 @@ guint proof_rounds (guint usual);
 guint proof_stride (guint usual);
 
 void proof_assert_no_handles (void);
+
+/* The struct that the kernel `count` takes. */
+typedef struct
+{
+  int first, step, unused;
+} Line;
+
+/* A kernel of tests/support/proof.cl. */
+ClwrapKernel *proof_kernel (ClwrapContext *context, const char *name, GError **error);
+
+/* Reads an array of int, and asserts that element i is first + i * step. */
+gboolean proof_expect_counting (ClwrapArray *array, int first, int step, GError **error);

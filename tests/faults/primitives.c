@@ -1,0 +1,117 @@
+/* Scenarios for the primitives.  Most of them take several launches, so a refusal can come when
+ * part of the work is queued. */
+#include "faults/sweep.h"
+
+#define N 3000
+
+static gboolean
+counting (ClwrapContext *context, gsize length, int first, int step, ClwrapArray **array,
+          GError **error)
+{
+  g_autofree int *values = g_new (int, length);
+
+  for (gsize i = 0; i < length; i++)
+    values[i] = first + (int) i * step;
+  TRY (*array = clwrap_array_new_copy (context, CLWRAP_INT, length, values, error));
+  return TRUE;
+}
+
+static gboolean
+map_in_place (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+
+  if (!counting (context, N, 0, 1, &array, error))
+    return FALSE;
+  TRY (clwrap_map (context, array, "a * 2 + b", error, array, 1));
+  return sweep_expect (array, 1, 2, error);
+}
+
+static gboolean
+reduce (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  int sum;
+
+  if (!counting (context, N, 1, 1, &array, error))
+    return FALSE;
+  TRY (clwrap_reduce_to_host (context, array, &sum, CLWRAP_OP_SUM, error));
+  g_assert_cmpint (sum, ==, N * (N + 1) / 2);
+  return TRUE;
+}
+
+static gboolean
+scan_in_place (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+
+  if (!counting (context, N, 2, 0, &array, error))
+    return FALSE;
+  TRY (clwrap_scan (context, array, array, CLWRAP_OP_SUM, CLWRAP_SCAN_INCLUSIVE, error));
+  return sweep_expect (array, 2, 2, error);
+}
+
+static gboolean
+sort_pairs (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) keys = NULL;
+  g_autoptr (ClwrapArray) values = NULL;
+
+  if (!counting (context, N, (N - 1) * 70001, -70001, &keys, error)
+      || !counting (context, N, 0, 1, &values, error))
+    return FALSE;
+  TRY (clwrap_sort (context, keys, values, CLWRAP_ASCENDING, error));
+  return sweep_expect (keys, 0, 70001, error) && sweep_expect (values, N - 1, -1, error);
+}
+
+static gboolean
+select_in_place (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) count = NULL;
+  g_autoptr (ClwrapArray) kept = NULL;
+
+  if (!counting (context, N, 0, 1, &array, error) || !counting (context, 1, -1, 0, &count, error))
+    return FALSE;
+  TRY (clwrap_select (context, array, array, count, "x % 3 == 0", error));
+  TRY (kept = clwrap_array_view (array, 0, N / 3, error));
+  return sweep_expect (count, N / 3, 0, error) && sweep_expect (kept, 0, 3, error);
+}
+
+static gboolean
+histogram (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) counts = NULL;
+
+  if (!counting (context, N, 0, 1, &array, error) || !counting (context, 30, 5, 1, &counts, error))
+    return FALSE;
+  TRY (clwrap_histogram (context, array, counts, 0, N, error));
+  return sweep_expect (counts, N / 30, 0, error);
+}
+
+static gboolean
+permute_in_place (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) backwards = NULL;
+
+  if (!counting (context, N, 0, 1, &array, error)
+      || !counting (context, N, N - 1, -1, &backwards, error))
+    return FALSE;
+  TRY (clwrap_gather (context, array, backwards, array, error));
+  TRY (clwrap_stencil (context, array, array, CLWRAP_EDGE_CLAMP, NULL, "x + (at (1) <= x)", error));
+  TRY (clwrap_scatter (context, array, backwards, array, error));
+  return sweep_expect (array, 1, 1, error);
+}
+
+const Scenario primitive_scenarios[] = {
+  { "map", map_in_place, SCENARIO_FRESH },
+  { "reduce", reduce, SCENARIO_BOTH_MODES },
+  { "scan", scan_in_place, SCENARIO_BOTH_MODES },
+  { "sort", sort_pairs, SCENARIO_BOTH_MODES },
+  { "select", select_in_place, 0 },
+  { "histogram", histogram, 0 },
+  { "permute", permute_in_place, 0 },
+  { NULL },
+};
