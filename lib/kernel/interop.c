@@ -72,6 +72,8 @@ clwrap_context_get_cl_queue (ClwrapContext *context)
 {
   g_return_val_if_fail (context != NULL, NULL);
 
+  if (clwrap_forked)
+    return context->queue->handle;
   /* Under the lock, since from now on the handle must not change. */
   g_mutex_lock (&context->queue->lock);
   context->queue->exported = TRUE;

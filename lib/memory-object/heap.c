@@ -260,6 +260,8 @@ clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes)
 {
   g_return_if_fail (context != NULL);
 
+  if (clwrap_forked)
+    return;
   clwrap_heap_of (context->family)->budget =
       bytes != 0 ? bytes : context->device->number[CLWRAP_DEVICE_GLOBAL_MEMORY];
 }
@@ -272,6 +274,8 @@ clwrap_context_get_memory_used (ClwrapContext *context)
 
   g_return_val_if_fail (context != NULL, 0);
 
+  if (clwrap_forked)
+    return 0;
   heap = clwrap_heap_of (context->family);
   g_mutex_lock (&heap->lock);
   used = heap->used;

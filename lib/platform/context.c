@@ -257,6 +257,8 @@ clwrap_context_set_cache_mode (ClwrapContext *context, ClwrapCacheMode mode)
 {
   g_return_if_fail (context != NULL && (guint) mode <= CLWRAP_CACHE_OFF);
 
+  if (clwrap_forked)
+    return;
   g_mutex_lock (&context->lock);
   context->cache.mode = mode;
   g_mutex_unlock (&context->lock);
@@ -267,6 +269,8 @@ clwrap_context_set_cache_dir (ClwrapContext *context, const char *dir)
 {
   g_return_if_fail (context != NULL);
 
+  if (clwrap_forked)
+    return;
   g_mutex_lock (&context->lock);
   g_free (context->cache.dir);
   context->cache.dir = clwrap_settings_resolve_cache_dir (dir);
@@ -278,6 +282,8 @@ clwrap_context_set_cache_max_size (ClwrapContext *context, guint64 bytes)
 {
   g_return_if_fail (context != NULL);
 
+  if (clwrap_forked)
+    return;
   g_mutex_lock (&context->lock);
   context->cache.max_size = bytes;
   g_mutex_unlock (&context->lock);
