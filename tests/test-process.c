@@ -139,12 +139,17 @@ be_the_child (void)
   assert_forked (clwrap_map (context, array, "i", &error));
   assert_forked (clwrap_sort (context, array, NULL, CLWRAP_ASCENDING, &error));
   assert_forked (clwrap_reduce_to_host (context, array, &value, CLWRAP_OP_SUM, &error));
+  assert_forked (clwrap_profile_start (NULL, &error));
+  assert_forked (clwrap_tuner_tune (clwrap_tuner_new (context, NULL, "kernel void k () {}", NULL),
+                                    "k", clwrap_range_1d (1), &error));
 
   /* What cannot fail must not wait for a lock that some thread of the parent held. */
   clwrap_array_is_current (array, context);
   clwrap_context_get_counter (context, CLWRAP_COUNTER_LAUNCHES);
   clwrap_context_get_memory_used (context);
+  clwrap_context_set_memory_budget (context, 0);
   clwrap_context_set_pool_limit (context, 0);
+  clwrap_context_set_cache_dir (context, NULL);
   release_things ();
   _exit (0);
 }
@@ -178,7 +183,7 @@ test_fork (void)
     return;
   make_things ();
   worker = g_thread_new ("worker", keep_working, &stop);
-  for (int i = 0; i < 10; i++)
+  for (int i = 0; i < 50; i++)
     {
       pid_t child = fork ();
       int status;

@@ -148,6 +148,20 @@ sum_slice (Worker *worker, GError **error)
   return TRUE;
 }
 
+static gboolean
+profile_a_launch (Worker *worker, GError **error)
+{
+  g_autoptr (ClwrapProfile) profile = clwrap_profile_start (NULL, error);
+
+  if (profile == NULL || !increment_total (worker, error) || !clwrap_profile_stop (profile, error))
+    return FALSE;
+  g_assert_cmpfloat (clwrap_profile_get_statistic (profile, CLWRAP_ACTIVITY_LAUNCH, "increment",
+                                                   CLWRAP_STATISTIC_COUNT),
+                     >=, 1);
+  return TRUE;
+}
+
+/* The profile comes last, since every launch takes another path while one runs. */
 static gpointer
 work_on_arrays (gpointer data)
 {
@@ -168,6 +182,7 @@ work_on_arrays (gpointer data)
   worker->random = random;
   for (guint round = 0; round < worker->shared->rounds; round++)
     assert_ok (actions[g_rand_int (random) % G_N_ELEMENTS (actions)](worker, &error));
+  assert_ok (profile_a_launch (worker, &error));
   assert_ok (check_slice (worker, &error));
   return NULL;
 }
@@ -288,6 +303,39 @@ test_programs (void)
   run_workers (&shared, build_programs);
 }
 
+/* The threads store two results in one file, and each must find what it or another has stored. */
+static gpointer
+tune (gpointer data)
+{
+  Worker *worker = data;
+  g_autoptr (ClwrapTuner) tuner = proof_tuner (worker->shared->contexts[worker->index / 2 % 2]);
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (array = clwrap_array_new (worker->shared->contexts[0], CLWRAP_INT,
+                                       SLICE << worker->index % 2, &error));
+  for (int round = 0; round < 2; round++)
+    {
+      g_autoptr (ClwrapCandidate) best = NULL;
+
+      assert_ok (
+          best = clwrap_tuner_tune (tuner, "increment", clwrap_range_for (array), &error, array));
+      g_assert_true (round == 0 || clwrap_candidate_is_from_file (best));
+    }
+  assert_ok (proof_expect_counting (array, 0, 0, &error));
+  return NULL;
+}
+
+static void
+test_tuner (void)
+{
+  g_autoptr (ClwrapContext) first = support_context ();
+  g_autoptr (ClwrapContext) second = support_context ();
+  Shared shared = { .contexts = { first, second } };
+
+  run_workers (&shared, tune);
+}
+
 static gpointer
 open_a_context (G_GNUC_UNUSED gpointer worker)
 {
@@ -309,6 +357,7 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
   g_test_add_func ("/threads/first-use", test_first_use);
   g_test_add_func ("/threads/programs", test_programs);
+  g_test_add_func ("/threads/tuner", test_tuner);
   g_test_add_data_func ("/threads/arrays/copies", GUINT_TO_POINTER (WITH_COPIES), test_arrays);
   g_test_add_data_func ("/threads/arrays/zero-copy", GUINT_TO_POINTER (WITH_ZERO_COPY),
                         test_arrays);

@@ -49,4 +49,4 @@ ClwrapKernel *sweep_kernel (ClwrapContext *context, const char *name, GError **e
 gboolean sweep_expect (ClwrapArray *array, int first, int step, GError **error);
 
 extern const Scenario platform_scenarios[], program_scenarios[], launch_scenarios[],
-    memory_scenarios[], primitive_scenarios[];
+    memory_scenarios[], primitive_scenarios[], tuning_scenarios[];

@@ -67,6 +67,17 @@ proof_kernel (ClwrapContext *context, const char *name, GError **error)
   return program != NULL ? clwrap_kernel_new (program, name, error) : NULL;
 }
 
+ClwrapTuner *
+proof_tuner (ClwrapContext *context)
+{
+  g_autofree char *path = support_data_path ("support/proof.cl");
+  ClwrapTuner *tuner = clwrap_tuner_new (context, path, NULL, NULL);
+
+  clwrap_tuner_add_powers_of_two (tuner, "GROUP", CLWRAP_ROLE_LOCAL_X, 1, 2, 1);
+  clwrap_tuner_set_repeats (tuner, 0, 1);
+  return tuner;
+}
+
 gboolean
 proof_expect_counting (ClwrapArray *array, int first, int step, GError **error)
 {

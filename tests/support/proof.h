@@ -32,5 +32,8 @@ typedef struct
 /* A kernel of tests/support/proof.cl. */
 ClwrapKernel *proof_kernel (ClwrapContext *context, const char *name, GError **error);
 
+/* A tuner for the same file, with two candidates that share one program. */
+ClwrapTuner *proof_tuner (ClwrapContext *context);
+
 /* Reads an array of int, and asserts that element i is first + i * step. */
 gboolean proof_expect_counting (ClwrapArray *array, int first, int step, GError **error);
