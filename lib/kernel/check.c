@@ -358,7 +358,7 @@ run_round (ClwrapCheck *check, ClwrapCheckedRun run, guint round, gboolean *ran,
 }
 
 static cl_int
-copy_back (const ClwrapCheck *check)
+copy_back (const ClwrapCheck *check, cl_event *event)
 {
   FOR_SHADOWS (shadow, check)
     if (shadow->access != CLWRAP_READ)
@@ -369,7 +369,8 @@ copy_back (const ClwrapCheck *check)
         if (status != CL_SUCCESS)
           return status;
       }
-  return CL_SUCCESS;
+  return event != NULL ? clEnqueueMarkerWithWaitList (queue_of (check), 0, NULL, event)
+                       : CL_SUCCESS;
 }
 
 static cl_int
@@ -400,6 +401,9 @@ clwrap_check_enqueue (ClwrapCheck *check, ClwrapCheckedRun run, cl_event *event)
   gboolean ran = FALSE, failed = FALSE;
   cl_int status = run_rounds (check, run, &ran, &failed);
 
+  /* One of the check's own commands failed.  With a number, it is met by the queue's next wait. */
+  if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    clwrap_queue_issue (operation->context->queue, NULL, NULL, NULL);
   if (status != CL_SUCCESS)
     operation->torn = operation->torn
                       || (ran
@@ -407,8 +411,9 @@ clwrap_check_enqueue (ClwrapCheck *check, ClwrapCheckedRun run, cl_event *event)
                               || (check->finding == NULL && writes_elsewhere (check, FALSE))));
   else if (!failed)
     {
-      if ((status = copy_back (check)) == CL_SUCCESS && event != NULL)
-        status = clEnqueueMarkerWithWaitList (queue_of (check), 0, NULL, event);
+      /* Half of it cannot be taken back, so a refusal gets a second chance. */
+      if ((status = copy_back (check, event)) != CL_SUCCESS)
+        status = copy_back (check, event);
       operation->torn = status != CL_SUCCESS;
     }
   g_array_set_size (check->shadows, 0);
