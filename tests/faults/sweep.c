@@ -83,11 +83,12 @@ run_harmed (const Scenario *scenario, ClwrapContext *context, Fault fault)
   else if (error != NULL && !g_error_matches (error, CLWRAP_ERROR, CLWRAP_ERROR_DATA_LOST))
     g_assert_error (error, CLWRAP_ERROR, CLWRAP_ERROR_DRIVER);
 
-  /* Each of the context's queues may have a failure to report.  After that it works as before. */
+  /* The failure may be still to report.  After that it works as before. */
   if (fault.kind == FAULT_ON_DEVICE)
     {
-      for (int i = 0; i < 3 && !clwrap_context_finish (context, &error); i++)
-        g_clear_error (&error);
+      g_clear_error (&error);
+      if (!clwrap_context_finish (context, &error))
+        g_assert_error (error, CLWRAP_ERROR, CLWRAP_ERROR_DRIVER);
       run_unharmed (scenario, context);
     }
   return layer_count (LAYER_FAULTS) > 0;

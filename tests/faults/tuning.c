@@ -64,6 +64,6 @@ search (ClwrapContext *context, GError **error)
 
 const Scenario tuning_scenarios[] = {
   { "profile", profile, SCENARIO_FRESH },
-  { "search", search, SCENARIO_BOTH_MODES },
+  { "search", search, SCENARIO_BOTH_MODES | SCENARIO_SLOW },
   { NULL },
 };
