@@ -53,7 +53,8 @@ typedef struct
   char text[];
 } ClwrapActivity;
 
-/* An activity of a context's device, or with a NULL context, of this thread. */
+/* An activity of a context's device, or with a NULL context, of this thread.  Other threads see it
+ * at once, so its record may be changed only under clwrap_recorder_lock(). */
 ClwrapActivity *clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind,
                                        const char *label, const char *note);
 ClwrapActivity *clwrap_activity_ref (ClwrapActivity *activity);
