@@ -59,6 +59,7 @@ include tests/tests.am
 include tests/layer/layer.am
 include tests/program.am
 include tests/proof.am
+include tests/variants.am
 include doc/examples/memory.am
 include tests/primitives.am
 include doc/examples/tuning.am
