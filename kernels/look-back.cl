@@ -143,9 +143,6 @@ look_back (volatile global ulong *board, uint tile, Acc own)
       if (ballot (needed && state == STATE_EMPTY) != 0)
         {
           keep_waiting (&turns);
-#if PAUSE > 1
-          __asm__ volatile("nanosleep.u32 %0;" ::"r"(PAUSE));
-#endif
           continue;
         }
       between = combine (

@@ -1,13 +1,79 @@
-/* Scan in one pass.  A warp holds its share of the tile in registers, as rows of 32 vectors of 4,
- * so that loads and stores are wide and nothing passes through local memory.  out may be the input.
- */
+/* Scan in one pass.  A warp takes its share of the tile as rows of 32 vectors of 4, so that loads
+ * and stores are wide.  out may be the input.
+ *
+ * The speed depends on how much data a compute unit holds while its tiles wait for their carries.
+ * So the first PARKED rows wait in local memory, and the others in registers. */
 
 #define ROWS (ITEMS / 4)
+#define HELD (ROWS - PARKED)
 #define T4 PASTE (T, 4)
+#define IN4 PASTE (IN, 4)
+
+FUNCTION T4
+load_whole (ulong at, SOURCE_PARAMS)
+{
+  IN4 v = *(global const IN4 *) (operand0 + at);
+
+  return (T4) ((T) (RESULT) v.x, (T) (RESULT) v.y, (T) (RESULT) v.z, (T) (RESULT) v.w);
+}
+
+FUNCTION T4
+load_part (ulong at, ulong n, SOURCE_PARAMS)
+{
+#define GUARDED(j) (at + j < n ? (T) VALUE (at + j) : identity ())
+  return (T4) (GUARDED (0), GUARDED (1), GUARDED (2), GUARDED (3));
+}
+
+/* Loads `count` rows, from row `from` on. */
+#define LOAD(rows, from, count)                                     \
+  if (whole)                                                        \
+    EACH (r, count)                                                 \
+      rows[r] = load_whole (first + (from + r) * 128, SOURCE_ARGS); \
+  else                                                              \
+    EACH (r, count)                                                 \
+    rows[r] = load_part (first + (from + r) * 128, n, SOURCE_ARGS)
+
+/* Scans a row onto *run, and moves that past it. */
+FUNCTION T4
+scan_row (T4 row, T *run, uint exclusive)
+{
+  T y = combine (row.x, row.y);
+  T z = combine (y, row.z);
+  T through = combine (*run, warp_scan (combine (z, row.w)));
+  T below = from_below (through, 1);
+  T before = LANE == 0 ? *run : below;
+  T x = combine (before, row.x);
+
+  y = combine (before, y);
+  z = combine (before, z);
+  *run = from_lane (through, 31);
+  return exclusive ? (T4) (before, x, y, z) : (T4) (x, y, z, through);
+}
+
+/* Stores those of the four that lie below room. */
+FUNCTION void
+store_row (global T *out, long room, T carry, T4 row)
+{
+  T4 v = (T4) (combine (carry, row.x), combine (carry, row.y), combine (carry, row.z),
+               combine (carry, row.w));
+
+  if (room >= 4)
+    *(global T4 *) out = v;
+  else
+    {
+      if (room > 0)
+        out[0] = v.x;
+      if (room > 1)
+        out[1] = v.y;
+      if (room > 2)
+        out[2] = v.z;
+    }
+}
 
 KERNEL
 scan (global void *result, global ulong *board, ulong n, uint exclusive, SOURCE_PARAMS)
 {
+  local T4 parked[PARKED * GROUP + 1];
   local T warp_totals[WARPS];
   local T carry;
   local uint ticket;
@@ -15,40 +81,17 @@ scan (global void *result, global ulong *board, ulong n, uint exclusive, SOURCE_
   ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE * 4;
   bool whole = (ulong) (tile + 1) * TILE <= n;
   global T *out = (global T *) result + first;
-  T4 rows[ROWS];
+  T4 early[PARKED + 1];
+  T4 rows[HELD];
   T run = identity ();
   T all;
 
-  if (whole)
-    EACH (r, ROWS)
-      {
-        PASTE (IN, 4) v = ((global const PASTE (IN, 4) *) (operand0 + first))[r * 32];
-
-        rows[r] = (T4) ((T) (RESULT) v.x, (T) (RESULT) v.y, (T) (RESULT) v.z, (T) (RESULT) v.w);
-      }
-  else
-    EACH (r, ROWS)
-      {
-#define GUARDED(j) (first + r * 128 + j < n ? (T) VALUE (first + r * 128 + j) : identity ())
-        rows[r] = (T4) (GUARDED (0), GUARDED (1), GUARDED (2), GUARDED (3));
-      }
-
-  EACH (r, ROWS)
-    {
-      T x = rows[r].x;
-      T y = combine (x, rows[r].y);
-      T z = combine (y, rows[r].z);
-      T w = combine (z, rows[r].w);
-      T through = combine (run, warp_scan (w));
-      T below = from_below (through, 1);
-      T before = LANE == 0 ? run : below;
-
-      x = combine (before, x);
-      y = combine (before, y);
-      z = combine (before, z);
-      rows[r] = exclusive ? (T4) (before, x, y, z) : (T4) (x, y, z, through);
-      run = from_lane (through, 31);
-    }
+  LOAD (early, 0, PARKED);
+  EACH (r, PARKED)
+    parked[r * GROUP + LID] = scan_row (early[r], &run, exclusive);
+  LOAD (rows, PARKED, HELD);
+  EACH (r, HELD)
+    rows[r] = scan_row (rows[r], &run, exclusive);
 
   run = scan_warps (run, &all, warp_totals);
   if (WARP == 0)
@@ -61,22 +104,11 @@ scan (global void *result, global ulong *board, ulong n, uint exclusive, SOURCE_
   SYNC ();
   run = combine (carry, run);
 
-  EACH (r, ROWS)
-    {
-      T4 v = (T4) (combine (run, rows[r].x), combine (run, rows[r].y), combine (run, rows[r].z),
-                   combine (run, rows[r].w));
-      ulong at = first + r * 128;
-
-      if (whole || at + 4 <= n)
-        ((global T4 *) out)[r * 32] = v;
-      else
-        {
-          if (at < n)
-            out[r * 128] = v.x;
-          if (at + 1 < n)
-            out[r * 128 + 1] = v.y;
-          if (at + 2 < n)
-            out[r * 128 + 2] = v.z;
-        }
-    }
+#define ROW(r) (r < PARKED ? parked[r * GROUP + LID] : rows[r < PARKED ? 0 : r - PARKED])
+  if (whole)
+    EACH (r, ROWS)
+      store_row (out + r * 128, 4, run, ROW (r));
+  else
+    EACH (r, ROWS)
+      store_row (out + r * 128, (long) (n - first) - r * 128, run, ROW (r));
 }

@@ -33,37 +33,41 @@ count_digits (global const KEY *keys, ulong n, uint shift, KEY flip, global ulon
     counts[d] = tables[0][d] + tables[1][d] + tables[2][d] + tables[3][d];
 }
 
-/* Stores whole cache lines without reading them first.  The driver's own synchronization at the end
- * of the launch orders such stores. */
-FUNCTION void
-stream (global void *target, const void *source, uint bytes)
-{
-  for (uint k = 0; k < bytes / 64; k++)
-#if defined __clang__ && defined __x86_64__
-    __builtin_nontemporal_store (((const uint16 *) source)[k], (global uint16 *) target + k);
-#else
-    ((global uint16 *) target)[k] = ((const uint16 *) source)[k];
-#endif
-}
-
 /* Writing to 256 places at once thrashes the cache and the TLB, so each digit gathers ITEMS
- * elements in a line of its own.  An element's place in the line is its final place, modulo ITEMS.
+ * elements in a line of its own.  An element's slot in the line is its final place, modulo ITEMS.
  */
 typedef struct
 {
-  KEY keys[RADIX][ITEMS];
-  PAYLOAD values[PAIRS ? RADIX : 1][ITEMS];
+  KEY keys[RADIX * ITEMS];
+  PAYLOAD values[PAIRS ? RADIX * ITEMS : 1];
+  uint slots[RADIX];   /* the next free one */
+  ulong places[RADIX]; /* where the line's first element goes */
+  global KEY *new_keys;
+  global PAYLOAD *new_values;
 } __attribute__ ((aligned (64))) Lines;
 
-FUNCTION void
-drain (const Lines *lines, uint d, ulong from, ulong to, global KEY *keys, global PAYLOAD *values)
+/* Not inlined, so that the loop that calls it keeps its variables in registers. */
+static __attribute__ ((noinline)) void
+flush (Lines *lines, uint d, uint filled)
 {
-  for (ulong at = from; at < to; at++)
+  ulong first = lines->places[d];
+  ulong base = first / ITEMS * ITEMS;
+
+  if (first == base && filled == ITEMS)
     {
-      keys[at] = lines->keys[d][at % ITEMS];
+      stream (lines->new_keys + base, lines->keys + d * ITEMS, ITEMS * sizeof (KEY));
       if (PAIRS)
-        values[at] = lines->values[d][at % ITEMS];
+        stream (lines->new_values + base, lines->values + d * ITEMS, ITEMS * sizeof (PAYLOAD));
     }
+  else
+    for (uint k = first - base; k < filled; k++)
+      {
+        lines->new_keys[base + k] = lines->keys[d * ITEMS + k];
+        if (PAIRS)
+          lines->new_values[base + k] = lines->values[d * ITEMS + k];
+      }
+  lines->places[d] = base + ITEMS;
+  lines->slots[d] = d * ITEMS;
 }
 
 FUNCTION void
@@ -71,34 +75,30 @@ move_by_lines (global const KEY *keys, global const PAYLOAD *values, ulong n, ui
                const ulong *starts, global KEY *new_keys, global PAYLOAD *new_values)
 {
   Lines lines;
-  ulong next[RADIX];
 
+  lines.new_keys = new_keys;
+  lines.new_values = new_values;
   for (uint d = 0; d < RADIX; d++)
-    next[d] = starts[d];
+    {
+      lines.slots[d] = d * ITEMS + starts[d] % ITEMS;
+      lines.places[d] = starts[d];
+    }
 #pragma unroll 4
   for (ulong i = 0; i < n; i++)
     {
       KEY key = keys[i];
+      PAYLOAD value = PAIRS ? values[i] : 0;
       ulong d = DIGIT (key);
-      ulong at = next[d]++;
+      ulong slot = lines.slots[d]++;
 
-      lines.keys[d][at % ITEMS] = key;
+      lines.keys[slot] = key;
       if (PAIRS)
-        lines.values[d][at % ITEMS] = values[i];
-      if (at % ITEMS != ITEMS - 1)
-        continue;
-      at -= ITEMS - 1;
-      if (at < starts[d])
-        drain (&lines, d, starts[d], at + ITEMS, new_keys, new_values);
-      else
-        {
-          stream (new_keys + at, lines.keys[d], sizeof lines.keys[d]);
-          if (PAIRS)
-            stream (new_values + at, lines.values[d], sizeof lines.values[d]);
-        }
+        lines.values[slot] = value;
+      if ((slot + 1) % ITEMS == 0)
+        flush (&lines, d, ITEMS);
     }
   for (uint d = 0; d < RADIX; d++)
-    drain (&lines, d, max (starts[d], next[d] / ITEMS * ITEMS), next[d], new_keys, new_values);
+    flush (&lines, d, lines.slots[d] - d * ITEMS);
 }
 
 FUNCTION void

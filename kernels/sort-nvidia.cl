@@ -5,6 +5,10 @@
  * T has two more bits than a count needs.  The board, which starts as zeros, holds a tile counter
  * for each pass, the counts for each pass, and RADIX entries for each tile. */
 
+#if GROUP != RADIX
+#error "each digit needs one work-item"
+#endif
+
 #define TICKETS(board) ((global uint *) (board))
 #define COUNTS(board, pass) ((board) + (1 + (pass)) * RADIX)
 #define ENTRIES(board) COUNTS (board, PASSES)
@@ -160,7 +164,6 @@ look_back_digit (volatile global T *entries, uint tile, uint pass)
           statement;                    \
         }
 
-/* GROUP is at least RADIX. */
 KERNEL
 sort_move (global const void *source_keys, global const void *source_values,
            global void *target_keys, global void *target_values, global T *board, ulong n, KEY flip,
@@ -180,14 +183,15 @@ sort_move (global const void *source_keys, global const void *source_values,
   local T warp_totals[2][WARPS];
   local uint ticket;
 
-  EACH (k, RADIX / 32)
-    counters[LID + k * GROUP] = 0;
+  EACH (w, WARPS)
+    counters[w * RADIX + LID] = 0;
 
   uint tile = take_tile (TICKETS (board) + pass, &ticket);
   uint valid = min (n - (ulong) tile * TILE, (ulong) TILE);
   uint first = WARP * 32 * ITEMS + LANE;
   global const KEY *keys = (global const KEY *) source_keys + (ulong) tile * TILE + first;
   local uint *my_counters = counters + WARP * RADIX;
+  uint ones = (int) ~pass >> 31; /* see lanes_agreeing() */
   KEY mine[ITEMS];
 
   /* The last tile is filled up with keys that sort after all others, and are never stored. */
@@ -211,54 +215,41 @@ sort_move (global const void *source_keys, global const void *source_values,
 #endif
   SYNC ();
 
-  bool has_digit = GROUP == RADIX || LID < RADIX;
   uint my_bin = LID ^ BIN_FLIP;
   volatile global T *entries = ENTRIES (board) + LID;
   uint count = 0;
   T before = 0;
   T all;
 
-  if (has_digit)
-    EACH (w, WARPS)
-      count += counters[w * RADIX + my_bin];
+  EACH (w, WARPS)
+    count += counters[w * RADIX + my_bin];
 
   /* Tile 0 adds the keys with lower digits to what it publishes, and so to everyone's. */
   if (tile == 0)
     {
-      T total = has_digit ? COUNTS (board, pass)[LID] : 0;
+      T total = COUNTS (board, pass)[LID];
       T through = warp_scan (total);
 
       before = scan_warps (through, &all, warp_totals[0]) + through - total;
     }
-  if (has_digit)
-    entries[(ulong) tile * RADIX] = ENTRY (tile == 0 ? STATE_THROUGH : STATE_OWN, before + count);
+  entries[(ulong) tile * RADIX] = ENTRY (tile == 0 ? STATE_THROUGH : STATE_OWN, before + count);
 
   T through = warp_scan (count);
   uint start = scan_warps (through, &all, warp_totals[1]) + through - count;
   uint run = start;
 
-  if (has_digit)
-    EACH (w, WARPS)
-      {
-        uint own = counters[w * RADIX + my_bin];
-
-        counters[w * RADIX + my_bin] = run;
-        run += own;
-      }
-  SYNC ();
-
-#if MATCH & 8
-  if (has_digit && tile > 0)
+  EACH (w, WARPS)
     {
-      before = look_back_digit (entries, tile, pass);
-      entries[(ulong) tile * RADIX] = ENTRY (STATE_THROUGH, before + count);
+      uint own = counters[w * RADIX + my_bin];
+
+      counters[w * RADIX + my_bin] = run;
+      run += own;
     }
-#endif
+  SYNC ();
 
   EACH_ITEM (k)
     {
-      uint place =
-          take_place (my_counters, BIN (mine[k], 1), (MATCH & 2) ? (int) ~pass >> 31 : ~0u);
+      uint place = take_place (my_counters, BIN (mine[k], 1), ones);
 
       sorted.keys[place] = mine[k];
 #if TOGETHER
@@ -272,15 +263,12 @@ sort_move (global const void *source_keys, global const void *source_values,
   EACH_VALID (k, first + k * 32, my_values[k] = values[k * 32]);
 #endif
 
-#if !(MATCH & 8)
-  if (has_digit && tile > 0)
+  if (tile > 0)
     {
       before = look_back_digit (entries, tile, pass);
       entries[(ulong) tile * RADIX] = ENTRY (STATE_THROUGH, before + count);
     }
-#endif
-  if (has_digit)
-    offsets[my_bin] = before - start;
+  offsets[my_bin] = before - start;
   SYNC ();
 
 #define PLACE (LID + k * GROUP)

@@ -37,13 +37,7 @@ lanes_agreeing (uint word, uint bit, uint ones)
   uint lanes;
 
   __asm__ volatile("{ .reg .pred p; .reg .b32 v; and.b32 v, %1, %2; setp.ne.u32 p, v, 0;"
-                   "  vote.sync.ballot.b32 v, p, -1;"
-#if MATCH & 2
-                   " @!p mad.lo.u32 v, v, %3, %3;"
-#else
-                   " @!p not.b32 v, v;"
-#endif
-                   " mov.b32 %0, v; }"
+                   "  vote.sync.ballot.b32 v, p, -1; @!p mad.lo.u32 v, v, %3, %3; mov.b32 %0, v; }"
                    : "=r"(lanes)
                    : "r"(word), "r"(bit), "r"(ones));
   return lanes;

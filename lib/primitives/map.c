@@ -4,7 +4,7 @@
 /* An offset past this is rare, and would leave few places far enough from the edges. */
 #define MAX_REACH 64
 
-static const ClwrapModule map_module = { { "operands.cl", "map.cl" }, { "map" } };
+static const ClwrapModule map_module = { { "operands.cl", "stream.cl", "map.cl" }, { "map" } };
 static const ClwrapModule stencil_module = { { "window.cl", "operands.cl", "stencil.cl" },
                                              { "stencil" } };
 
@@ -22,6 +22,7 @@ expression_into (ClwrapArray *out, const char *text, const ClwrapArg *args, gsiz
                              .in_place = TRUE };
 }
 
+/* The shape's extra is the size, in MiB, from which a CPU's output bypasses the caches. */
 static gboolean
 map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *text,
      const ClwrapArg *args, gsize n_args, GError **error)
@@ -38,8 +39,10 @@ map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *tex
       || !clwrap_job_build (&job, &map_module, 0, error))
     return FALSE;
   chunk = clwrap_job_chunk (&job, n);
-  return clwrap_job_run (&job, 0, clwrap_divide_up (n, chunk), error,
-                         aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk);
+  return clwrap_job_run (
+      &job, 0, clwrap_divide_up (n, chunk), error,
+      aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk,
+      !aliased && (n * CLWRAP_TYPE_SIZE (expression.result)) >> 20 >= job.shape.extra);
 }
 
 gboolean

@@ -56,6 +56,7 @@ plan_look_back (ClwrapJob *job, gsize n, gsize total_size, gsize *tiles, ClwrapA
                                             1 + *tiles * clwrap_divide_up (total_size, 4), error));
 }
 
+/* The shape's extra is how many more items wait in local memory. */
 static gboolean
 scan_in_one_pass (ClwrapJob *job, ClwrapArg out, ClwrapType type, gsize n, gboolean exclusive,
                   GError **error)
@@ -64,9 +65,8 @@ scan_in_one_pass (ClwrapJob *job, ClwrapArg out, ClwrapType type, gsize n, gbool
   ClwrapArray *board;
   gsize tiles;
 
-  if (size == 8)
-    job->shape.items = job->shape.items / 8 * 4;
-  clwrap_job_define_number (job, "PAUSE", job->shape.extra);
+  job->shape.items = (job->shape.items + job->shape.extra) / MAX (size, 4) * 4;
+  clwrap_job_define_number (job, "PARKED", job->shape.extra / MAX (size, 4));
   return clwrap_job_build (job, &scan_nvidia_module, 0, error)
          && plan_look_back (job, n, clwrap_type_is_float (type) ? 2 * size : size, &tiles, &board,
                             error)
@@ -138,7 +138,7 @@ select_in_one_pass (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *coun
 
   if (CLWRAP_TYPE_SIZE (clwrap_type_of (out)) == 8)
     job->shape.items /= 2;
-  clwrap_job_define_number (job, "PAUSE", job->shape.extra);
+
   return clwrap_job_build (job, &select_nvidia_module, 0, error)
          && plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &tiles, &board, error)
          && clwrap_job_run (job, 0, tiles, error, clwrap_inout (out), clwrap_overwrite (count),

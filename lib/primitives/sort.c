@@ -1,7 +1,7 @@
 #include "memory-object/array.h"
 #include "primitives/op.h"
 
-static const ClwrapModule cpu_module = { { "radix.cl", "sort-cpu.cl" }, { "sort" } };
+static const ClwrapModule cpu_module = { { "radix.cl", "stream.cl", "sort-cpu.cl" }, { "sort" } };
 static const ClwrapModule portable_module = { { "op.cl", "group.cl", "radix.cl", "sort.cl" },
                                               { "sort_count", "sort_move" } };
 static const ClwrapModule nvidia_module = { { "op.cl", "warp.cl", "look-back.cl", "radix.cl",
@@ -29,7 +29,8 @@ sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
   ClwrapArray *table;
 
   /* A digit's line must be whole cache lines, of keys and of values. */
-  job->shape.items = MAX (job->shape.items * 4 / sort->key_size, 64 / narrowest);
+  job->shape.items =
+      MAX (job->shape.items * 4 / MAX (sort->key_size, sort->value_size), 64 / narrowest);
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
   if (!clwrap_job_build (job, &cpu_module, 0, error))
     return FALSE;
@@ -87,6 +88,8 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
   gsize chunk, tiles;
   ClwrapArray *board;
 
+  /* Wide counts take local memory from the tile. */
+  job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
   job->shape.items = job->shape.items * 4 / MAX (MAX (sort->key_size, sort->value_size), 4);
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
   clwrap_job_define_number (job, "LOOK", job->shape.extra % 100);

@@ -148,6 +148,13 @@ check_whole_numbers (ClwrapContext *context, gsize n, gboolean everything)
                     (guint32) (n / 2 * (n / 2)));
 }
 
+/* A CPU stores an output of 32 MiB or more by other instructions. */
+static void
+test_past_the_caches (ClwrapContext *context)
+{
+  check_whole_numbers (context, samples_are_small () ? 900 : 9000001, FALSE);
+}
+
 static void
 test_groups_of_one (void)
 {
@@ -253,25 +260,39 @@ test_threads (void)
     g_thread_join (threads[k]);
 }
 
+static guint64
+largest_buffer (ClwrapContext *context)
+{
+  ClwrapDevice *device = clwrap_context_get_device (context);
+
+  return MIN (clwrap_device_get_number (device, CLWRAP_DEVICE_MAX_ALLOCATION),
+              clwrap_device_get_number (device, CLWRAP_DEVICE_GLOBAL_MEMORY) / 8);
+}
+
+static gboolean
+lacks_room (ClwrapContext *context, guint64 bytes)
+{
+  if (bytes <= MIN (largest_buffer (context), G_MAXSIZE / 8))
+    return FALSE;
+  g_test_skip_printf ("the device lacks room for several buffers of %u GiB", (guint) (bytes >> 30));
+  return TRUE;
+}
+
 static void
 test_huge (ClwrapContext *context)
 {
   g_autoptr (GError) error = NULL;
-  ClwrapDevice *device = clwrap_context_get_device (context);
-  guint64 most = MIN (clwrap_device_get_number (device, CLWRAP_DEVICE_MAX_ALLOCATION),
-                      clwrap_device_get_number (device, CLWRAP_DEVICE_GLOBAL_MEMORY) / 8);
-  gsize n = (gsize) MIN (most >> 31, 2) * ((gsize) 1 << 31) + 1001;
-  g_autoptr (ClwrapArray) bytes = array_filled (context, CLWRAP_UCHAR, n, 0);
-  g_autoptr (ClwrapArray) other = array_filled (context, CLWRAP_UCHAR, n, 0);
+  g_autoptr (ClwrapArray) bytes = NULL;
+  g_autoptr (ClwrapArray) other = NULL;
   g_autoptr (ClwrapArray) count = array_filled (context, CLWRAP_ULONG, 1, 0);
   g_autoptr (ClwrapArray) counts = array_filled (context, CLWRAP_ULONG, 4, 0);
+  gsize n = (gsize) (largest_buffer (context) >> 31 > 2 ? 2 : 1) * ((gsize) 1 << 31) + 1001;
   guint64 result;
 
-  if (n > most || n >> 31 == 0 || samples_are_small ())
-    {
-      g_test_skip ("the device lacks room for buffers of more than 2 GiB");
-      return;
-    }
+  if (lacks_room (context, n))
+    return;
+  bytes = array_filled (context, CLWRAP_UCHAR, n, 0);
+  other = array_filled (context, CLWRAP_UCHAR, n, 0);
   assert_ok (clwrap_map (context, bytes, "i == a ? 3 : i == a + 1 ? 0 : 1", &error, n - 3));
   assert_ok (clwrap_reduce_to_host (context, bytes, &result, CLWRAP_OP_SUM, &error));
   g_assert_cmpuint (result, ==, n + 1);
@@ -292,6 +313,28 @@ test_huge (ClwrapContext *context)
   g_assert_cmpfloat (array_at (bytes, n - 1), ==, 3);
 }
 
+/* From 2^30 keys on, the one-sweep sort counts in 64 bits. */
+static void
+test_huge_sort (ClwrapContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapArray) keys = NULL;
+  g_autoptr (ClwrapArray) values = NULL;
+  gsize n = ((gsize) 1 << 30) + 1001;
+  guint64 wrong;
+
+  if (lacks_room (context, (guint64) n * 4))
+    return;
+  keys = array_filled (context, CLWRAP_UINT, n, 0);
+  values = array_filled (context, CLWRAP_UINT, n, 0);
+  assert_ok (clwrap_map (context, keys, "i * 1000003 % a", &error, n));
+  assert_ok (clwrap_iota (context, values, 0, 1, &error));
+  assert_ok (clwrap_sort (context, keys, values, CLWRAP_ASCENDING, &error));
+  assert_ok (clwrap_map_reduce_to_host (
+      context, &wrong, CLWRAP_OP_SUM, "a != i || b * 1000003ul % c != i", &error, keys, values, n));
+  g_assert_cmpuint (wrong, ==, 0);
+}
+
 void
 add_limit_tests (void)
 {
@@ -300,12 +343,15 @@ add_limit_tests (void)
   add_once ("bad-arrays-are-refused", test_bad_arrays);
   add_for_paths ("a-refused-sort-changes-nothing", test_refused_sort);
   add_for_paths ("empty-arrays-and-views", test_empty);
+  add_once ("an-output-larger-than-the-caches", test_past_the_caches);
   add_once ("the-cap-on-work-groups-is-kept", test_group_count_cap);
   g_test_add_func ("/primitives/work-groups-of-one", test_groups_of_one);
   g_test_add_func ("/primitives/scan-on-one-compute-unit", test_one_compute_unit);
   g_test_add_func ("/primitives/the-variable-forces-the-portable-path", test_portable_variable);
   g_test_add_func ("/primitives/kernels-are-built-once-and-cached", test_cached);
   g_test_add_func ("/primitives/threads-share-a-context", test_threads);
-  if (g_test_thorough ())
-    add_for_paths ("lengths-above-2-to-the-31", test_huge);
+  if (!g_test_thorough ())
+    return;
+  add_for_paths ("lengths-above-2-to-the-31", test_huge);
+  add_once ("a-sort-of-2-to-the-30-pairs", test_huge_sort);
 }

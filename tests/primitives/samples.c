@@ -16,18 +16,28 @@ static ClwrapContext *contexts[2];
 static gboolean small;
 static Round current;
 
-/* Tiles are powers of two up to 1024, and multiples of 1024 above it. */
+#define N_PRIMES 10
+
+static void
+add_around (GArray *all, gsize tile)
+{
+  for (gsize n = tile - 1; n <= tile + 1; n++)
+    g_array_append_val (all, n);
+}
+
+/* The tiles of lib/primitives/shapes.c are powers of two, but for some of the NVIDIA path's. */
 static GArray *
 lengths (void)
 {
-  static const gsize primes[] = { 0, 1, 2, 3, 13, 101, 1531, 10007, 100003, 400009 };
+  static const gsize primes[N_PRIMES] = { 0, 1, 2, 3, 13, 101, 1531, 10007, 100003, 400009 };
+  static const gsize other_tiles[] = { 4864, 5632, 9216, 9728, 11264, 19456 };
   GArray *all = g_array_new (FALSE, FALSE, sizeof (gsize));
 
-  g_array_append_vals (all, primes, small ? 7 : G_N_ELEMENTS (primes));
-  for (gsize tile = small ? 128 : 32; tile <= (small ? 512 : 65536);
-       tile += tile < 1024 || tile >= 16384 ? tile : 1024)
-    for (gsize n = tile - 1; n <= tile + 1; n++)
-      g_array_append_val (all, n);
+  g_array_append_vals (all, primes, small ? 7 : N_PRIMES);
+  for (gsize tile = small ? 128 : 32; tile <= (small ? 512 : 65536); tile *= 2)
+    add_around (all, tile);
+  for (gsize k = 0; !small && k < G_N_ELEMENTS (other_tiles); k++)
+    add_around (all, other_tiles[k]);
   return all;
 }
 
@@ -87,8 +97,7 @@ run_case (gconstpointer data)
   for (guint k = 0; k < all->len; k++)
     {
       current.n = g_array_index (all, gsize, k);
-      for (guint turn = 0; turn < (!small && (g_test_thorough () || k < 10) ? N_PATTERNS : 1);
-           turn++)
+      for (guint turn = 0; turn < (!small && k < N_PRIMES ? N_PATTERNS : 1); turn++)
         {
           current.pattern = current.number % N_PATTERNS;
           current.unaligned = current.number % 7 == 3;
