@@ -16,7 +16,8 @@ enum class Task
   copy,        /* out = uniform */
   map,         /* out = 2 * x + y */
   iota,        /* out[i] = i */
-  sum,         /* out[0], of uniform */
+  sum,         /* out[0], of x */
+  sum_int,     /* out[0], of uniform */
   dot,         /* out[0], of x and y */
   arg_min,     /* out[0], of uniform */
   scan,        /* the inclusive sums of uniform */

@@ -102,6 +102,9 @@ Library::start (Task task)
       clwrap_iota (context, out.get (), 0, 1, &error);
       break;
     case Task::sum:
+      clwrap_reduce (context, input (Input::x), real.get (), CLWRAP_OP_SUM, &error);
+      break;
+    case Task::sum_int:
       clwrap_reduce (context, input (Input::uniform), number.get (), CLWRAP_OP_SUM, &error);
       break;
     case Task::dot:
@@ -158,18 +161,16 @@ Library::read (Output output, Word *words, std::size_t length)
   require (error);
 }
 
-guint64
-Library::fingerprint ()
+std::vector<ClwrapArg>
+Library::results (Task task) const
 {
-  g_autoptr (GError) error = nullptr;
-  guint64 hash = 0;
-
-  clwrap_map_reduce_to_host (
-      context, &hash, CLWRAP_OP_SUM,
-      "rotate ((upsample (a, b) + i) * 0x9e3779b97f4a7c15, 29ul) * (2 * i + 1)", &error,
-      outputs[0].get (), outputs[1].get ());
-  require (error);
-  return hash;
+  if (task == Task::sum || task == Task::dot)
+    return { clwrap_arg (real.get ()) };
+  if (task == Task::sum_int || task == Task::arg_min || task == Task::histogram)
+    return { clwrap_arg (bins.get ()) };
+  if (task == Task::select || task == Task::sort_pairs)
+    return { clwrap_arg (out.get ()), clwrap_arg ((task == Task::select ? count : values).get ()) };
+  return { clwrap_arg (out.get ()) };
 }
 
 int

@@ -19,8 +19,8 @@ public:
   void wait () override;
   void read (Output output, Word *words, std::size_t count) override;
 
-  /* A hash of both outputs, taken on the device. */
-  guint64 fingerprint ();
+  /* The arrays that the task writes. */
+  std::vector<ClwrapArg> results (Task task) const;
 
 private:
   using Array = std::shared_ptr<ClwrapArray>;

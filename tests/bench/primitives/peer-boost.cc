@@ -77,6 +77,9 @@ public:
     else if (task == Task::iota)
       compute::iota (out, out + n, Word (0), queue);
     else if (task == Task::sum)
+      compute::reduce (begin<float> (input (Input::x)), begin<float> (input (Input::x)) + n,
+                       begin<float> (outputs[0]), queue);
+    else if (task == Task::sum_int)
       compute::reduce (in, in + n, out, queue);
     else if (task == Task::arg_min)
       answer = Word (compute::min_element (in, in + n, queue) - in);

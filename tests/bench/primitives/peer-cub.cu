@@ -47,8 +47,8 @@ public:
   bool
   takes (Task task) const override
   {
-    return task == Task::sum || task == Task::arg_min || task == Task::scan || task == Task::select
-           || task == Task::histogram || is_sort (task);
+    return task == Task::sum || task == Task::sum_int || task == Task::arg_min || task == Task::scan
+           || task == Task::select || task == Task::histogram || is_sort (task);
   }
 
   void
@@ -112,7 +112,9 @@ private:
   cudaError_t
   call (Task task)
   {
-    const Word *in = input (task == Task::histogram ? Input::bytes : Input::uniform);
+    const Word *in = input (task == Task::histogram ? Input::bytes
+                            : task == Task::sum     ? Input::x
+                                                    : Input::uniform);
     Word *out = keys.Current (), *extra = values.Current ();
     void *temp = storage.get ();
     int n = int (work.n);
@@ -120,6 +122,9 @@ private:
     switch (task)
       {
       case Task::sum:
+        return cub::DeviceReduce::Sum (temp, storage_bytes, reinterpret_cast<const float *> (in),
+                                       reinterpret_cast<float *> (out), n);
+      case Task::sum_int:
         return cub::DeviceReduce::Sum (temp, storage_bytes, in, out, n);
       case Task::arg_min:
         return cub::DeviceReduce::ArgMin (temp, storage_bytes, in, extra, out, n);
@@ -128,8 +133,9 @@ private:
       case Task::select:
         return cub::DeviceSelect::If (temp, storage_bytes, in, out, extra, n, IsOdd ());
       case Task::histogram:
-        return cub::DeviceHistogram::HistogramEven (temp, storage_bytes, in, out, int (n_bins) + 1,
-                                                    Word (0), Word (n_bins), n);
+        return cub::DeviceHistogram::HistogramEven (temp, storage_bytes,
+                                                    reinterpret_cast<const int *> (in), out,
+                                                    int (n_bins) + 1, 0, int (n_bins), n);
       case Task::sort_pairs:
         return cub::DeviceRadixSort::SortPairs (temp, storage_bytes, keys, values, n);
       default:

@@ -19,10 +19,11 @@ map (const float *x, const float *y, float *out, size_t n)
     out[i] = 2 * x[i] + y[i];
 }
 
-Word
-sum (const Word *in, size_t n)
+template <typename T>
+T
+sum (const T *in, size_t n)
 {
-  Word total = 0;
+  T total = 0;
 
 #pragma omp parallel for simd reduction(+ : total)
   for (size_t i = 0; i < n; i++)
@@ -70,15 +71,24 @@ select_odd (const Word *in, Word *out, size_t n)
   return Word (starts[parts]);
 }
 
+/* Loading several elements before any store is twice as fast where loads may not pass stores. */
 void
 histogram (const Word *in, Word *out, size_t n)
 {
-  Word counts[n_bins] = {};
+  Word counts[n_bins + 1] = {};
 
-#pragma omp parallel for reduction(+ : counts[:n_bins])
-  for (size_t i = 0; i < n; i++)
-    if (in[i] < n_bins)
-      counts[in[i]]++;
+#pragma omp parallel for reduction(+ : counts[:n_bins + 1])
+  for (size_t i = 0; i < n / 8 * 8; i += 8)
+    {
+      Word bins[8];
+
+      for (size_t k = 0; k < 8; k++)
+        bins[k] = std::min<Word> (in[i + k], n_bins);
+      for (Word bin : bins)
+        counts[bin]++;
+    }
+  for (size_t i = n / 8 * 8; i < n; i++)
+    counts[std::min<Word> (in[i], n_bins)]++;
   std::copy_n (counts, n_bins, out);
 }
 
@@ -126,8 +136,9 @@ public:
   bool
   takes (Task task) const override
   {
-    return task == Task::map || task == Task::sum || task == Task::dot || task == Task::select
-           || task == Task::histogram || task == Task::transpose || task == Task::stencil;
+    return task == Task::map || task == Task::sum || task == Task::sum_int || task == Task::dot
+           || task == Task::select || task == Task::histogram || task == Task::transpose
+           || task == Task::stencil;
   }
 
   void
@@ -146,6 +157,8 @@ public:
     if (task == Task::map)
       map (floats (Input::x), floats (Input::y), real, work.n);
     else if (task == Task::sum)
+      *real = sum (floats (Input::x), work.n);
+    else if (task == Task::sum_int)
       *out = sum (work.input (Input::uniform), work.n);
     else if (task == Task::dot)
       *real = dot (floats (Input::x), floats (Input::y), work.n);

@@ -12,9 +12,9 @@
 using std::size_t;
 
 const std::vector<std::string> task_names = {
-  "copy",    "map",       "iota",        "sum",        "dot",     "arg-min",
-  "scan",    "select",    "histogram",   "gather",     "scatter", "transpose",
-  "stencil", "sort-keys", "sort-skewed", "sort-pairs",
+  "copy",      "map",     "iota",      "sum",         "sum-int",    "dot",
+  "arg-min",   "scan",    "select",    "histogram",   "gather",     "scatter",
+  "transpose", "stencil", "sort-keys", "sort-skewed", "sort-pairs",
 };
 
 namespace
@@ -99,6 +99,12 @@ squarest_rows (size_t n)
   while (n % rows != 0)
     rows--;
   return rows;
+}
+
+bool
+is_near (Word got, double exact)
+{
+  return std::abs (float_of (got) - exact) <= 1e-5 * exact;
 }
 
 bool
@@ -196,12 +202,12 @@ Workload::check (Task task, Contender &contender)
     contender.read (output, words.get (), count);
     return words.get ();
   };
-  bool is_number = task == Task::sum || task == Task::dot || task == Task::arg_min;
+  bool is_number = task >= Task::sum && task <= Task::arg_min;
   bool of_floats = task == Task::map || task == Task::dot;
   const Word *out = fetch (Output::out, is_number ? 1 : task == Task::histogram ? n_bins : n);
-  const Word *in = input (of_floats || task == Task::stencil ? Input::x
-                          : task == Task::histogram          ? Input::bytes
-                                                             : keys_of (task));
+  const Word *in = input (of_floats || task == Task::sum || task == Task::stencil ? Input::x
+                          : task == Task::histogram                               ? Input::bytes
+                                                                                  : keys_of (task));
   const Word *other = of_floats                                       ? input (Input::y)
                       : task == Task::gather || task == Task::scatter ? input (Input::shuffled)
                       : task == Task::sort_pairs                      ? fetch (Output::extra, n)
@@ -218,14 +224,13 @@ Workload::check (Task task, Contender &contender)
     case Task::iota:
       return always (n, [=] (size_t i) { return out[i] == i; });
     case Task::sum:
+      return is_near (out[0], sum_of (n, [=] (size_t i) { return double (float_of (in[i])); }));
+    case Task::sum_int:
       return out[0] == sum_of (n, [=] (size_t i) { return in[i]; });
     case Task::dot:
-      {
-        double exact =
-            sum_of (n, [=] (size_t i) { return double (float_of (in[i])) * float_of (other[i]); });
-
-        return std::abs (float_of (out[0]) - exact) <= 1e-5 * exact;
-      }
+      return is_near (out[0], sum_of (n, [=] (size_t i) {
+                        return double (float_of (in[i])) * float_of (other[i]);
+                      }));
     case Task::arg_min:
       return out[0] == std::min_element (in, in + n) - in;
     case Task::scan:
