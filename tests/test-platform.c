@@ -74,6 +74,78 @@ test_bad_selectors (void)
 }
 
 static void
+assert_selects (const char *selector, ClwrapDevice *expected)
+{
+  g_autoptr (ClwrapDevice) device = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (device = clwrap_device_select (selector, &error));
+  g_assert_true (device == expected);
+  g_assert_cmpuint (count_matches (selector), ==, 1);
+}
+
+static void
+test_local_rank (void)
+{
+  /* Each takes precedence over those before it, which stay set. */
+  static const char *const names[] = { "SLURM_LOCALID", "MPI_LOCALRANKID",
+                                       "OMPI_COMM_WORLD_LOCAL_RANK" };
+  static const char *const bad_ranks[] = { "-1", "1.0", "one", "99999999999", "\xff" };
+  g_autoptr (GPtrArray) all = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    g_unsetenv (names[i]);
+  assert_ok (all = clwrap_device_list (NULL, &error));
+  assert_selects ("index=local-rank", all->pdata[0]);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autofree char *pattern = g_strdup_printf ("*%s must be a number*", names[i]);
+
+      for (gsize j = 0; j < G_N_ELEMENTS (bad_ranks); j++)
+        {
+          g_setenv (names[i], bad_ranks[j], TRUE);
+          assert_fails (clwrap_device_list ("index=local-rank", &error), CLWRAP_ERROR_INVALID,
+                        pattern);
+          assert_selects ("index=0", all->pdata[0]);
+        }
+      for (guint rank = 0; rank <= 2 * all->len + 1; rank++)
+        {
+          g_autofree char *text = g_strdup_printf (" %u\r\n", rank);
+
+          g_setenv (names[i], text, TRUE);
+          assert_selects (" Index = Local-Rank ", all->pdata[rank % all->len]);
+        }
+    }
+  g_setenv ("OMPI_COMM_WORLD_LOCAL_RANK", "", TRUE);
+  assert_selects ("index=local-rank", all->pdata[1 % all->len]);
+
+  /* The rank counts among the matches of the other terms, wherever they stand. */
+  for (guint i = 0; i < all->len; i++)
+    {
+      const char *name = clwrap_device_get_text (all->pdata[i], CLWRAP_DEVICE_PLATFORM_NAME);
+      g_autofree char *selector = g_strconcat ("index=local-rank,platform=", name, NULL);
+      g_autoptr (GPtrArray) matches = clwrap_device_list (strchr (selector, ','), NULL);
+
+      g_setenv ("OMPI_COMM_WORLD_LOCAL_RANK", "5", TRUE);
+      assert_selects (selector, matches->pdata[5 % matches->len]);
+    }
+  assert_fails (clwrap_context_new ("index=local-rank,abacus", &error), CLWRAP_ERROR_NO_DEVICE,
+                "*matches no device*");
+  assert_fails (clwrap_context_new ("index=local-rank,index=0", &error), CLWRAP_ERROR_INVALID,
+                "*given twice*");
+  assert_fails (clwrap_context_new ("index=rank", &error), CLWRAP_ERROR_INVALID,
+                "*or local-rank, not 'rank'*");
+}
+
+static void
 test_variables_are_named (void)
 {
   static const char *const names[] = { "CLWRAP_DEVICE", "CLWRAP_ZERO_COPY", "CLWRAP_DEBUG",
@@ -140,6 +212,7 @@ main (int argc, char **argv)
   g_test_add_func ("/platform/properties", test_properties);
   g_test_add_func ("/platform/selectors", test_selectors);
   g_test_add_func ("/platform/bad-selectors", test_bad_selectors);
+  g_test_add_func ("/platform/local-rank", test_local_rank);
   g_test_add_func ("/platform/variables-are-named", test_variables_are_named);
   g_test_add_func ("/platform/no-driver-names-a-package", test_no_driver_names_a_package);
   g_test_add_func ("/platform/a-sibling-inherits-the-caps", test_a_sibling_inherits_the_caps);

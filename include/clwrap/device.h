@@ -18,6 +18,12 @@ G_BEGIN_DECLS
  * | `platform=TEXT` | It is part of the platform's name or version, as in `platform=pocl`. |
  * | `has=FEATURE` | clwrap_device_has() says so. |
  * | `index=N` | The device is number N, from 0, among those that match the other terms. |
+ * | `index=local-rank` | As `index=N`, with N the local rank modulo the number of matches. |
+ *
+ * The local rank numbers the processes that a launcher started on one node, so
+ * `gpu,index=local-rank` deals the node's GPUs out to them in turn.  It is the first that is set of
+ * `OMPI_COMM_WORLD_LOCAL_RANK` (Open MPI), `MPI_LOCALRANKID` (MPICH) and `SLURM_LOCALID`, or 0 if
+ * none is.  A value that is not a number from 0 gives #CLWRAP_ERROR_INVALID.
  * @{ */
 
 /** An OpenCL device.  Its properties are read once, and it never changes. */

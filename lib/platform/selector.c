@@ -5,6 +5,13 @@
 
 typedef gboolean (*Test) (ClwrapDevice *device, const char *value);
 
+/* The term index=, which counts among the matches of all the other terms. */
+typedef struct
+{
+  gint64 number;  /* -1 without the term */
+  gboolean wraps; /* after the last match comes the first again */
+} Index;
+
 static char *
 fold (const char *text)
 {
@@ -52,9 +59,44 @@ keep_matches (GPtrArray *devices, Test test, const char *value)
       g_ptr_array_remove_index (devices, i);
 }
 
-/* An index is only noted, since it counts among the matches of all the other terms. */
+/* Reads this process's number among those that a launcher started on this node. */
 static gboolean
-apply_term (GPtrArray *devices, char *term, gint64 *index, GError **error)
+read_local_rank (gint64 *rank, GError **error)
+{
+  /* Slurm's is last: under mpirun in a job, every rank inherits one value of it. */
+  static const char *const names[] = { "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                       "SLURM_LOCALID" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      const char *value = clwrap_settings_getenv (names[i]);
+      g_autofree char *text = value != NULL ? g_utf8_make_valid (value, -1) : NULL;
+
+      if (text != NULL)
+        return g_ascii_string_to_signed (g_strstrip (text), 10, 0, G_MAXINT, rank, NULL)
+               || clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s must be a number from 0, not '%s'",
+                               names[i], text);
+    }
+  *rank = 0;
+  return TRUE;
+}
+
+static gboolean
+parse_index (const char *value, Index *index, GError **error)
+{
+  if (index->number >= 0)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "index is given twice");
+  index->wraps = g_str_equal (value, "local-rank");
+  if (index->wraps)
+    return read_local_rank (&index->number, error);
+  return g_ascii_string_to_signed (value, 10, 0, G_MAXINT, &index->number, NULL)
+         || clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                         "index takes a number from 0 or local-rank, not '%s'", value);
+}
+
+/* An index is only noted, to be applied after the other terms. */
+static gboolean
+apply_term (GPtrArray *devices, char *term, Index *index, GError **error)
 {
   static const struct
   {
@@ -77,13 +119,7 @@ apply_term (GPtrArray *devices, char *term, gint64 *index, GError **error)
   if (*g_strstrip (value) == '\0')
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "'%s=' needs a value", term);
   if (g_str_equal (term, "index"))
-    {
-      if (*index >= 0)
-        return clwrap_fail (error, CLWRAP_ERROR_INVALID, "index is given twice");
-      return g_ascii_string_to_signed (value, 10, 0, G_MAXINT, index, NULL)
-             || clwrap_fail (error, CLWRAP_ERROR_INVALID, "index takes a number from 0, not '%s'",
-                             value);
-    }
+    return parse_index (value, index, error);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
     if (g_str_equal (term, keys[i].key))
       {
@@ -101,7 +137,7 @@ list_matches (const char *selector, const char *origin, GError **error)
   g_autoptr (GPtrArray) devices = clwrap_device_list_all (error);
   g_autofree char *folded = fold (selector);
   g_auto (GStrv) terms = g_strsplit (folded, ",", -1);
-  gint64 index = -1;
+  Index index = { -1, FALSE };
 
   if (devices == NULL)
     return NULL;
@@ -111,8 +147,10 @@ list_matches (const char *selector, const char *origin, GError **error)
         g_prefix_error (error, "%s '%s': ", origin, selector);
         return NULL;
       }
-  for (guint i = devices->len; index >= 0 && i-- > 0;)
-    if (i != index)
+  if (index.wraps && devices->len > 0)
+    index.number %= devices->len;
+  for (guint i = devices->len; index.number >= 0 && i-- > 0;)
+    if (i != index.number)
       g_ptr_array_remove_index (devices, i);
   return g_steal_pointer (&devices);
 }
