@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define CLWRAP_MAX_WORKERS 12
+#define CLWRAP_MAX_WORKERS 16
 
 typedef void (*ClwrapWork) (guint worker, gpointer data);
 

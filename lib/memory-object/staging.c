@@ -5,7 +5,7 @@
 #include "memory-object/parallel.h"
 
 /* A worker fills or empties one of its two chunks while the device works on the other. */
-#define CHUNK ((gsize) 1 << 20)
+#define CHUNK ((gsize) 2 << 20)
 
 typedef struct
 {
