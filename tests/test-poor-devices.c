@@ -190,6 +190,22 @@ test_model_on_the_poorest (void)
     world_run (world, seed, 40, (Fault){ FAULT_NONE, 0 });
 }
 
+static void
+test_model_on_a_remote_device (void)
+{
+  g_autoptr (ClwrapDevice) device = NULL;
+  g_autoptr (World) world = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!proof_play (LAYER_REMOTE))
+    return;
+  assert_ok (device = clwrap_device_select (NULL, &error));
+  g_assert_false (clwrap_device_has (device, "shared-memory"));
+  world = world_new (WORLD_ZERO_COPY | WORLD_SIBLING);
+  for (guint32 seed = 1; seed <= proof_rounds (100); seed++)
+    world_run (world, seed, 40, (Fault){ FAULT_NONE, 0 });
+}
+
 /* Builds and runs a kernel in a new context, and tells whether it came from the cache. */
 static gboolean
 comes_from_cache (const char *dir)
@@ -437,6 +453,7 @@ main (int argc, char **argv)
                         GUINT_TO_POINTER (LAYER_LITTLE_LOCAL_MEMORY | LAYER_NO_FP64),
                         test_primitives);
   g_test_add_func ("/poor/model-on-the-poorest", test_model_on_the_poorest);
+  g_test_add_func ("/poor/model-on-a-remote-device", test_model_on_a_remote_device);
   g_test_add_func ("/poor/no-arg-info-from-binaries", test_no_arg_info_from_binaries);
   g_test_add_func ("/poor/no-binaries", test_no_binaries);
   g_test_add_func ("/poor/new-driver-version", test_new_driver_version);

@@ -139,6 +139,8 @@ clwrap_commands_copy (ClwrapCommands *commands, ClwrapCopy *from, ClwrapCopy *to
       rows = piece->rows - row;
       if (with_image || a.pitch != piece->width || b.pitch != piece->width)
         rows = rows_at_once (&b, &a, piece->width, rows_at_once (&a, &b, piece->width, rows));
+      if (commands->no_host_pitch && (a.memory == NULL ? a : b).pitch != piece->width)
+        rows = 1;
       if (with_image)
         status = enqueue_with_image (queue, &a, &b, piece->width, rows, event_out);
       else if (rows == 1 || (a.pitch == piece->width && b.pitch == piece->width))

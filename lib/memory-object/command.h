@@ -7,7 +7,8 @@
 typedef struct
 {
   ClwrapQueue *queue;
-  gboolean events; /* give each command an event */
+  gboolean events;        /* give each command an event */
+  gboolean no_host_pitch; /* rows that are not packed on the host go one by one */
   ClwrapCommandDone done;
   gpointer (*done_data) (gpointer data); /* makes done's argument from data, for each command */
   gpointer data;

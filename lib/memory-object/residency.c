@@ -25,6 +25,9 @@ lies_well (const ClwrapContext *context, const ClwrapRequest *request, gsize bas
 {
   const ClwrapRegion *region = &request->array->region;
 
+  if ((context->device->quirks & CLWRAP_QUIRK_BROKEN_SUB_BUFFERS)
+      && request->form == CLWRAP_AS_BUFFER && region->width < request->array->storage->size)
+    return FALSE;
   return region->rows == 1 && request->form != CLWRAP_AS_IMAGE && region->offset >= base
          && (request->form == CLWRAP_AS_SPAN
                  ? (region->offset - base) % CLWRAP_TYPE_SIZE (request->array->type) == 0

@@ -265,6 +265,8 @@ send_pieces (Crossing *crossing, GError **error)
   gboolean staged = TRUE;
 
   commands->events = TRUE;
+  commands->no_host_pitch =
+      (crossing->context->device->quirks & CLWRAP_QUIRK_BROKEN_HOST_PITCH) != 0;
   commands->done = clock != NULL ? clwrap_transfer_clock_add : NULL;
   commands->done_data = g_atomic_rc_box_acquire;
   commands->data = clock;

@@ -148,6 +148,8 @@ clwrap_device_new (cl_device_id id, GError **error)
       return NULL;
     }
   device->quirks = clwrap_quirks_for (device);
+  if (device->quirks & CLWRAP_QUIRK_OVERSTATES_SHARING)
+    device->shares_memory = FALSE;
   return g_steal_pointer (&device);
 }
 

@@ -14,6 +14,12 @@ typedef enum
   CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE = 1 << 2,
   /* CL_KERNEL_WORK_GROUP_SIZE is at most 256, though most kernels run in larger groups. */
   CLWRAP_QUIRK_UNDERSTATES_GROUP_SIZE = 1 << 3,
+  /* It passes on its server's CL_DEVICE_HOST_UNIFIED_MEMORY, though a network lies between. */
+  CLWRAP_QUIRK_OVERSTATES_SHARING = 1 << 4,
+  /* A launch on a new sub-buffer crashes if the device has written to the parent. */
+  CLWRAP_QUIRK_BROKEN_SUB_BUFFERS = 1 << 5,
+  /* Transfers of rectangles and of images go wrong unless the host's rows are packed. */
+  CLWRAP_QUIRK_BROKEN_HOST_PITCH = 1 << 6,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

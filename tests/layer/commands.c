@@ -143,11 +143,19 @@ write_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t of
            .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE, .bytes = size);
 }
 
+static gboolean
+refuses_pitch (size_t host_pitch, const size_t *region, guint64 bytes)
+{
+  return plays (LAYER_REMOTE) && region[1] > 1 && host_pitch * region[1] * region[2] > bytes;
+}
+
 static cl_int
 read_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t *origin,
                 const size_t *host_origin, const size_t *region, size_t pitch, size_t slice,
                 size_t host_pitch, size_t host_slice, void *host, WAITS)
 {
+  if (refuses_pitch (host_pitch, region, volume (region)))
+    return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueReadBufferRect,
            (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
             host_slice, host, PASS),
@@ -160,6 +168,8 @@ write_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const 
                  const size_t *host_origin, const size_t *region, size_t pitch, size_t slice,
                  size_t host_pitch, size_t host_slice, const void *host, WAITS)
 {
+  if (refuses_pitch (host_pitch, region, volume (region)))
+    return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueWriteBufferRect,
            (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
             host_slice, host, PASS),
@@ -171,6 +181,8 @@ static cl_int
 read_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
             const size_t *region, size_t pitch, size_t slice, void *host, WAITS)
 {
+  if (refuses_pitch (pitch, region, image_bytes (image, region)))
+    return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueReadImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
            .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
            .bytes = image_bytes (image, region));
@@ -180,6 +192,8 @@ static cl_int
 write_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
              const size_t *region, size_t pitch, size_t slice, const void *host, WAITS)
 {
+  if (refuses_pitch (pitch, region, image_bytes (image, region)))
+    return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueWriteImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
            .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
            .bytes = image_bytes (image, region));

@@ -84,6 +84,8 @@ typedef enum
   LAYER_CACHED_HOST_MEMORY = 1 << 9,
   /* A buffer takes its memory, or fails to, in the first command that uses it. */
   LAYER_LATE_ALLOCATION = 1 << 10,
+  /* It calls itself PoCL-Remote, and refuses what that gets wrong: sub-buffers and host pitches. */
+  LAYER_REMOTE = 1 << 11,
 } LayerRoles;
 
 #define LAYER_LOCAL_MEMORY 1024

@@ -59,7 +59,8 @@ static cl_mem
 create_sub_buffer (cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
                    const void *region, cl_int *status)
 {
-  if (refuses (enter ("clCreateSubBuffer"), status))
+  if (refuses (enter ("clCreateSubBuffer"), status)
+      || refuses (plays (LAYER_REMOTE) ? CL_INVALID_OPERATION : CL_SUCCESS, status))
     return NULL;
   return handle_add (below.clCreateSubBuffer (parent, flags, type, region, status),
                      (Handle){ .kind = KIND_MEMORY, .parent = parent });

@@ -65,6 +65,8 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return ANSWER (cl_ulong, LAYER_LOCAL_MEMORY);
   if (name == CL_DRIVER_VERSION && plays (LAYER_NEW_DRIVER_VERSION))
     return answer_edited (device, name, NULL, ".1", room, value, size);
+  if (name == CL_DEVICE_VERSION && plays (LAYER_REMOTE))
+    return answer_edited (device, name, NULL, " HSTR: pocl-remote: device", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
   return below.clGetDeviceInfo (device, name, room, value, size);
@@ -206,6 +208,7 @@ play_from_environment (void)
     "own-memory",
     "cached-host-memory",
     "late-allocation",
+    "remote",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);
