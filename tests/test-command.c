@@ -137,6 +137,37 @@ test_cache_upkeep (void)
   g_assert_cmpuint (support_count_files (cache.dir, CLWRAP_STORE_PROGRAM), ==, 0);
 }
 
+static void
+test_tuning (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *committed = support_data_path ("tuning/version-1.ini");
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = NULL;
+
+  expect (dir, "\"$clwrap\" tuning list", 0,
+          "NAME  PROGRAM  SIZE CLASS  ms  GAIN  VALUES  DEVICE  DRIVER\n", "");
+  expect (dir, "\"$clwrap\" tuning clear", 0, "Removed 0 results\n", "");
+  expect (dir, "\"$clwrap\" tuning", 2, "", "*give list or clear*");
+  expect (dir, "\"$clwrap\" tuning list none.ini", 1, "", "*no file none.ini*");
+
+  assert_ok (g_file_get_contents (committed, &text, NULL, &error));
+  g_free (support_write_file (dir, "cache/tuning.ini", text, -1));
+  g_free (support_write_file (dir, "my é.ini", text, -1));
+  expect (dir, "\"$clwrap\" cache clear && \"$clwrap\" tuning list", 0,
+          "*\ntwelve  tuned.cl  64  *0.2500  4.00  steps=3  *A Device  A Platform 1.0\n"
+          "twelve * 2.00  steps=4 *\nupdate  -  *64 64 * -  * -  FLAW=1 group=1  A Device  -\n",
+          "");
+  expect (dir, "CLWRAP_CACHE=read-only \"$clwrap\" tuning clear", 1, "", "*read-only*");
+  expect (dir, "\"$clwrap\" tuning clear 'my é.ini' && ls", 0, "Removed 3 results\ncache\n", "");
+
+  g_free (support_write_file (dir, "cache/tuning.ini", "notes", -1));
+  expect (dir, "\"$clwrap\" tuning list", 1, "", "*tuning file *tuning.ini: *notes*");
+  expect (dir, "\"$clwrap\" tuning clear cache/tuning.ini", 1, "", "*tuning file*");
+  expect (dir, "\"$clwrap\" tuning clear && ls cache", 0, "Removed a file that could not be read\n",
+          "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -145,5 +176,6 @@ main (int argc, char **argv)
   g_test_add_func ("/command/devices", test_devices);
   g_test_add_func ("/command/build-goes-on-after-a-failure", test_build_goes_on_after_a_failure);
   g_test_add_func ("/command/cache-upkeep", test_cache_upkeep);
+  g_test_add_func ("/command/tuning", test_tuning);
   return support_run ();
 }

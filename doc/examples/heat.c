@@ -134,7 +134,10 @@ simulate (char **selectors, Plate plate, guint64 *bytes_per_step, GError **error
   if (!run_steps (bands, 2, STEPS, error))
     return FALSE;
   *bytes_per_step = (bytes_moved (bands) - to_start) / (STEPS - 2);
-  return clwrap_array_read (STEPS % 2 == 0 ? even : odd, 0, (ROWS + 2) * COLS, plate, error);
+  if (!clwrap_array_read (STEPS % 2 == 0 ? even : odd, 0, (ROWS + 2) * COLS, plate, error))
+    return FALSE;
+  g_print ("In all, %" G_GUINT64_FORMAT " bytes moved.\n", bytes_moved (bands));
+  return TRUE;
 }
 
 static void

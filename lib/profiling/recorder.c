@@ -8,6 +8,10 @@ static GMutex lock;
 static GQueue sinks;
 static GQueue pending; /* no more than the commands in flight and the open regions */
 
+/* Commands are reaped in batches, which are too large for malloc()'s fast path. */
+static ClwrapActivity *spares[64];
+static gsize n_spares;
+
 void
 clwrap_observer_add (void)
 {
@@ -113,9 +117,9 @@ thread_number (void)
 }
 
 static const char *
-keep_text (char *place, const char *text, gsize length)
+keep_text (char *place, const char *text)
 {
-  *(char *) mempcpy (place, text, length) = '\0';
+  *(char *) mempcpy (place, text, clwrap_label_length (text)) = '\0';
   return place;
 }
 
@@ -123,31 +127,25 @@ ClwrapActivity *
 clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const char *label,
                        const char *note)
 {
-  gsize label_length = clwrap_label_length (label);
-  gsize note_length = note != NULL ? clwrap_label_length (note) : 0;
-  ClwrapActivity *activity = g_malloc (sizeof *activity + label_length + note_length + 2);
-  ClwrapRecord *record = &activity->record;
-
-  memset (activity, 0, sizeof *activity);
-  g_atomic_ref_count_init (&activity->refs);
-  activity->link.data = activity;
-  record->kind = kind;
-  record->label = keep_text (activity->text, label, label_length);
-  if (note != NULL)
-    record->note = keep_text (activity->text + label_length + 1, note, note_length);
-  if (context == NULL)
-    record->track = thread_number ();
-  else
-    {
-      activity->lane = g_atomic_rc_box_acquire (clwrap_lane_of (context));
-      record->context = activity->lane->number;
-      record->device = activity->lane->device;
-    }
+  ClwrapLane *lane = context != NULL ? g_atomic_rc_box_acquire (clwrap_lane_of (context)) : NULL;
+  ClwrapActivity *activity;
+  ClwrapRecord *record;
 
   g_mutex_lock (&lock);
+  activity = n_spares > 0 ? spares[--n_spares] : g_new (ClwrapActivity, 1);
+  memset (activity, 0, offsetof (ClwrapActivity, label));
+  activity->refs = 1;
+  activity->link.data = activity;
+  activity->lane = lane;
+  record = &activity->record;
+  record->kind = kind;
+  record->label = keep_text (activity->label, label);
+  record->note = note != NULL ? keep_text (activity->note, note) : NULL;
+  record->context = lane != NULL ? lane->number : 0;
+  record->device = lane != NULL ? lane->device : NULL;
+  record->track = lane != NULL ? CLWRAP_TRACK_QUEUE : thread_number ();
   activity->began = clwrap_now ();
-  activity->matches_clocks =
-      context != NULL && clwrap_lane_wants_match (activity->lane, activity->began);
+  activity->matches_clocks = lane != NULL && clwrap_lane_wants_match (lane, activity->began);
   g_queue_push_tail_link (&pending, &activity->link);
   g_mutex_unlock (&lock);
   return activity;
@@ -156,7 +154,9 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
 ClwrapActivity *
 clwrap_activity_ref (ClwrapActivity *activity)
 {
-  g_atomic_ref_count_inc (&activity->refs);
+  g_mutex_lock (&lock);
+  activity->refs++;
+  g_mutex_unlock (&lock);
   return activity;
 }
 
@@ -197,29 +197,28 @@ conclude (ClwrapActivity *activity)
   give_to_all (record, activity->began);
 }
 
-/* Unlocks the recorder. */
 static void
-unref_and_unlock (ClwrapActivity *activity)
+unref_locked (ClwrapActivity *activity)
 {
-  gboolean last = g_atomic_ref_count_dec (&activity->refs);
-
-  if (last)
-    g_queue_unlink (&pending, &activity->link);
-  if (last && !activity->dropped)
-    conclude (activity);
-  g_mutex_unlock (&lock);
-  if (!last)
+  if (--activity->refs > 0)
     return;
+  g_queue_unlink (&pending, &activity->link);
+  if (!activity->dropped)
+    conclude (activity);
   g_clear_pointer (&activity->stopwatch, g_atomic_rc_box_release);
   g_clear_pointer (&activity->lane, clwrap_lane_unref);
-  g_free (activity);
+  if (n_spares < G_N_ELEMENTS (spares))
+    spares[n_spares++] = activity;
+  else
+    g_free (activity);
 }
 
 void
 clwrap_activity_unref (ClwrapActivity *activity)
 {
   g_mutex_lock (&lock);
-  unref_and_unlock (activity);
+  unref_locked (activity);
+  g_mutex_unlock (&lock);
 }
 
 /* 0 if the driver has none. */
@@ -249,7 +248,8 @@ clwrap_activity_command_done (cl_event event, gpointer data)
     clwrap_lane_match (activity->lane, activity->began, queued);
   if (start != 0 && end >= start)
     widen (&activity->start, &activity->end, start, end);
-  unref_and_unlock (activity);
+  unref_locked (activity);
+  g_mutex_unlock (&lock);
 }
 
 void
@@ -280,7 +280,7 @@ clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const ch
   record = (ClwrapRecord){
     .kind = kind,
     .outcome = succeeded ? CLWRAP_OUTCOME_TIMED : CLWRAP_OUTCOME_FAILED,
-    .label = keep_text (label, name, clwrap_label_length (name)),
+    .label = keep_text (label, name),
     .device = context->device->text[CLWRAP_DEVICE_NAME],
     .track = thread_number (),
     .start = start,

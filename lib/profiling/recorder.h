@@ -42,15 +42,15 @@ typedef struct
   ClwrapRecord record; /* whoever began it fills in the details, before any command is queued */
   ClwrapStopwatch *stopwatch;
 
-  /* Private. */
-  gatomicrefcount refs;
+  /* Private, and under the recorder's lock. */
+  guint refs;
   GList link;
   ClwrapLane *lane;
   guint64 began;
   gboolean dropped;
   gboolean matches_clocks;
   guint64 queued, start, end; /* on the device's clock */
-  char text[];
+  char label[CLWRAP_MAX_LABEL_LENGTH + 1], note[CLWRAP_MAX_LABEL_LENGTH + 1];
 } ClwrapActivity;
 
 /* An activity of a context's device, or with a NULL context, of this thread.  Other threads see it

@@ -1,0 +1,49 @@
+/* The strategies, over a recorded exhaustive search.  It needs no device.
+ *
+ * Usage: bench-search [RECORD]
+ * `matmul --strategy exhaustive --evaluations 0 --record RECORD` makes a record. */
+#include <stdio.h>
+
+#include "tuning/replay.h"
+
+#define SEEDS 1000
+#define CLOSE 1.05
+
+static void
+compare (const Replay *replay, ClwrapStrategy strategy, guint percent)
+{
+  guint budget = MAX (replay->valid->len * percent / 100, 1), close = 0, close_in_ten = 0;
+  double sum = 0;
+
+  for (guint32 seed = 0; seed < SEEDS; seed++)
+    {
+      double ratio = replay_search (replay, strategy, seed, budget);
+
+      sum += ratio;
+      close += ratio <= CLOSE;
+      close_in_ten += ratio <= CLOSE && seed < 10;
+    }
+  printf ("  %2u%% %5u  %-10s %8u %11.1f%% %10.3f\n", percent, budget,
+          clwrap_strategy_name (strategy), close_in_ten, 100.0 * close / SEEDS, sum / SEEDS);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autofree char *committed =
+      g_build_filename (g_getenv ("G_TEST_SRCDIR") != NULL ? g_getenv ("G_TEST_SRCDIR") : "tests",
+                        "tuning", "matmul-gpu.txt", NULL);
+  const char *path = argc > 1 ? argv[1] : committed;
+  g_auto (Replay) replay = replay_load (path);
+
+  printf ("Searches replayed over %s\n%u candidates; the best takes %g ms and the default %g.\n",
+          path, replay.valid->len, replay.best, replay.times[replay.space->default_point]);
+  printf ("%23s %21s\n  %9s  %-10s %8s %12s %10s\n", "", "within 5% of the best", "budget",
+          "strategy", "of 10", "of " G_STRINGIFY (SEEDS), "mean/best");
+  for (guint percent = 5; percent <= 15; percent += 5)
+    {
+      compare (&replay, CLWRAP_STRATEGY_EVOLUTION, percent);
+      compare (&replay, CLWRAP_STRATEGY_RANDOM, percent);
+    }
+  return 0;
+}
