@@ -100,19 +100,19 @@ lacks_clock (ClwrapContext *context)
 {
   cl_command_queue queue = new_timed_queue (context);
   cl_mem buffer = clCreateBuffer (clwrap_context_get_cl_context (context), 0, 4, NULL, NULL);
-  cl_ulong end = 0;
+  cl_ulong queued = 0;
   cl_event event;
 
   g_assert_cmpint (clEnqueueWriteBuffer (queue, buffer, CL_TRUE, 0, 4, "abc", 0, NULL, &event), ==,
                    CL_SUCCESS);
   clFinish (queue);
-  clGetEventProfilingInfo (event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+  clGetEventProfilingInfo (event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
   clReleaseEvent (event);
   clReleaseMemObject (buffer);
   clReleaseCommandQueue (queue);
-  if (end == 0)
+  if (queued == 0)
     g_test_skip ("the device's events carry no times");
-  return end == 0;
+  return queued == 0;
 }
 
 static guint64
@@ -175,9 +175,10 @@ test_statistics (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   g_assert_cmpfloat_with_epsilon (5 * STATISTIC (LAUNCH, "bump", MEAN),
                                   STATISTIC (LAUNCH, "bump", TOTAL), 1e-12);
   g_assert_cmpfloat (STATISTIC (TO_DEVICE, "'global int *x' of bump", BYTES), ==, N * 4);
+  /* A coarse clock can make so short a copy take no time. */
   g_assert_cmpfloat_with_epsilon (STATISTIC (TO_HOST, NULL, GB_PER_SECOND) * 1e9
                                       * STATISTIC (TO_HOST, NULL, TOTAL),
-                                  N * 4, 1e-6);
+                                  STATISTIC (TO_HOST, NULL, TOTAL) > 0 ? N * 4 : 0, 1e-6);
 
   labels = clwrap_profile_list_labels (profile, CLWRAP_ACTIVITY_LAUNCH);
   g_assert_cmpuint (g_strv_length (labels), ==, 2);
@@ -460,6 +461,13 @@ test_threads (Fixture *fixture, gconstpointer steady)
   g_autoptr (GPtrArray) launches = NULL;
   GThread *threads[4];
 
+  if (g_str_equal (clwrap_device_get_text (clwrap_context_get_device (fixture->context),
+                                           CLWRAP_DEVICE_PLATFORM_NAME),
+                   "Oclgrind"))
+    {
+      g_test_skip ("the driver cannot be waited for from several threads");
+      return;
+    }
   for (int i = 0; i < 4; i++)
     threads[i] = g_thread_new (NULL, work, fixture);
   while (clwrap_context_get_counter (fixture->context, CLWRAP_COUNTER_LAUNCHES) < 200)

@@ -114,10 +114,9 @@ test_each_valid_point_once (void)
 }
 
 static void
-test_evolution_on_a_recorded_search (void)
+assert_evolution_pays (const char *record)
 {
-  g_autofree char *path = support_data_path ("tuning/matmul-gpu.txt");
-  g_auto (Replay) replay = replay_load (path);
+  g_auto (Replay) replay = replay_load (record);
   guint budget = replay.valid->len * 15 / 100, close = 0;
   double evolution = 0, random = 0;
 
@@ -132,6 +131,28 @@ test_evolution_on_a_recorded_search (void)
     }
   g_assert_cmpuint (close, >=, 8);
   g_assert_cmpfloat (evolution, <, random);
+}
+
+/* A made-up landscape: a slanting valley with holes in it, a cliff beside it, and noise. */
+static void
+test_evolution_on_a_model (void)
+{
+  g_autoptr (GRand) noise = g_rand_new_with_seed (1);
+  g_autoptr (GString) record = g_string_new (NULL);
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *path = NULL;
+
+  for (int i = 0; i < 1024; i++)
+    {
+      int a = i % 4, b = i / 4 % 4, c = i / 16 % 4, d = i / 64 % 4, e = i / 256;
+      int time = 100 + 30 * ABS (a + b - 4) + 12 * ABS (a - 3) + 25 * ABS (c - d + 1)
+                 + 10 * ABS (d - 2) + 15 * ABS (e - 1) + (a + b + c > 6 ? 300 : 0);
+
+      if (i % 7 != 3)
+        g_string_append_printf (record, "a=%d b=%d c=%d d=%d e=%d\t%d\n", a, b, c, d, e,
+                                time + g_rand_int_range (noise, 0, 4));
+    }
+  assert_evolution_pays (path = support_write_file (dir, "record.txt", record->str, -1));
 }
 
 static void
@@ -288,7 +309,7 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
   g_test_add_func ("/search/space", test_space);
   g_test_add_func ("/search/each-valid-point-once", test_each_valid_point_once);
-  g_test_add_func ("/search/evolution-on-a-recorded-search", test_evolution_on_a_recorded_search);
+  g_test_add_func ("/search/evolution-on-a-model", test_evolution_on_a_model);
   g_test_add_func ("/search/comparison", test_comparison);
   g_test_add_func ("/results/text-stays-text", test_text_stays_text);
   g_test_add_func ("/results/bad-files-are-kept", test_bad_files_are_kept);

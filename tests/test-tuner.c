@@ -345,7 +345,8 @@ test_device_clock (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   g_assert_cmpuint (fixture->runs, ==, 5); /* with the reference and the check */
   if (clwrap_profile_get_statistic (profile, CLWRAP_ACTIVITY_LAUNCH, "add", CLWRAP_STATISTIC_MOST)
       == 0)
-    g_test_skip ("the device's events carry no times");
+    g_assert_cmpfloat (clwrap_candidate_get_seconds (best), >=,
+                       0.1); /* the host's clock stands in */
   else
     g_assert_cmpfloat (clwrap_candidate_get_seconds (best), <=,
                        clwrap_profile_get_statistic (profile, CLWRAP_ACTIVITY_LAUNCH, "add",

@@ -1,5 +1,5 @@
 /* Leapfrog steps for bodies that attract each other.  A position's w is the body's mass.  The
- * precision mode decides what `real` is, and makes the constants match. */
+ * precision mode decides what `real` is. */
 
 kernel void
 kick (global const real4 *positions, global real4 *velocities, real softening, real dt)
@@ -20,5 +20,5 @@ kick (global const real4 *positions, global real4 *velocities, real softening, r
 kernel void
 drift (global real4 *positions, global const real4 *velocities, real dt)
 {
-  positions[get_global_id (0)].xyz += velocities[get_global_id (0)].xyz * (0.5 * dt);
+  positions[get_global_id (0)].xyz += velocities[get_global_id (0)].xyz * (dt / 2);
 }

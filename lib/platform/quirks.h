@@ -12,7 +12,7 @@ typedef enum
   CLWRAP_QUIRK_COSTLY_BINARY = 1 << 1,
   /* Each new local size compiles the kernel again, so few should be used. */
   CLWRAP_QUIRK_COMPILES_PER_LOCAL_SIZE = 1 << 2,
-  /* CL_KERNEL_WORK_GROUP_SIZE is at most 256, though most kernels run in larger groups. */
+  /* CL_KERNEL_WORK_GROUP_SIZE is at most 256, or 32, though most kernels run in larger groups. */
   CLWRAP_QUIRK_UNDERSTATES_GROUP_SIZE = 1 << 3,
   /* It passes on its server's CL_DEVICE_HOST_UNIFIED_MEMORY, though a network lies between. */
   CLWRAP_QUIRK_OVERSTATES_SHARING = 1 << 4,

@@ -172,7 +172,8 @@ stop_stopwatch (const ClwrapActivity *activity)
 {
   ClwrapStopwatch *stopwatch = activity->stopwatch;
 
-  if (activity->end == 0 || activity->lane != stopwatch->lane)
+  /* Rusticl 22 gives every command the times 0, 1, 2 and 3, and so is never matched. */
+  if (activity->end == 0 || activity->lane != stopwatch->lane || activity->lane->matched == 0)
     stopwatch->spoilt = TRUE;
   else
     widen (&stopwatch->start, &stopwatch->end, activity->start, activity->end);

@@ -1,6 +1,6 @@
 /* The strategies, over a recorded exhaustive search.  It needs no device.
  *
- * Usage: bench-search [RECORD]
+ * Usage: bench-search RECORD
  * `matmul --strategy exhaustive --evaluations 0 --record RECORD` makes a record. */
 #include <stdio.h>
 
@@ -27,13 +27,9 @@ compare (const Replay *replay, ClwrapStrategy strategy, guint percent)
           clwrap_strategy_name (strategy), close_in_ten, 100.0 * close / SEEDS, sum / SEEDS);
 }
 
-int
-main (int argc, char **argv)
+static void
+report (const char *path)
 {
-  g_autofree char *committed =
-      g_build_filename (g_getenv ("G_TEST_SRCDIR") != NULL ? g_getenv ("G_TEST_SRCDIR") : "tests",
-                        "tuning", "matmul-gpu.txt", NULL);
-  const char *path = argc > 1 ? argv[1] : committed;
   g_auto (Replay) replay = replay_load (path);
 
   printf ("Searches replayed over %s\n%u candidates; the best takes %g ms and the default %g.\n",
@@ -45,5 +41,16 @@ main (int argc, char **argv)
       compare (&replay, CLWRAP_STRATEGY_EVOLUTION, percent);
       compare (&replay, CLWRAP_STRATEGY_RANDOM, percent);
     }
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc != 2)
+    {
+      fprintf (stderr, "Usage: bench-search RECORD\n");
+      return 2;
+    }
+  report (argv[1]);
   return 0;
 }
