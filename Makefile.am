@@ -60,6 +60,7 @@ include tests/layer/layer.am
 include tests/program.am
 include tests/proof.am
 include tests/variants.am
+include tests/cluster/cluster.am
 include doc/examples/memory.am
 include tests/primitives.am
 include doc/examples/tuning.am

@@ -36,6 +36,7 @@ CLWRAP_REQUIRE([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
 # Only examples and benchmarks use these.
 CLWRAP_OPTIONAL([PNG], [libpng >= 1.6])
 CLWRAP_OPTIONAL([CLBLAST], [clblast])
+CLWRAP_OPTIONAL([MPI], [mpi-c])
 AC_LANG_PUSH([C++])
 AC_CHECK_HEADER([boost/compute/version.hpp], [have_boost=yes], [have_boost=no])
 AC_OPENMP
