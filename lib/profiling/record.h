@@ -29,7 +29,7 @@ typedef struct
 {
   ClwrapActivityKind kind;
   ClwrapOutcome outcome;
-  const char *label;  /* any bytes */
+  const char *label;  /* any bytes, up to the limit */
   const char *note;   /* or NULL */
   const char *device; /* its name, or NULL */
   guint context;      /* from 1; 0 is the host */

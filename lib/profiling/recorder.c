@@ -9,7 +9,7 @@ static GQueue sinks;
 static GQueue pending; /* no more than the commands in flight and the open regions */
 
 /* Commands are reaped in batches, which are too large for malloc()'s fast path. */
-static ClwrapActivity *spares[64];
+static ClwrapActivity *spares[1024];
 static gsize n_spares;
 
 void

@@ -38,6 +38,10 @@ struct _ClwrapTrace
   off_t written; /* up to the tail */
   guint64 origin, flushed;
   Track tracks[KNOWN_TRACKS]; /* by id; one that is displaced is only named again */
+  ClwrapRecord last;          /* of its texts, only the label may be read */
+  char last_label[CLWRAP_MAX_LABEL_LENGTH + 1];
+  const char *description; /* last's, in the buffer; or NULL */
+  gsize description_size;
   char *next;
   char buffer[BUFFER_SIZE + RECORD_ROOM];
 };
@@ -174,7 +178,38 @@ put_arguments (char *out, const ClwrapRecord *record)
     out = stpcpy (out, outcomes[record->outcome]);
   if (out[-1] == ',')
     out--;
-  return put (out, "}}");
+  return put (out, "}");
+}
+
+static gboolean
+is_like_the_last (const ClwrapTrace *trace, const ClwrapRecord *record)
+{
+  const ClwrapRecord *last = &trace->last;
+
+  return trace->description != NULL && record->context != 0 && record->note == NULL
+         && last->note == NULL && record->context == last->context && record->track == last->track
+         && record->kind == last->kind && record->outcome == last->outcome
+         && record->bytes == last->bytes && record->dimensions == last->dimensions
+         && memcmp (record->global, last->global, sizeof last->global) == 0
+         && memcmp (record->local, last->local, sizeof last->local) == 0
+         && g_str_equal (record->label, last->label);
+}
+
+/* All of a slice but its times.  Most repeat the one before, which is still in the buffer. */
+static char *
+put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record)
+{
+  if (is_like_the_last (trace, record))
+    return mempcpy (out, trace->description, trace->description_size);
+  trace->description = out;
+  trace->last = *record;
+  g_strlcpy (trace->last_label, record->label, sizeof trace->last_label);
+  trace->last.label = trace->last_label;
+  out = put_escaped (put (out, ",\n{\"ph\":\"X\",\"name\":\""), record->label);
+  out = stpcpy (put (out, "\",\"cat\":\""), clwrap_activity_kind_name (record->kind));
+  out = put_arguments (put_place (put (out, "\","), record), record);
+  trace->description_size = (gsize) (out - trace->description);
+  return out;
 }
 
 void
@@ -195,12 +230,10 @@ clwrap_trace_add (ClwrapTrace *trace, const ClwrapRecord *record)
     start = track->end;
   track->end = MAX (track->end, end);
 
-  out = put_escaped (put (out, ",\n{\"ph\":\"X\",\"name\":\""), record->label);
-  out = stpcpy (put (out, "\",\"cat\":\""), clwrap_activity_kind_name (record->kind));
-  out = put_place (put (out, "\","), record);
+  out = put_description (trace, out, record);
   out = put_microseconds (put (out, ",\"ts\":"), start - trace->origin);
   out = put_microseconds (put (out, ",\"dur\":"), end - start);
-  trace->next = put_arguments (out, record);
+  trace->next = put (out, "}");
 
   if (trace->next - trace->buffer >= BUFFER_SIZE || end > trace->flushed + FLUSH_INTERVAL)
     {
@@ -237,6 +270,7 @@ clwrap_trace_flush (ClwrapTrace *trace)
 
   memcpy (trace->next, TAIL, strlen (TAIL));
   trace->next = trace->buffer;
+  trace->description = NULL;
   /* A forked child has the same file, and a copy of the buffer. */
   if (size == 0 || trace->failure != 0 || trace->owner != getpid ())
     return;
