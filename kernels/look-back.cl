@@ -23,25 +23,18 @@ typedef union
   Acc acc;
 } Words;
 
+#define from_lane(acc, lane) shuffle_words (acc, lane, false)
+#define from_below(acc, distance) shuffle_words (acc, distance, true)
+
 FUNCTION Acc
-from_lane (Acc acc, uint lane)
+shuffle_words (Acc acc, uint where, bool below)
 {
   Words value = { { 0 } };
 
   value.acc = acc;
   EACH (k, ACC_WORDS)
-    value.words[k] = word_from_lane (value.words[k], lane);
-  return value.acc;
-}
-
-FUNCTION Acc
-from_below (Acc acc, uint distance)
-{
-  Words value = { { 0 } };
-
-  value.acc = acc;
-  EACH (k, ACC_WORDS)
-    value.words[k] = word_from_below (value.words[k], distance);
+    value.words[k] =
+        below ? word_from_below (value.words[k], where) : word_from_lane (value.words[k], where);
   return value.acc;
 }
 

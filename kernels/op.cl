@@ -20,11 +20,12 @@
 
 #if defined OP_ARG_MIN || defined OP_ARG_MAX
 
+/* Without the alignment, Rusticl 22 leaves the padding out of the size. */
 typedef struct
 {
   ulong index;
   T value;
-} Acc;
+} __attribute__ ((aligned (16))) Acc;
 
 #define ANSWER(acc) ((acc).index)
 

@@ -20,6 +20,10 @@ typedef enum
   CLWRAP_QUIRK_BROKEN_SUB_BUFFERS = 1 << 5,
   /* Transfers of rectangles and of images go wrong unless the host's rows are packed. */
   CLWRAP_QUIRK_BROKEN_HOST_PITCH = 1 << 6,
+  /* A work-item's loops end, with no error, after 65,535 turns in all. */
+  CLWRAP_QUIRK_CUTS_LOOPS_SHORT = 1 << 7,
+  /* CL_KERNEL_LOCAL_MEM_SIZE is twice what the kernel declares. */
+  CLWRAP_QUIRK_DOUBLES_LOCAL_MEMORY = 1 << 8,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

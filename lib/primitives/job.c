@@ -8,6 +8,9 @@
 /* Waking another core costs about as much as touching this many elements. */
 #define CPU_GRAIN 32768
 
+/* No kernel's loops take 65,535 turns over this many tiles. */
+#define SHORT_CHUNK 128
+
 /* The most that any kernel takes before its operands. */
 #define MAX_ARGS 16
 
@@ -190,17 +193,19 @@ clwrap_job_local_memory (ClwrapJob *job)
   guint64 bytes = clwrap_device_get_number (clwrap_context_get_device (job->context),
                                             CLWRAP_DEVICE_LOCAL_MEMORY);
 
+  if (job->shelf->quirks & CLWRAP_QUIRK_DOUBLES_LOCAL_MEMORY)
+    bytes /= 2;
   return (gsize) CLAMP (bytes, 1024, 1 << 20) - 512;
 }
 
-static gboolean
-kernels_fit (ClwrapJob *job)
+static gsize
+kernels_limit (ClwrapJob *job)
 {
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS; k++)
-    if (job->kernels[k] != NULL
-        && clwrap_kernel_get_max_group_size (job->kernels[k]) < job->shape.group)
-      return FALSE;
-  return TRUE;
+  gsize most = G_MAXSIZE;
+
+  for (guint k = 0; k < CLWRAP_MODULE_KERNELS && job->kernels[k] != NULL; k++)
+    most = MIN (most, clwrap_kernel_get_max_group_size (job->kernels[k]));
+  return most;
 }
 
 gboolean
@@ -212,11 +217,11 @@ clwrap_job_build (ClwrapJob *job, const ClwrapModule *module, gsize local_bytes,
 
   most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
                                               CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
-  while (job->shape.group > MAX (most, 1))
-    job->shape.group /= 2;
   job->recipe.module = module;
-  for (;; job->shape.group /= 2)
+  for (;;)
     {
+      while (job->shape.group > MAX (most, 1))
+        job->shape.group /= 2;
       g_string_truncate (job->recipe.defines, shared);
       clwrap_job_define_number (job, "GROUP", job->shape.group);
       clwrap_job_define_number (job, "ITEMS", job->shape.items);
@@ -225,7 +230,8 @@ clwrap_job_build (ClwrapJob *job, const ClwrapModule *module, gsize local_bytes,
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;
         }
-      if (job->shape.group == 1 || kernels_fit (job))
+      most = kernels_limit (job);
+      if (job->shape.group <= MAX (most, 1))
         return TRUE;
       drop_kernels (job);
     }
@@ -236,10 +242,13 @@ clwrap_job_groups_for (ClwrapJob *job, gsize n)
 {
   gsize units = (gsize) clwrap_device_get_number (clwrap_context_get_device (job->context),
                                                   CLWRAP_DEVICE_COMPUTE_UNITS);
-  gsize most = MIN (units * job->shape.waves, clwrap_context_get_max_group_count (job->context));
+  gsize most = units * job->shape.waves;
   gsize wanted =
       job->path == CLWRAP_PATH_CPU ? n / CPU_GRAIN : clwrap_divide_up (n, clwrap_job_tile (job));
 
+  if (job->shelf->quirks & CLWRAP_QUIRK_CUTS_LOOPS_SHORT)
+    most = MAX (most, wanted / SHORT_CHUNK);
+  most = MIN (most, clwrap_context_get_max_group_count (job->context));
   return MAX (MIN (wanted, most), 1);
 }
 

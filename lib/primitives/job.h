@@ -57,6 +57,7 @@ ClwrapType clwrap_carrier_type (ClwrapType type);
 static inline gsize
 clwrap_divide_up (gsize count, gsize each)
 {
+  g_assert (each > 0);
   return count / each + (count % each != 0);
 }
 

@@ -3,19 +3,19 @@
 struct _ClwrapOp
 {
   ClwrapBuiltinOp builtin; /* 0 for the caller's own, which is a GAtomicRcBox */
-  const char *macro;
   gboolean commutes;
+  const char *macro;
   char *expression;
   char *identity;
 };
 
 static const ClwrapOp builtins[] = {
-  { CLWRAP_BUILTIN_SUM, "OP_SUM", TRUE, NULL, NULL },
-  { CLWRAP_BUILTIN_PRODUCT, "OP_PRODUCT", TRUE, NULL, NULL },
-  { CLWRAP_BUILTIN_MIN, "OP_MIN", TRUE, NULL, NULL },
-  { CLWRAP_BUILTIN_MAX, "OP_MAX", TRUE, NULL, NULL },
-  { CLWRAP_BUILTIN_ARG_MIN, "OP_ARG_MIN", TRUE, NULL, NULL },
-  { CLWRAP_BUILTIN_ARG_MAX, "OP_ARG_MAX", TRUE, NULL, NULL },
+  { CLWRAP_BUILTIN_SUM, TRUE, "OP_SUM", NULL, NULL },
+  { CLWRAP_BUILTIN_PRODUCT, TRUE, "OP_PRODUCT", NULL, NULL },
+  { CLWRAP_BUILTIN_MIN, TRUE, "OP_MIN", NULL, NULL },
+  { CLWRAP_BUILTIN_MAX, TRUE, "OP_MAX", NULL, NULL },
+  { CLWRAP_BUILTIN_ARG_MIN, TRUE, "OP_ARG_MIN", NULL, NULL },
+  { CLWRAP_BUILTIN_ARG_MAX, TRUE, "OP_ARG_MAX", NULL, NULL },
 };
 
 static const struct

@@ -1,5 +1,7 @@
 #include "primitives/shapes.h"
 
+#include "platform/quirks.h"
+
 /* tests/bench/tune-primitives searches for these on the device at hand. */
 const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   [CLWRAP_PATH_CPU] = {
@@ -44,7 +46,8 @@ ClwrapPath
 clwrap_path_for (ClwrapDevice *device)
 {
   if (clwrap_device_get_device_type (device) == CLWRAP_DEVICE_TYPE_CPU)
-    return CLWRAP_PATH_CPU;
+    return clwrap_quirks_for (device) & CLWRAP_QUIRK_CUTS_LOOPS_SHORT ? CLWRAP_PATH_PORTABLE
+                                                                      : CLWRAP_PATH_CPU;
 
   /* Other drivers for the same cards need not take inline PTX. */
   if (g_str_equal (clwrap_device_get_text (device, CLWRAP_DEVICE_PLATFORM_NAME), "NVIDIA CUDA")

@@ -41,6 +41,7 @@ shelf_new (gpointer context)
 
   shelf->context = context;
   shelf->native = clwrap_path_for (clwrap_context_get_device (context));
+  shelf->quirks = clwrap_quirks_for (clwrap_context_get_device (context));
   g_mutex_init (&shelf->lock);
   memcpy (shelf->shapes, clwrap_default_shapes, sizeof shelf->shapes);
   shelf->built = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, built_free);
@@ -136,6 +137,7 @@ build (ClwrapContext *context, const ClwrapRecipe *recipe, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GPtrArray) texts = g_ptr_array_new ();
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (Built) built = g_new0 (Built, 1);
 
@@ -155,11 +157,14 @@ build (ClwrapContext *context, const ClwrapRecipe *recipe, GError **error)
       add_piece (names, texts, "end of text", "); }");
     }
 
+  /* Nobody could read the warnings, and some drivers print their number. */
+  clwrap_build_options_add_flags (options, "-w");
+
   /* A program is named after its last source. */
   add_piece (names, texts, "a primitive", "");
-  program =
-      clwrap_program_new_from_sources (context, (const char *const *) names->pdata,
-                                       (const char *const *) texts->pdata, names->len, NULL, error);
+  program = clwrap_program_new_from_sources (context, (const char *const *) names->pdata,
+                                             (const char *const *) texts->pdata, names->len,
+                                             options, error);
   if (program == NULL)
     {
       blame_snippets (recipe, error);
@@ -225,7 +230,7 @@ clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
 {
   g_autofree char *key = key_for (recipe);
   g_autoptr (Built) spare = NULL;
-  Built *built;
+  Built *built, *oldest = NULL;
 
   g_mutex_lock (&shelf->lock);
   if ((built = g_hash_table_lookup (shelf->built, key)) != NULL)
@@ -240,11 +245,13 @@ clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
   g_mutex_lock (&shelf->lock);
   if ((built = g_hash_table_lookup (shelf->built, key)) == NULL)
     {
-      built = spare;
-      spare = g_hash_table_size (shelf->built) >= MAX_BUILT ? steal_oldest (shelf) : NULL;
+      built = g_steal_pointer (&spare);
+      if (g_hash_table_size (shelf->built) >= MAX_BUILT)
+        oldest = steal_oldest (shelf);
       g_hash_table_insert (shelf->built, g_steal_pointer (&key), built);
     }
   take_kernels (shelf, built, kernels);
   g_mutex_unlock (&shelf->lock);
+  g_clear_pointer (&oldest, built_free);
   return TRUE;
 }

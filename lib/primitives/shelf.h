@@ -3,6 +3,7 @@
 
 #include <clwrap/kernel.h>
 
+#include "platform/quirks.h"
 #include "primitives/shapes.h"
 
 #define CLWRAP_MODULE_KERNELS 2
@@ -35,6 +36,7 @@ typedef struct
 {
   ClwrapContext *context; /* not counted */
   ClwrapPath native;      /* the device's own path */
+  ClwrapQuirks quirks;
   GMutex lock;
   gboolean chosen; /* whether portable has been set or read */
   gboolean portable;

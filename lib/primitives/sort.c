@@ -20,6 +20,13 @@ typedef struct
   ClwrapArray *values[2];
 } Sort;
 
+/* A shape's items are for 4 bytes.  Narrower elements get no more of them. */
+static gsize
+widest (const Sort *sort)
+{
+  return MAX (MAX (sort->key_size, sort->value_size), 4);
+}
+
 static gboolean
 sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
 {
@@ -29,8 +36,7 @@ sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
   ClwrapArray *table;
 
   /* A digit's line must be whole cache lines, of keys and of values. */
-  job->shape.items =
-      MAX (job->shape.items * 4 / MAX (sort->key_size, sort->value_size), 64 / narrowest);
+  job->shape.items = MAX (job->shape.items * 4 / widest (sort), 64 / MAX (narrowest, 1));
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
   if (!clwrap_job_build (job, &cpu_module, 0, error))
     return FALSE;
@@ -90,7 +96,7 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
 
   /* Wide counts take local memory from the tile. */
   job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
-  job->shape.items = job->shape.items * 4 / MAX (MAX (sort->key_size, sort->value_size), 4);
+  job->shape.items = job->shape.items * 4 / widest (sort);
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
   clwrap_job_define_number (job, "LOOK", job->shape.extra % 100);
   clwrap_job_define_number (job, "MATCH", job->shape.extra / 100);

@@ -90,6 +90,17 @@ copies_in (Task task)
   return task == Task::map ? 1.5 : task == Task::transpose || task == Task::stencil ? 1 : 0;
 }
 
+/* Whose time is divided by whose, in the column for entry k. */
+std::pair<const Entry *, const Entry *>
+ratio_for (const std::vector<Entry> &entries, size_t k)
+{
+  if (entries[k].name == "portable")
+    return { &entries.back (), &entries[k] };
+  if (entries[k].name == "Boost")
+    return { &entries[k], &entries[0] };
+  return { &entries[0], &entries[k] };
+}
+
 void
 print_row (Task task, const std::vector<Entry> &entries, double scale, double copy_ms)
 {
@@ -102,16 +113,14 @@ print_row (Task task, const std::vector<Entry> &entries, double scale, double co
     else
       std::printf (" %.4g%s |", median (entry.times) * scale, entry.right ? "" : " (wrong)");
   for (size_t k = 1; k < entries.size (); k++)
-    if (entries[k].times.empty ())
-      std::printf (" |");
-    else if (entries[k].name == "Boost")
-      std::printf (" %.2f |", median (entries[k].times) / ours);
-    else if (entries[k].name != "portable")
-      std::printf (" %.2f |", ours / median (entries[k].times));
-    else if (entries.back ().name == "Boost" && !entries.back ().times.empty ())
-      std::printf (" %.2f |", median (entries.back ().times) / median (entries[k].times));
-    else
-      std::printf (" |");
+    {
+      auto [over, under] = ratio_for (entries, k);
+
+      if (over == under || over->times.empty () || under->times.empty ())
+        std::printf (" |");
+      else
+        std::printf (" %.2f |", median (over->times) / median (under->times));
+    }
   if (copy_ms * copies_in (task) > 0)
     std::printf (" %.0f%%", 100 * copy_ms * copies_in (task) / ours);
   std::printf (" |\n");
@@ -130,9 +139,8 @@ print_table (ClwrapContext *context, size_t n, const std::vector<Task> &tasks, b
   for (const Entry &entry : entries)
     heads += " " + entry.name + " |";
   for (size_t k = 1; k < entries.size (); k++)
-    heads += entries[k].name == "portable" ? " Boost / portable |"
-             : entries[k].name == "Boost"  ? " Boost / clwrap |"
-                                           : " clwrap / " + entries[k].name + " |";
+    heads += " " + ratio_for (entries, k).first->name + " / " + ratio_for (entries, k).second->name
+             + " |";
   std::printf ("\n%zu elements, in %s:\n\n%s Bandwidth / copy's |\n|---|", n,
                is_short ? "microseconds" : "milliseconds", heads.c_str ());
   for (size_t k = 0; k < 2 * entries.size (); k++)

@@ -11,13 +11,13 @@ void require (const GError *error);
 class Library : public Contender
 {
 public:
-  Library (Workload &workload, ClwrapContext *context, bool portable);
+  Library (Workload &workload, ClwrapContext *on, bool is_portable);
   bool takes (Task task) const override;
   void spoil () override;
   void unsort (Task task) override;
   void start (Task task) override;
   void wait () override;
-  void read (Output output, Word *words, std::size_t count) override;
+  void read (Output output, Word *words, std::size_t length) override;
 
   /* The arrays that the task writes. */
   std::vector<ClwrapArg> results (Task task) const;

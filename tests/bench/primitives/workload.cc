@@ -94,11 +94,10 @@ always (size_t n, Test test)
 size_t
 squarest_rows (size_t n)
 {
-  size_t rows = size_t (std::sqrt (n));
-
-  while (n % rows != 0)
-    rows--;
-  return rows;
+  for (size_t rows = size_t (std::sqrt (n)); rows > 1; rows--)
+    if (n % rows == 0)
+      return rows;
+  return 1;
 }
 
 bool
@@ -134,15 +133,15 @@ is_histogram (const Word *in, size_t n, const Word *out)
 bool
 is_stencil (const Word *x, size_t rows, size_t cols, const Word *out)
 {
-  return always (rows * cols, [=] (size_t i) {
-    size_t row = i / cols, col = i % cols;
-    float sum = 0;
+  return cols > 0 && always (rows * cols, [=] (size_t i) {
+           size_t row = i / cols, col = i % cols;
+           float sum = 0;
 
-    for (size_t at : { i, i - (col > 0), i + (col + 1 < cols), row > 0 ? i - cols : i,
-                       row + 1 < rows ? i + cols : i })
-      sum += float_of (x[at]);
-    return out[i] == bits_of (sum);
-  });
+           for (size_t at : { i, i - (col > 0), i + (col + 1 < cols), row > 0 ? i - cols : i,
+                              row + 1 < rows ? i + cols : i })
+             sum += float_of (x[at]);
+           return out[i] == bits_of (sum);
+         });
 }
 
 } // namespace
