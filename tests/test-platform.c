@@ -180,7 +180,8 @@ test_no_driver_names_a_package (void)
       g_test_trap_assert_passed ();
       return;
     }
-  g_setenv ("OCL_ICD_VENDORS", empty = support_make_dir (), TRUE);
+  empty = support_make_dir ();
+  g_setenv ("OCL_ICD_VENDORS", empty, TRUE);
   g_assert_cmpuint (count_matches (NULL), ==, 0);
   assert_fails (clwrap_context_new (NULL, &error), CLWRAP_ERROR_NO_DEVICE,
                 "*install*pocl-opencl-icd*");

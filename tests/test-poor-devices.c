@@ -206,6 +206,28 @@ test_model_on_a_remote_device (void)
     world_run (world, seed, 40, (Fault){ FAULT_NONE, 0 });
 }
 
+static void
+test_adopting_on_a_remote_device (void)
+{
+  int values[] = { 5, 6, 7 };
+  g_autoptr (ClwrapContext) context = NULL;
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (GError) error = NULL;
+  cl_mem buffer;
+
+  if (!proof_play (LAYER_REMOTE))
+    return;
+  context = support_context ();
+  buffer = clCreateBuffer (clwrap_context_get_cl_context (context), CL_MEM_COPY_HOST_PTR,
+                           sizeof values, values, NULL);
+  layer_refuse_calls ("clEnqueueMigrateMemObjects", 0, 1, CL_OUT_OF_HOST_MEMORY);
+  assert_fails (clwrap_array_adopt (context, CLWRAP_INT, 3, buffer, &error), CLWRAP_ERROR_NO_MEMORY,
+                "*cannot send the buffer*");
+  assert_ok (array = clwrap_array_adopt (context, CLWRAP_INT, 3, buffer, &error));
+  assert_counting (array, 5, 1);
+  clReleaseMemObject (buffer);
+}
+
 /* Builds and runs a kernel in a new context, and tells whether it came from the cache. */
 static gboolean
 comes_from_cache (const char *dir)
@@ -454,6 +476,7 @@ main (int argc, char **argv)
                         test_primitives);
   g_test_add_func ("/poor/model-on-the-poorest", test_model_on_the_poorest);
   g_test_add_func ("/poor/model-on-a-remote-device", test_model_on_a_remote_device);
+  g_test_add_func ("/poor/adopting-on-a-remote-device", test_adopting_on_a_remote_device);
   g_test_add_func ("/poor/no-arg-info-from-binaries", test_no_arg_info_from_binaries);
   g_test_add_func ("/poor/no-binaries", test_no_binaries);
   g_test_add_func ("/poor/new-driver-version", test_new_driver_version);

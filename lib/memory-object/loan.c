@@ -138,6 +138,21 @@ check_buffer (ClwrapContext *context, cl_mem buffer, gsize needed, cl_mem *paren
                          "the buffer has %zu bytes, and the array needs %zu", size, needed);
 }
 
+/* Puts a late upload on the context's queue, where every later use of the array waits for it. */
+static gboolean
+send_contents (ClwrapContext *context, cl_mem buffer, GError **error)
+{
+  cl_int status;
+
+  if (!(context->device->quirks & CLWRAP_QUIRK_SENDS_CONTENTS_LATE))
+    return TRUE;
+  g_mutex_lock (&context->queue->lock);
+  status = clEnqueueMigrateMemObjects (context->queue->handle, 1, &buffer, 0, 0, NULL, NULL);
+  g_mutex_unlock (&context->queue->lock);
+  return status == CL_SUCCESS
+         || clwrap_fail_cl (error, status, "cannot send the buffer to the device");
+}
+
 ClwrapArray *
 clwrap_array_adopt (ClwrapContext *context, ClwrapType type, gsize length, cl_mem buffer,
                     GError **error)
@@ -156,6 +171,8 @@ clwrap_array_adopt (ClwrapContext *context, ClwrapType type, gsize length, cl_me
     return NULL;
   if (length == 0)
     return g_steal_pointer (&array);
+  if (!send_contents (context, buffer, error))
+    return NULL;
   if ((status = clRetainMemObject (buffer)) != CL_SUCCESS)
     {
       clwrap_set_cl_error (error, status, "cannot retain the buffer");

@@ -24,6 +24,9 @@ typedef enum
   CLWRAP_QUIRK_CUTS_LOOPS_SHORT = 1 << 7,
   /* CL_KERNEL_LOCAL_MEM_SIZE is twice what the kernel declares. */
   CLWRAP_QUIRK_DOUBLES_LOCAL_MEMORY = 1 << 8,
+  /* A buffer's first contents are sent with the first command that uses it, and a read on another
+   * queue does not wait for them. */
+  CLWRAP_QUIRK_SENDS_CONTENTS_LATE = 1 << 9,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

@@ -276,6 +276,14 @@ launch (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size
 }
 
 static cl_int
+migrate (cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags,
+         WAITS)
+{
+  ENQUEUE (clEnqueueMigrateMemObjects, (queue, count, objects, flags, PASS),
+           .uses = { objects[0] });
+}
+
+static cl_int
 marker (cl_command_queue queue, WAITS)
 {
   ENQUEUE (clEnqueueMarkerWithWaitList, (queue, PASS), .bytes = 0);
@@ -438,6 +446,7 @@ commands_hook (cl_icd_dispatch *table)
   table->clEnqueueWriteBufferRect = write_rectangle;
   table->clEnqueueReadImage = read_image;
   table->clEnqueueWriteImage = write_image;
+  table->clEnqueueMigrateMemObjects = migrate;
   table->clEnqueueCopyBuffer = copy_buffer;
   table->clEnqueueCopyBufferRect = copy_rectangle;
   table->clEnqueueCopyImage = copy_image;
