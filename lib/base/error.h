@@ -22,5 +22,11 @@ clwrap_cl_status_is_no_memory (cl_int status)
 #define clwrap_fail(...) (clwrap_set_error (__VA_ARGS__), FALSE)
 #define clwrap_fail_cl(...) (clwrap_set_cl_error (__VA_ARGS__), FALSE)
 
+/* For a public function that waits.  A wait with no error to set keeps a failure for the next one,
+ * but this caller learns of it from the result. */
+#define CLWRAP_ENSURE_ERROR(error)  \
+  g_autoptr (GError) unread = NULL; \
+  (error) = (error) != NULL ? (error) : &unread
+
 /* "CL_OUT_OF_RESOURCES", or "OpenCL error -9999".  The text lasts as long as the process. */
 const char *clwrap_cl_status_name (cl_int status);

@@ -178,6 +178,17 @@ gather (ClwrapLaunch *launch, GError **error)
   return TRUE;
 }
 
+static G_GNUC_NO_INLINE gboolean
+wait_for (const ClwrapLaunch *launch, GError **error)
+{
+  CLWRAP_ENSURE_ERROR (error);
+
+  if (clwrap_queue_wait (launch->operation.context->queue, launch->operation.serial, error))
+    return TRUE;
+  clwrap_call_blame (launch->kernel->closure, G_MAXUINT, error);
+  return FALSE;
+}
+
 static inline __attribute__ ((always_inline)) gboolean
 submit (ClwrapLaunch *launch, GError **error)
 {
@@ -198,12 +209,8 @@ submit (ClwrapLaunch *launch, GError **error)
           closure, operation->culprit != NULL ? operation->culprit->index : launch->refused, error);
       return FALSE;
     }
-  if (G_UNLIKELY (debug & (CLWRAP_DEBUG_SYNC | CLWRAP_DEBUG_CHECK))
-      && !clwrap_queue_wait (queue, operation->serial, error))
-    {
-      clwrap_call_blame (closure, G_MAXUINT, error);
-      return FALSE;
-    }
+  if (G_UNLIKELY (debug & (CLWRAP_DEBUG_SYNC | CLWRAP_DEBUG_CHECK)))
+    return wait_for (launch, error);
   /* A caller who has the queue may be holding it up with an event of its own. */
   if (G_UNLIKELY (operation->serial > queue->ended + MAX_IN_FLIGHT) && !queue->exported)
     clwrap_queue_wait (queue, operation->serial, NULL);

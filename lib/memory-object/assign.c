@@ -99,6 +99,7 @@ fill_on_device (ClwrapArray *array, ClwrapContext *context, gconstpointer elemen
                 .request = { .array = array, .access = CLWRAP_OVERWRITE, .form = CLWRAP_AS_SPAN },
                 .element = element };
   gboolean queued = clwrap_operation_run (&fill.operation, error);
+  CLWRAP_ENSURE_ERROR (error);
 
   if (is_pattern (CLWRAP_TYPE_SIZE (array->type)))
     return queued;

@@ -36,6 +36,7 @@ read_or_write (ClwrapArray *array, gsize offset, gsize length, guchar *packed, C
   gboolean writes = access != CLWRAP_READ;
   g_autoptr (ClwrapLocked) storage = NULL;
   g_auto (ClwrapSpanSet) bytes = { 0 };
+  CLWRAP_ENSURE_ERROR (error);
 
   if (!clwrap_array_check_access (array, access, error))
     return FALSE;
@@ -92,6 +93,7 @@ ClwrapMapping *
 clwrap_array_map (ClwrapArray *array, ClwrapAccess access, GError **error)
 {
   g_autofree ClwrapMapping *mapping = g_new0 (ClwrapMapping, 1);
+  CLWRAP_ENSURE_ERROR (error);
 
   g_return_val_if_fail (array != NULL, NULL);
 

@@ -149,6 +149,7 @@ clwrap_array_fetch (ClwrapArray *array, ClwrapContext *place, ClwrapFetchFlags f
                                  .background = (flags & CLWRAP_FETCH_ASYNC) != 0,
                                  .prepared = end_fetch },
                   .flags = flags };
+  CLWRAP_ENSURE_ERROR (error);
 
   g_return_val_if_fail (array != NULL, FALSE);
 
@@ -228,6 +229,7 @@ clwrap_array_mark_changed (ClwrapArray *array, ClwrapContext *place, GError **er
   g_autoptr (ClwrapLocked) storage = NULL;
   g_auto (ClwrapSpanSet) bytes = { 0 };
   ClwrapCopy *copy;
+  CLWRAP_ENSURE_ERROR (error);
 
   g_return_val_if_fail (array != NULL, FALSE);
 

@@ -279,7 +279,7 @@ clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, GError **error)
         record_failure (queue, cause != CL_SUCCESS ? cause : status);
     }
   status = queue->unreported;
-  failed = queue->n_failures != failures_before || status != CL_SUCCESS;
+  failed = queue->n_failures != failures_before || (status != CL_SUCCESS && error != NULL);
   if (error != NULL)
     queue->unreported = CL_SUCCESS;
   g_mutex_unlock (&queue->lock);

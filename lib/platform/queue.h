@@ -73,7 +73,7 @@ gboolean clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueue *other, guint64 se
                               GError **error);
 
 /* Waits until the command has ended.  Fails if a failure came to light meanwhile; with no error to
- * set, that is left for the next wait that has one. */
+ * set, the next wait that has one fails too. */
 gboolean clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, GError **error);
 
 /* Waits for everything, also for what the caller enqueued through the raw handle. */
