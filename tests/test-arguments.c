@@ -61,8 +61,24 @@ test_wrong_calls_name_the_argument (void)
   refused (clwrap_kernel_run (saxpy, ONE, &error, clwrap_in (2), floats, floats),
            "*argument 0*a direction*");
   refused (clwrap_kernel_run (kernel ("lookup"), ONE, &error, ints, ints, ints),
-           "*argument 1 'local int *scratch' was given an array of int");
+           "*argument 1 'local int *scratch' was given an array of int; use clwrap_local()");
   g_assert_cmpuint (counted (clwrap_array_get_context (ints), CLWRAP_COUNTER_LAUNCHES), ==, 0);
+}
+
+static void
+test_habits_of_plain_opencl_get_a_hint (void)
+{
+  ClwrapKernel *saxpy = kernel ("saxpy"), *lookup = kernel ("lookup");
+  g_autoptr (GError) error = NULL;
+  float matrix[2][3] = { { 0 } };
+
+  refused (clwrap_kernel_bind (lookup, &error, NULL, NULL), "*given NULL; use clwrap_local()");
+  refused (clwrap_kernel_bind (lookup, &error, NULL, 64), "*the number 64; use clwrap_local()");
+  refused (clwrap_kernel_bind (lookup, &error, NULL, clwrap_local (sizeof (int), 16)),
+           "*clwrap_local() takes a type*");
+  refused (clwrap_kernel_bind (saxpy, &error, 2, 0), "*the number 0; *nullptr in C++");
+  refused (clwrap_kernel_run (saxpy, ONE, &error, 2, clwrap_host_in (matrix, 6), NULL),
+           "*12-byte struct; point to a float, as in &matrix[0][0]*");
 }
 
 static void
@@ -203,7 +219,7 @@ test_vectors (void)
   refused (clwrap_kernel_run (quads, ONE, &error, eight, clwrap_value (pair)),
            "*'float4 step' was given a value of 8-byte struct");
   refused (clwrap_kernel_run (quads, ONE, &error, eight, 1),
-           "*'float4 step' was given the number 1");
+           "*'float4 step' was given the number 1; give a whole float4 in clwrap_value()");
   refused (clwrap_kernel_run (kernel ("triples"), ONE, &error, six), "*takes the room of 4*");
   refused (clwrap_kernel_run (quads, ONE, &error, ints, clwrap_value (step)), "*an array of int4");
   assert_ok (recast = clwrap_array_reinterpret (ints, CLWRAP_FLOAT, &error));
@@ -490,6 +506,8 @@ main (int argc, char **argv)
 {
   support_init (&argc, &argv);
   g_test_add_func ("/arguments/wrong-calls-name-the-argument", test_wrong_calls_name_the_argument);
+  g_test_add_func ("/arguments/habits-of-plain-opencl-get-a-hint",
+                   test_habits_of_plain_opencl_get_a_hint);
   g_test_add_func ("/arguments/whole-numbers-keep-their-value",
                    test_whole_numbers_keep_their_value);
   g_test_add_func ("/arguments/numbers-that-would-change-are-refused",

@@ -34,6 +34,22 @@ mismatch (const Fit *fit)
   return refuse (fit, "%s", "");
 }
 
+/* For an argument of the wrong kind altogether, where it is plain what was meant. */
+static gboolean
+wrong_kind (const Fit *fit)
+{
+  ClwrapParamKind kind = fit->param->kind;
+  const ClwrapArg *arg = fit->arg;
+
+  if (kind == CLWRAP_PARAM_LOCAL)
+    return refuse (fit, "; use clwrap_local()");
+  /* In C++, NULL is this number. */
+  if ((kind == CLWRAP_PARAM_GLOBAL || kind == CLWRAP_PARAM_CONSTANT)
+      && arg->tag == CLWRAP_ARG_SIGNED && arg->value.i == 0)
+    return refuse (fit, "; for a null pointer use NULL in C, and nullptr in C++");
+  return mismatch (fit);
+}
+
 /* Says what a typedef or struct stands for, since the declaration does not. */
 static gboolean
 wrong_type (const Fit *fit)
@@ -95,6 +111,11 @@ fit_elements (const Fit *fit, ClwrapType given, guint64 length)
 
   if (is_same_element (fit, given))
     return TRUE;
+  /* A pointer to a row of a C matrix looks like one to a struct. */
+  if (fit->arg->tag == CLWRAP_ARG_HOST && CLWRAP_TYPE_KIND (given) == CLWRAP_KIND_STRUCT
+      && is_scalar (wanted) && CLWRAP_TYPE_SIZE (given) > CLWRAP_TYPE_SIZE (wanted))
+    return refuse (fit, "; point to a %s, as in &matrix[0][0], and count those",
+                   clwrap_type_get_name (wanted));
   if (is_scalar (given) == is_scalar (wanted) || !lanes_agree (fit, given))
     return wrong_type (fit);
   if (lanes == 3 || CLWRAP_TYPE_LANES (given) == 3)
@@ -123,11 +144,11 @@ fit_number (const Fit *fit, ClwrapSlot *slot)
   ClwrapType type = fit->param->type;
 
   if (!takes (fit, CLWRAP_PARAM_VALUE))
-    return mismatch (fit);
+    return wrong_kind (fit);
   if (type == 0)
     return refuse (fit, ", but the driver does not tell its type; use clwrap_value()");
   if (!is_scalar (type))
-    return wrong_type (fit);
+    return refuse (fit, "; give a whole %s in clwrap_value()", clwrap_type_get_name (type));
   slot->size = CLWRAP_TYPE_SIZE (type);
   return clwrap_number_convert (fit->arg, type, &slot->number)
          || (fit->param->either_sign
@@ -179,7 +200,7 @@ fit_array (const Fit *fit, ClwrapSlot *slot)
   ClwrapArray *array = (ClwrapArray *) fit->arg->value.pointer;
 
   if (!takes_buffer (fit))
-    return mismatch (fit);
+    return wrong_kind (fit);
   if (array == NULL)
     return TRUE;
   slot->array = array;
@@ -205,7 +226,7 @@ static gboolean
 fit_host (const Fit *fit, ClwrapSlot *slot)
 {
   if (!takes_buffer (fit))
-    return mismatch (fit);
+    return wrong_kind (fit);
   if (fit->arg->value.pointer == NULL && fit->arg->count > 0)
     return refuse (fit, " for %" G_GUINT64_FORMAT " elements of host memory", fit->arg->count);
   return measure (fit, slot) && fit_access (fit, FALSE, slot) && fit_constant (fit, slot->size);
@@ -241,7 +262,7 @@ static gboolean
 fit_pointer (const Fit *fit)
 {
   if (fit->arg->value.pointer == NULL)
-    return takes_buffer (fit) || mismatch (fit);
+    return takes_buffer (fit) || wrong_kind (fit);
   if (fit->param->kind == CLWRAP_PARAM_VALUE)
     return refuse (fit, "; use clwrap_value()");
   return takes_buffer (fit) ? refuse (fit, "; use an array, or clwrap_host_in() and its kin")
@@ -273,7 +294,10 @@ find_malformation (const ClwrapArg *arg)
       && arg->tag != CLWRAP_ARG_HOST && arg->tag != CLWRAP_ARG_POINTER
       && arg->tag != CLWRAP_ARG_RAW)
     return "was given a direction, which only arrays, images and host memory have";
-  if ((arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST || arg->tag == CLWRAP_ARG_LOCAL)
+  if (arg->tag == CLWRAP_ARG_LOCAL && !clwrap_type_is_valid (arg->type))
+    return "was given local memory of no known type; clwrap_local() takes a type, such as "
+           "CLWRAP_FLOAT, and a count";
+  if ((arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST)
       && !clwrap_type_is_valid (arg->type))
     return "was given memory of no known type; for a void pointer, name one in clwrap_arg_host()";
   return NULL;
