@@ -46,11 +46,45 @@ test_wrong_calls_are_refused ()
                 CLWRAP_ERROR_ARGUMENT, "*a bare pointer*");
 }
 
+static void
+test_enums_are_numbers ()
+{
+  enum class Shade : unsigned char
+  {
+    none,
+    dark = 77
+  };
+  Rig *rig = rig_get ("arguments.cl", TRUE);
+  g_autoptr (GError) error = nullptr;
+  Shade shade = Shade::none;
+  float out = 0;
+
+  assert_ok (clwrap_kernel_run (rig_kernel (rig, "first_byte"), clwrap_range_1d (1), &error,
+                                nullptr, clwrap_host_out (&shade, 1)));
+  g_assert_true (shade == Shade::dark);
+  assert_ok (clwrap_kernel_run (rig_kernel (rig, "store"), clwrap_range_1d (1), &error, shade,
+                                clwrap_host_out (&out, 1)));
+  g_assert_cmpfloat (out, ==, 77);
+}
+
+static void
+test_flags_combine ()
+{
+  g_autoptr (GError) error = nullptr;
+  g_autoptr (ClwrapSampler) sampler = nullptr;
+
+  assert_ok (sampler = clwrap_sampler_new (
+                 CLWRAP_ADDRESS_REPEAT, CLWRAP_SAMPLER_LINEAR | CLWRAP_SAMPLER_NORMALIZED, &error));
+  g_assert_cmpint (CLWRAP_DEBUG_LAUNCHES | CLWRAP_DEBUG_CACHE | CLWRAP_DEBUG_SYNC, ==, 13);
+}
+
 int
 main (int argc, char **argv)
 {
   support_init (&argc, &argv);
   g_test_add_func ("/cxx/every-kind-of-argument", test_every_kind_of_argument);
   g_test_add_func ("/cxx/wrong-calls-are-refused", test_wrong_calls_are_refused);
+  g_test_add_func ("/cxx/enums-are-numbers", test_enums_are_numbers);
+  g_test_add_func ("/cxx/flags-combine", test_flags_combine);
   return rig_run_tests ();
 }

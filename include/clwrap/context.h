@@ -114,4 +114,6 @@ CLWRAP_API void clwrap_context_set_cache_max_size (ClwrapContext *context, guint
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapContext, clwrap_context_unref)
 
+CLWRAP_FLAGS_ (ClwrapDebugFlags)
+
 G_END_DECLS

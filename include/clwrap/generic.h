@@ -60,7 +60,18 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
 #define CLWRAP_CALL_(function, leading, ...) \
   function (CLWRAP_OPEN_ leading, \
             (const ClwrapArg[]) { CLWRAP_EACH_ (CLWRAP_COUNT_ (__VA_ARGS__), __VA_ARGS__) }, \
-            CLWRAP_COUNT_ (__VA_ARGS__), (CLWRAP_FIRST_ (__VA_ARGS__, ~)))
+            CLWRAP_COUNT_ (__VA_ARGS__), CLWRAP_ERROR_IN_ (CLWRAP_FIRST_ (__VA_ARGS__, ~)))
+
+/* C would take an argument in the error's place with no more than a warning. */
+#define CLWRAP_NOT_ERROR_CASE_(c_type, type, maker) c_type: 0,
+#define CLWRAP_ERROR_IN_(error) \
+  ((void) sizeof (struct { \
+     _Static_assert (_Generic ((error), CLWRAP_NUMBERS_ (CLWRAP_NOT_ERROR_CASE_) \
+                               ClwrapArray *: 0, ClwrapImage *: 0, ClwrapSampler *: 0, \
+                               ClwrapArg: 0, GError *: 0, default: 1), \
+                     "a GError **, or NULL, comes before the arguments"); \
+     char unused; \
+   }), (error))
 #define CLWRAP_OPEN_(...) __VA_ARGS__
 #define CLWRAP_FIRST_(first, ...) first
 #define CLWRAP_COUNT_(...) CLWRAP_PICK_ (__VA_ARGS__, \
@@ -111,6 +122,8 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
 /** @cond */
 extern "C++" {
 
+#include <type_traits>
+
 #define CLWRAP_OVERLOADS_(c_type, type, maker) \
   static inline ClwrapArg clwrap_arg (c_type number) { return maker (number); } \
   static inline ClwrapType clwrap_type_at_ (const c_type *) { return type; }
@@ -126,7 +139,26 @@ static inline ClwrapArg clwrap_arg (decltype (nullptr)) { return clwrap_arg_poin
 static inline ClwrapArg clwrap_arg (const void *pointer) { return clwrap_arg_pointer (pointer); }
 
 static inline ClwrapType clwrap_type_at_ (const void *) { return 0; }
-template <typename T> static inline ClwrapType clwrap_type_at_ (const T *) { return CLWRAP_STRUCT (T); }
+
+template <typename T>
+static inline typename std::enable_if<!std::is_enum<T>::value, ClwrapType>::type
+clwrap_type_at_ (const T *) { return CLWRAP_STRUCT (T); }
+
+/* As in C, an enum is its integer type. */
+template <typename T>
+static inline typename std::enable_if<std::is_enum<T>::value, ClwrapType>::type
+clwrap_type_at_ (const T *)
+{
+  return clwrap_type_at_ (static_cast<const typename std::underlying_type<T>::type *> (nullptr));
+}
+
+template <typename T>
+static inline typename std::enable_if<std::is_enum<T>::value, ClwrapArg>::type
+clwrap_arg (T value)
+{
+  return clwrap_arg (static_cast<typename std::underlying_type<T>::type> (value));
+}
+
 template <typename T> static T *clwrap_decay_ (T *);
 #define CLWRAP_TYPE_AT(pointer) \
   clwrap_type_at_ (static_cast<decltype (clwrap_decay_ (pointer))> (nullptr))

@@ -94,4 +94,7 @@ CLWRAP_API void clwrap_sampler_unref (ClwrapSampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapImage, clwrap_image_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapSampler, clwrap_sampler_unref)
 
+CLWRAP_FLAGS_ (ClwrapImageFlags)
+CLWRAP_FLAGS_ (ClwrapSamplerFlags)
+
 G_END_DECLS

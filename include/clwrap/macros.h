@@ -14,4 +14,15 @@
 #else
 #define CLWRAP_UNREAD_(position)
 #endif
+
+/* C++ makes an int of `A | B`, and does not convert that back. */
+#ifdef __cplusplus
+#define CLWRAP_FLAGS_(Flags)                                \
+  extern "C++" constexpr Flags operator| (Flags a, Flags b) \
+  {                                                         \
+    return Flags (guint (a) | guint (b));                   \
+  }
+#else
+#define CLWRAP_FLAGS_(Flags)
+#endif
 /** @endcond */

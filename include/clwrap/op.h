@@ -75,4 +75,6 @@ CLWRAP_API void clwrap_op_unref (ClwrapOp *op);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapOp, clwrap_op_unref)
 
+CLWRAP_FLAGS_ (ClwrapOpFlags)
+
 G_END_DECLS

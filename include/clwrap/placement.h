@@ -96,4 +96,7 @@ CLWRAP_API void clwrap_context_set_pool_limit (ClwrapContext *context, guint64 b
 
 /** @} */
 
+CLWRAP_FLAGS_ (ClwrapFetchFlags)
+CLWRAP_FLAGS_ (ClwrapDropFlags)
+
 G_END_DECLS

@@ -66,6 +66,23 @@ umbrella () {
   cc -M -Iinclude -I"$builddir/include" $dependencies include/clwrap.h | awk '/CL\/cl/'
 }
 
+# Compiles a call whose arguments after the range are $1.
+compile_call () {
+  # shellcheck disable=SC2086 # a list of flags
+  echo "int f (ClwrapKernel *k, ClwrapRange r, ClwrapArray *x, GError *e)
+        { return clwrap_kernel_run (k, r, $1); }" |
+    cc -x c -std=c11 -pedantic -fsyntax-only -Iinclude -I"$builddir/include" $dependencies \
+      -include clwrap.h - 2>&1
+}
+
+misplaced_errors () {
+  compile_call '&e, 2, x'
+  compile_call 'NULL'
+  for arguments in '2, x' 'x, &e' 'e, x'; do
+    compile_call "$arguments" | grep -q 'error.*comes before' || echo "$arguments compiles"
+  done
+}
+
 for compiler in gcc:c g++:c++ clang:c clang++:c++; do
   language=${compiler#*:}
   compiler=${compiler%:*}
@@ -76,6 +93,7 @@ for compiler in gcc:c g++:c++ clang:c clang++:c++; do
     skip "/api/headers-compile-alone/$compiler" "$compiler is not installed"
   fi
 done
+expect_silence /api/a-misplaced-error-does-not-compile misplaced_errors
 expect_silence /api/one-header-has-all-but-opencl umbrella
 expect_silence /api/comments-state-ownership-threads-and-errors undocumented
 expect_silence /api/exports-are-the-declared-functions exports_differ
