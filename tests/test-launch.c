@@ -42,7 +42,7 @@ static int
 survey (Rig *own, ClwrapRange range, gsize items)
 {
   g_autoptr (GError) error = NULL;
-  int out[3];
+  int out[3] = { 0 };
 
   assert_ok (clwrap_kernel_run (rig_kernel (own, "survey"), range, &error, clwrap_host_out (out, 3),
                                 items));
@@ -183,6 +183,43 @@ test_caps (void)
       "*10 work-groups are past the context's cap of 5");
 }
 
+/* Each fits only with groups of another shape than the first choice. */
+static void
+test_groups_are_shaped_to_fit_the_cap (void)
+{
+  g_autoptr (Rig) own = rig_new (support_context (), "launches.cl");
+
+  clwrap_context_set_max_group_size (own->context, 64);
+  clwrap_context_set_max_group_count (own->context, 9);
+  check_visits (own, clwrap_range_rounded_up (clwrap_range_2d (64, 9)), (gsize[3]){ 0 },
+                (gsize[3]){ 64, 9, 1 });
+  clwrap_context_set_max_group_count (own->context, 3);
+  check_visits (own, clwrap_range_2d (3, 64), (gsize[3]){ 0 }, (gsize[3]){ 3, 64, 1 });
+}
+
+static void
+test_a_kernel_for_a_line_refuses_a_matrix (void)
+{
+  g_autoptr (ClwrapArray) line = new_array (rig ()->context, CLWRAP_INT, 12);
+  g_autoptr (ClwrapArray) matrix = clwrap_array_reshape (line, 3, 4, NULL);
+  ClwrapKernel *fill = rig_kernel (rig (), "fill");
+  g_autoptr (GError) error = NULL;
+  int sum = 0;
+
+  out_of_range (clwrap_kernel_run (fill, clwrap_range_for (matrix), &error, matrix, 7),
+                "fill (launches.cl): the range is 4 x 3, but*clwrap_range_1d (12)*");
+  out_of_range (clwrap_kernel_run (fill, clwrap_range_3d (4, 1, 2), &error, matrix, 7),
+                "*4 x 1 x 2*");
+  check_series (line, 0, 0);
+  assert_ok (clwrap_kernel_run (fill, clwrap_range_2d (12, 1), &error, matrix, 7));
+  check_series (line, 7, 0);
+
+  /* With an atomic, each row has an effect of its own. */
+  assert_ok (clwrap_kernel_run (rig_kernel (rig (), "total"), clwrap_range_for (matrix), &error,
+                                matrix, clwrap_host_out (&sum, 1)));
+  g_assert_cmpint (sum, ==, 12 * 7);
+}
+
 static void
 test_largest_group_runs (void)
 {
@@ -271,6 +308,10 @@ main (int argc, char **argv)
   g_test_add_func ("/launch/required-group-is-the-default", test_required_group_is_the_default);
   g_test_add_func ("/launch/bad-ranges", test_bad_ranges);
   g_test_add_func ("/launch/caps", test_caps);
+  g_test_add_func ("/launch/groups-are-shaped-to-fit-the-cap",
+                   test_groups_are_shaped_to_fit_the_cap);
+  g_test_add_func ("/launch/a-kernel-for-a-line-refuses-a-matrix",
+                   test_a_kernel_for_a_line_refuses_a_matrix);
   g_test_add_func ("/launch/largest-group-runs", test_largest_group_runs);
   rig_add_both_ways ("/launch/threads-share-a-kernel", test_threads_share_a_kernel);
   rig_add_both_ways ("/launch/a-new-buffer-is-always-set", test_a_new_buffer_is_always_set);

@@ -467,6 +467,42 @@ test_which_kernels_see_the_grid (void)
     }
 }
 
+static void
+test_which_kernels_ask_only_for_x (void)
+{
+  static const struct
+  {
+    gboolean only_x;
+    const char *text;
+  } cases[] = {
+    { TRUE, "kernel void k (global int *x) { x[get_global_id(0)] = 1; }" },
+    { TRUE, "#define I get_global_id ( 0 )\nint f (void) { return I; }\n"
+            "kernel void j (void) { get_global_id (1); }\nkernel void k (void) { f (); }" },
+    { FALSE, "kernel void k (global int *x) { *x = 1; }" },
+    { FALSE, "kernel void k (void) { get_global_id (0); get_global_id (1); }" },
+    { FALSE, "kernel void k (void) { get_global_id (0); get_global_id (0 + 1); }" },
+    { FALSE, "kernel void k (void) { get_global_id (0); get_global_id (01); }" },
+    { FALSE, "kernel void k (void) { get_global_id (0); get_local_id (1); }" },
+    { FALSE, "kernel void k (void) { get_global_id (0); get_global_linear_id (); }" },
+    { FALSE, "#define ID get_global_id\nkernel void k (void) { get_global_id (0); ID (1); }" },
+    { FALSE, "int f (int d) { return get_global_id (d); }\n"
+             "kernel void k (void) { get_global_id (0); f (1); }" },
+    { FALSE, "kernel void k (global int *x) { atomic_inc (&x[get_global_id (0)]); }" },
+    { FALSE, "kernel void k (void) { printf (\"%d\", get_global_id (0)); }" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      ClwrapSignature signature = { .name = "k", .only_x = !cases[i].only_x };
+      g_autoptr (GPtrArray) signatures = g_ptr_array_new ();
+
+      g_ptr_array_add (signatures, &signature);
+      clwrap_grid_analyse (cases[i].text, signatures);
+      if (signature.only_x != cases[i].only_x)
+        g_test_fail_printf ("wrong answer for case %zu", i);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -485,6 +521,7 @@ main (int argc, char **argv)
   g_test_add_func ("/source/log-of-pocl-takes-the-usual-form",
                    test_log_of_pocl_takes_the_usual_form);
   g_test_add_func ("/source/which-kernels-see-the-grid", test_which_kernels_see_the_grid);
+  g_test_add_func ("/source/which-kernels-ask-only-for-x", test_which_kernels_ask_only_for_x);
   g_test_add_func ("/options/flags-become-text", test_flags_become_text);
   g_test_add_func ("/options/bad-options-are-named", test_bad_options_are_named);
   return support_run ();

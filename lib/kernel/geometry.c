@@ -133,9 +133,13 @@ check_group (const ClwrapFunction *function, const ClwrapGeometry *geometry, GEr
                          size, whose, limit);
 }
 
+/* Sets the local size, with at most `widest` items along x. */
+typedef void (*GroupChooser) (const ClwrapFunction *function, ClwrapGeometry *geometry,
+                              gsize widest);
+
 /* For a range that may be rounded up: powers of two, no longer than each side needs. */
 static void
-choose_round_group (const ClwrapFunction *function, ClwrapGeometry *geometry)
+choose_round_group (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize widest)
 {
   gsize room = clwrap_geometry_group_limit (function);
 
@@ -145,9 +149,8 @@ choose_round_group (const ClwrapFunction *function, ClwrapGeometry *geometry)
     {
       gsize most = MIN (room, axis_limit (function, i)), side = 1;
 
-      /* Neighbours along y often share data, so a tile beats a line. */
-      if (i == 0 && geometry->global[1] >= 8)
-        most = MIN (most, 32);
+      if (i == 0)
+        most = MIN (most, widest);
       while (side * 2 <= most && side < geometry->global[i])
         side *= 2;
       geometry->local[i] = side;
@@ -165,15 +168,48 @@ largest_divisor (gsize number, gsize most, gsize least)
 }
 
 static void
-choose_dividing_group (const ClwrapFunction *function, ClwrapGeometry *geometry)
+choose_dividing_group (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize widest)
 {
   gsize room = clwrap_geometry_group_limit (function);
 
   for (guint i = 0; i < 3; i++)
     {
+      gsize most = MIN (room, axis_limit (function, i));
+
       geometry->local[i] =
-          largest_divisor (geometry->global[i], MIN (room, axis_limit (function, i)), 1);
+          largest_divisor (geometry->global[i], i == 0 ? MIN (most, widest) : most, 1);
       room /= geometry->local[i];
+    }
+}
+
+/* A double, since the sizes have not been checked for overflow yet. */
+static double
+count_groups (const ClwrapGeometry *geometry)
+{
+  double groups = 1;
+
+  for (guint i = 0; i < 3; i++)
+    {
+      gsize global = geometry->global[i], local = geometry->local[i];
+      gsize along = global / local + (global % local != 0);
+
+      groups *= (double) along;
+    }
+  return groups;
+}
+
+/* For a context that caps their number.  A narrower group leaves more room along y and z. */
+static void
+choose_fewest_groups (const ClwrapFunction *function, ClwrapGeometry *geometry, GroupChooser choose)
+{
+  ClwrapGeometry other = *geometry;
+
+  choose (function, geometry, G_MAXSIZE);
+  for (gsize widest = geometry->local[0] / 2; geometry->dimensions > 1 && widest > 0; widest /= 2)
+    {
+      choose (function, &other, widest);
+      if (count_groups (&other) < count_groups (geometry))
+        *geometry = other;
     }
 }
 
@@ -241,10 +277,10 @@ choose_exact_group (ClwrapFunction *function, ClwrapGeometry *geometry)
   const ClwrapContext *context = function->context;
   gsize x = geometry->global[0],
         limit = MIN (clwrap_geometry_group_limit (function), axis_limit (function, 0));
-  gsize width = MIN (limit, GOOD_GROUP), cap = context->max_group_size;
+  gsize width = CLAMP (limit, 1, GOOD_GROUP), cap = context->max_group_size;
 
   if (context->max_group_count != 0)
-    choose_dividing_group (function, geometry);
+    choose_fewest_groups (function, geometry, choose_dividing_group);
   else if (compiles_per_size (function) && sizes_keep_changing (function, geometry))
     choose_common_group (function, geometry, limit);
   else if (geometry->items >= SPLIT_THRESHOLD && x % FAIR_GROUP != 0 && x > width
@@ -253,7 +289,7 @@ choose_exact_group (ClwrapFunction *function, ClwrapGeometry *geometry)
            && largest_divisor (x, width, width / 2) == width / 2)
     split (function, geometry, width);
   else if (cap != 0 && cap < device_limit (function))
-    choose_dividing_group (function, geometry);
+    choose_dividing_group (function, geometry, G_MAXSIZE);
 }
 
 static gboolean
@@ -302,6 +338,19 @@ count_items (const ClwrapFunction *function, ClwrapGeometry *geometry, GError **
   return TRUE;
 }
 
+/* Every row would do the same work on the same elements, at the same time. */
+static gboolean
+refuse_rows (const ClwrapGeometry *geometry, GError **error)
+{
+  g_autofree char *size = clwrap_geometry_format (geometry->global, geometry->dimensions);
+
+  return clwrap_fail (
+      error, CLWRAP_ERROR_RANGE,
+      "the range is %s, but the kernel asks only for get_global_id (0), so it would "
+      "repeat the first row; use clwrap_range_1d (%zu) to number them all",
+      size, geometry->items);
+}
+
 static G_GNUC_NO_INLINE gboolean
 plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geometry, GError **error)
 {
@@ -313,12 +362,20 @@ plan (ClwrapFunction *function, const ClwrapRange *range, ClwrapGeometry *geomet
   if (geometry->local[0] == 0 && (range->flags & CLWRAP_RANGE_IN_GROUPS))
     return clwrap_fail (error, CLWRAP_ERROR_RANGE, "a range in work-groups needs a local size");
   if (geometry->local[0] == 0 && (range->flags & CLWRAP_RANGE_ROUND_UP))
-    choose_round_group (function, geometry);
+    {
+      /* Neighbours along y often share data, so a tile beats a line. */
+      if (cap == 0)
+        choose_round_group (function, geometry, geometry->global[1] >= 8 ? 32 : G_MAXSIZE);
+      else
+        choose_fewest_groups (function, geometry, choose_round_group);
+    }
   if (geometry->local[0] != 0
       && (!check_group (function, geometry, error) || !fit_to_groups (range, geometry, error)))
     return FALSE;
   if (!count_items (function, geometry, error))
     return FALSE;
+  if (G_UNLIKELY (geometry->items > geometry->global[0] && function->signature->only_x))
+    return refuse_rows (geometry, error);
   if (geometry->items > 0 && geometry->local[0] == 0)
     choose_exact_group (function, geometry);
   if (G_LIKELY (cap == 0 || geometry->items == 0 || geometry->local[0] == 0))

@@ -9,7 +9,9 @@
 typedef enum
 {
   SEES = 1 << 0,
-  SHAPES = 1 << 1, /* a macro that may expand to braces or a semicolon */
+  SHAPES = 1 << 1,     /* a macro that may expand to braces or a semicolon */
+  ASKS_X = 1 << 2,     /* get_global_id (0) */
+  TELLS_ROWS = 1 << 3, /* any other id, or an effect that shows how often it ran */
 } Mark;
 
 /* A name, or a piece of the top level. */
@@ -124,6 +126,29 @@ use (Node *user, Node *used)
     g_ptr_array_add (used->users, user);
 }
 
+/* Notes that user has the name at text, which goes on to the end of its line. */
+static Node *
+use_name (Graph *graph, Node *user, const char *text, gsize length)
+{
+  Node *node = node_named (graph, text, length);
+  const char *word = graph->word->str, *rest = text + length;
+
+  use (user, node);
+  if (g_str_equal (word, "get_global_id"))
+    {
+      const char *wanted = "(0)";
+
+      for (; *wanted != '\0' && *(rest = clwrap_skip_space (rest)) == *wanted; wanted++)
+        rest++;
+      user->marks |= *wanted == '\0' ? ASKS_X : TELLS_ROWS;
+    }
+  else if (g_str_has_prefix (word, "atom_") || g_str_has_prefix (word, "atomic_")
+           || strstr (word, "_pipe") != NULL || g_str_equal (word, "printf")
+           || g_str_equal (word, "enqueue_kernel"))
+    user->marks |= TELLS_ROWS;
+  return node;
+}
+
 static void
 spread (Graph *graph, Mark mark)
 {
@@ -182,7 +207,7 @@ read_macro (Graph *graph, const char *text)
       char c = punctuation (text, length = clwrap_token_length (text));
 
       if (clwrap_identifier_length (text) > 0)
-        use (macro, node_named (graph, text, length));
+        use_name (graph, macro, text, length);
       else if (strncmp (text, "##", 2) == 0 || strncmp (text, "%:", 2) == 0)
         macro->marks |= SEES | SHAPES; /* pasting can spell any name */
       else if (c == '{' || c == ';')
@@ -251,14 +276,14 @@ read_parenthesis (Graph *graph)
 static void
 read_token (Graph *graph, const char *token, gsize length)
 {
-  Node *word = clwrap_identifier_length (token) > 0 ? node_named (graph, token, length) : NULL;
+  Node *word = NULL;
   gboolean in_head = graph->closers->str[0] != '}';
   char c = punctuation (token, length);
 
   if (graph->piece == NULL)
     use (graph->text, graph->piece = node_new (graph));
-  if (word != NULL)
-    use (graph->piece, word);
+  if (clwrap_identifier_length (token) > 0)
+    word = use_name (graph, graph->piece, token, length);
   if (in_head
       && ((word != NULL && (word->marks & SHAPES)) || (c == ',' && graph->closers->len == 0)))
     graph->odd = TRUE;
@@ -327,14 +352,19 @@ clwrap_grid_analyse (const char *text, GPtrArray *signatures)
   spread (&graph, SHAPES);
   read_code (&graph, text);
   spread (&graph, SEES);
+  spread (&graph, ASKS_X);
+  spread (&graph, TELLS_ROWS);
 
   for (guint i = 0; i < signatures->len; i++)
     {
       ClwrapSignature *signature = signatures->pdata[i];
       const Node *node = g_hash_table_lookup (by_name, signature->name);
+      guint marks;
 
       if (graph.blurred || node == NULL || !node->function)
         node = graph.text;
-      signature->sees_grid = ((node->marks | graph.anywhere->marks) & SEES) != 0;
+      marks = node->marks | graph.anywhere->marks;
+      signature->sees_grid = (marks & SEES) != 0;
+      signature->only_x = (marks & (SEES | ASKS_X | TELLS_ROWS)) == ASKS_X;
     }
 }

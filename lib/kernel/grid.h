@@ -3,5 +3,5 @@
 
 #include "kernel/signature.h"
 
-/* Sets sees_grid in an array of ClwrapSignature.  text must include nothing. */
+/* Sets sees_grid and only_x in an array of ClwrapSignature.  text must include nothing. */
 void clwrap_grid_analyse (const char *text, GPtrArray *signatures);

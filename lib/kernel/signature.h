@@ -40,4 +40,7 @@ typedef struct
   /* FALSE only if nothing that the kernel can reach asks about the grid beyond get_global_id() and
    * get_work_dim(), so that it cannot tell one launch from two with offsets. */
   gboolean sees_grid;
+  /* TRUE only if it asks for get_global_id (0) and nothing else about the grid, and has no atomics
+   * or printf, so that work-items that differ only along y or z do the very same. */
+  gboolean only_x;
 } ClwrapSignature;

@@ -4,6 +4,10 @@
 #include "base/type.h"
 #include "kernel/text.h"
 
+/* How a cache entry says what a kernel asks about the grid. */
+#define SEES_GRID 1
+#define ONLY_X 2
+
 /* PoCL's headers rename each built-in function with a macro, which also catches a kernel or a
  * parameter called step, length or dot. */
 static const char *
@@ -316,7 +320,10 @@ clwrap_signatures_pack (GPtrArray *signatures)
           g_variant_builder_add (&params, "(uubbbss)", param->kind, param->type, param->either_sign,
                                  param->reads, param->writes, param->name, param->declaration);
         }
-      g_variant_builder_add (&all, "(sba(uubbbss))", signature->name, signature->sees_grid,
+      g_variant_builder_add (&all, "(sya(uubbbss))", signature->name,
+                             signature->sees_grid ? SEES_GRID
+                             : signature->only_x  ? ONLY_X
+                                                  : 0,
                              &params);
     }
   return g_variant_builder_end (&all);
@@ -353,14 +360,15 @@ clwrap_signatures_unpack (GVariant *packed, const char *file)
       g_autoptr (GVariant) params = NULL;
       g_autofree char *name = NULL;
       ClwrapSignature *signature;
-      gboolean sees_grid;
+      guint8 grid;
 
-      g_variant_get_child (packed, i, "(sb@a(uubbbss))", &name, &sees_grid, &params);
+      g_variant_get_child (packed, i, "(sy@a(uubbbss))", &name, &grid, &params);
       signature = clwrap_signatures_add (signatures, as_written (name),
                                          (guint) g_variant_n_children (params));
       signature->symbol = g_steal_pointer (&name);
       signature->file = g_strdup (file);
-      signature->sees_grid = sees_grid;
+      signature->sees_grid = (grid & SEES_GRID) != 0;
+      signature->only_x = (grid & ONLY_X) != 0;
       unpack_params (signature, params);
     }
   clwrap_signatures_sort (signatures);

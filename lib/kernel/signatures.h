@@ -4,7 +4,7 @@
 #include "kernel/signature.h"
 #include "platform/context.h"
 
-#define CLWRAP_SIGNATURES_FORMAT "a(sba(uubbbss))"
+#define CLWRAP_SIGNATURES_FORMAT "a(sya(uubbbss))"
 
 /* A parameter whose type only the compiler knows. */
 typedef struct
