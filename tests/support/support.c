@@ -1,8 +1,10 @@
 #include "support/support.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <locale.h>
+#include <unistd.h>
 
 static char *scratch;
 static GString *log_text;
@@ -17,6 +19,18 @@ point_at_scratch (const char *variable, const char *name, gboolean overwrite)
   g_setenv (variable, path, overwrite);
 }
 
+/* PoCL-Remote hangs if standard input is at end of file, and GLib 2.74 gives a subprocess /dev/null
+ * even with G_TEST_SUBPROCESS_INHERIT_STDIN. */
+static void
+idle_standard_input (void)
+{
+  int ends[2];
+
+  g_assert_no_errno (pipe2 (ends, O_CLOEXEC));
+  g_assert_no_errno (dup2 (ends[0], STDIN_FILENO));
+  close (ends[0]);
+}
+
 void
 support_init (int *argc, char ***argv)
 {
@@ -28,6 +42,7 @@ support_init (int *argc, char ***argv)
   /* A subprocess works inside its parent's directory, and keeps the variables that it was given. */
   if (g_test_subprocess ())
     {
+      idle_standard_input ();
       scratch = g_strdup (g_getenv ("CLWRAP_TEST_SCRATCH"));
       return;
     }
