@@ -225,6 +225,46 @@ test_views_at_any_offset (gboolean zero_copy)
     g_assert_cmpint (values[i], ==, (i < N ? 101 : 0) + (i >= 3 && i < N + 3 ? 10 : 0));
 }
 
+/* Each view is aligned, and so can be a sub-buffer.  The launches are not waited for. */
+static void
+test_overlapping_views (gboolean zero_copy)
+{
+  enum
+  {
+    STEP = 1024,
+    LENGTH = 64 * STEP
+  };
+  Rig *rig = rig_for (zero_copy);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (GError) error = NULL;
+
+  for (int round = 0; round < 5; round++)
+    {
+      g_autoptr (ClwrapArray) array = new_iota (rig->context, LENGTH, 0);
+      g_autoptr (ClwrapArray) early = new_view (array, STEP, 2 * STEP);
+      g_autoptr (ClwrapArray) late = new_view (array, 2 * STEP, 2 * STEP);
+      g_autoptr (ClwrapArray) gaps = new_array (rig->context, CLWRAP_INT, 2 * STEP);
+      g_autofree int *expected = read_all (array);
+      g_autofree int *actual = NULL;
+
+      assert_ok (clwrap_kernel_run (rig_kernel (rig, "subtract"), clwrap_range_for (gaps), &error,
+                                    late, early, gaps));
+      check_series (gaps, STEP, 0);
+      for (int turn = 1; turn <= 100; turn++)
+        {
+          gsize start = STEP * (gsize) g_rand_int_range (random, 0, 62),
+                length = STEP * (gsize) g_rand_int_range (random, 1, 3);
+          g_autoptr (ClwrapArray) view = new_view (array, start, length);
+
+          add (rig, view, turn);
+          for (gsize i = start; i < start + length; i++)
+            expected[i] += turn;
+        }
+      actual = read_all (array);
+      assert_bytes (actual, expected, LENGTH * sizeof (int));
+    }
+}
+
 static void
 test_rectangles_are_packed_for_kernels (gboolean zero_copy)
 {
@@ -401,6 +441,7 @@ main (int argc, char **argv)
   rig_add_both_ways ("/array/wrapped-memory-is-current-at-release",
                      test_wrapped_memory_is_current_at_release);
   rig_add_both_ways ("/array/gaps-of-a-pitch-are-untouched", test_gaps_of_a_pitch_are_untouched);
+  rig_add_both_ways ("/array/overlapping-views", test_overlapping_views);
   rig_add_both_ways ("/array/views-at-any-offset", test_views_at_any_offset);
   rig_add_both_ways ("/array/rectangles-are-packed-for-kernels",
                      test_rectangles_are_packed_for_kernels);

@@ -198,14 +198,52 @@ clwrap_block_get_part (ClwrapBlock *block, gsize offset, gsize size, ClwrapHandl
   return TRUE;
 }
 
+static void
+release_part (ClwrapBlock *block, guint index)
+{
+  const Part *part = &g_array_index (block->parts, Part, index);
+
+  block->released.start =
+      block->released.end > 0 ? MIN (block->released.start, part->offset) : part->offset;
+  block->released.end = MAX (block->released.end, part->offset + part->size);
+  clReleaseMemObject (part->handle.memory);
+  g_array_remove_index (block->parts, index);
+}
+
 void
 clwrap_block_trim_parts (ClwrapBlock *block, guint keep)
 {
   while (block->parts != NULL && block->parts->len > keep)
+    release_part (block, 0);
+}
+
+static gboolean
+spans_meet (ClwrapSpan a, ClwrapSpan b)
+{
+  return a.start < b.end && b.start < a.end;
+}
+
+gboolean
+clwrap_block_clear_way (ClwrapBlock *block, ClwrapSpan span, GError **error)
+{
+  for (guint i = block->parts != NULL ? block->parts->len : 0; i-- > 0;)
     {
-      clReleaseMemObject (g_array_index (block->parts, Part, 0).handle.memory);
-      g_array_remove_index (block->parts, 0);
+      const Part *part = &g_array_index (block->parts, Part, i);
+
+      if (part->offset == span.start && part->size == span.end - span.start)
+        return TRUE;
+      if (!spans_meet (span, (ClwrapSpan){ part->offset, part->offset + part->size }))
+        continue;
+      if (!clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, error))
+        return FALSE;
+      release_part (block, i);
     }
+  if (!spans_meet (span, block->released))
+    return TRUE;
+  if (!clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, error))
+    return FALSE;
+  block->released = (ClwrapSpan){ 0, 0 };
+  return TRUE;
 }
 
 static ClwrapUse *

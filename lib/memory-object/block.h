@@ -50,7 +50,8 @@ typedef struct
   guint event_credit; /* this many more launches on it get an event */
   ClwrapUse *uses;
   guint n_uses;
-  GArray *parts; /* its sub-buffers, the most recently used last */
+  GArray *parts;       /* its sub-buffers, the most recently used last */
+  ClwrapSpan released; /* around those that were released, and may still be in use */
 
   /* While a buffer aliases the host memory: what is mapped. */
   GPtrArray *windows;
@@ -85,6 +86,9 @@ void clwrap_block_set_memory (ClwrapBlock *block, cl_mem memory);
 gboolean clwrap_block_get_part (ClwrapBlock *block, gsize offset, gsize size, ClwrapHandle *handle,
                                 GError **error);
 void clwrap_block_trim_parts (ClwrapBlock *block, guint keep);
+
+/* Sees to it that no other sub-buffer overlaps the one for span, which can mean waiting. */
+gboolean clwrap_block_clear_way (ClwrapBlock *block, ClwrapSpan span, GError **error);
 
 /* Notes a command.  written is NULL for one that only reads. */
 ClwrapUse *clwrap_block_note (ClwrapBlock *block, ClwrapQueue *queue, guint64 serial,

@@ -222,9 +222,14 @@ clwrap_operation_open (ClwrapOperation *operation, GError **error)
       request->offset = region->offset - copy->extent.offset;
       if (!clwrap_transfer_open_device (copy, operation->context->queue, writes (request), error))
         return FALSE;
-      if (request->form == CLWRAP_AS_BUFFER && !clwrap_region_equal (region, &copy->extent)
-          && !clwrap_block_get_part (copy->block, request->offset, region->width, &request->handle,
-                                     error))
+      if (request->form != CLWRAP_AS_BUFFER || clwrap_region_equal (region, &copy->extent))
+        continue;
+      if ((operation->context->device->quirks & CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS)
+          && !clwrap_block_clear_way (
+              copy->block, (ClwrapSpan){ request->offset, request->offset + region->width }, error))
+        return FALSE;
+      if (!clwrap_block_get_part (copy->block, request->offset, region->width, &request->handle,
+                                  error))
         return FALSE;
     }
   operation->culprit = NULL;
@@ -251,6 +256,7 @@ prepare (ClwrapOperation *operation, GError **error)
 
   for (guint i = 0; i < operation->n_storages; i++)
     clwrap_storage_settle (operation->storages[i]);
+  clwrap_residency_plan (operation);
   for (ClwrapRequest *request = first; request < end && !operation->only_room; request++)
     {
       operation->culprit = request;

@@ -15,6 +15,7 @@ typedef struct
 
   /* Filled in by the operation. */
   gboolean locked;
+  gboolean apart; /* it may not be a sub-buffer */
   ClwrapCopy *copy;
   ClwrapHandle handle;
   gsize offset; /* in bytes, for CLWRAP_AS_SPAN */

@@ -19,16 +19,39 @@ is_whole (const ClwrapCopy *copy)
   return clwrap_region_size (&copy->extent) == copy->storage->size;
 }
 
+static gboolean
+needs_sub_buffer (const ClwrapRequest *request)
+{
+  return request->form == CLWRAP_AS_BUFFER
+         && request->array->region.width < request->array->storage->size;
+}
+
+void
+clwrap_residency_plan (ClwrapOperation *operation)
+{
+  ClwrapQuirks quirks = operation->context->device->quirks;
+  ClwrapRequest *first = operation->requests, *end = first + operation->n_requests;
+
+  for (ClwrapRequest *request = first; request < end; request++)
+    {
+      request->apart = (quirks & CLWRAP_QUIRK_BROKEN_SUB_BUFFERS) && needs_sub_buffer (request);
+      if (!(quirks & CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS) || !needs_sub_buffer (request))
+        continue;
+      for (const ClwrapRequest *earlier = first; earlier < request; earlier++)
+        request->apart |=
+            !earlier->apart && needs_sub_buffer (earlier)
+            && clwrap_array_overlap (earlier->array, request->array) == CLWRAP_OVERLAP_PARTIAL;
+    }
+}
+
 /* Whether a buffer that starts at the logical offset `base` can serve the request in place. */
 static gboolean
 lies_well (const ClwrapContext *context, const ClwrapRequest *request, gsize base)
 {
   const ClwrapRegion *region = &request->array->region;
 
-  if ((context->device->quirks & CLWRAP_QUIRK_BROKEN_SUB_BUFFERS)
-      && request->form == CLWRAP_AS_BUFFER && region->width < request->array->storage->size)
-    return FALSE;
-  return region->rows == 1 && request->form != CLWRAP_AS_IMAGE && region->offset >= base
+  return !request->apart && region->rows == 1 && request->form != CLWRAP_AS_IMAGE
+         && region->offset >= base
          && (request->form == CLWRAP_AS_SPAN
                  ? (region->offset - base) % CLWRAP_TYPE_SIZE (request->array->type) == 0
                  : (region->offset - base) % device_number (context, CLWRAP_DEVICE_ALIGNMENT) == 0);

@@ -3,6 +3,9 @@
 
 #include "memory-object/operation.h"
 
+/* Comes before the others. */
+void clwrap_residency_plan (ClwrapOperation *operation);
+
 /* Finds or makes request->copy, and pins it. */
 gboolean clwrap_residency_choose (ClwrapOperation *operation, ClwrapRequest *request,
                                   GError **error);

@@ -27,6 +27,8 @@ typedef enum
   /* A buffer's first contents are sent with the first command that uses it, and a read on another
    * queue does not wait for them. */
   CLWRAP_QUIRK_SENDS_CONTENTS_LATE = 1 << 9,
+  /* Sub-buffers that overlap give wrong values, and crash when one is released. */
+  CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS = 1 << 10,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

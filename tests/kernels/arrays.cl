@@ -24,6 +24,12 @@ copy_without_const (global int *from, global int *to)
 }
 
 kernel void
+subtract (global const int *a, global const int *b, global int *out)
+{
+  out[get_global_id (0)] = a[get_global_id (0)] - b[get_global_id (0)];
+}
+
+kernel void
 sum (global const int *x, int n, global int *total)
 {
   for (int i = 0; i < n; i++)
