@@ -77,7 +77,11 @@ follow (ClwrapContext *context, cl_event event)
   if (state > CL_COMPLETE
       && clEnqueueBarrierWithWaitList (context->queue->handle, 1, &event, NULL) == CL_SUCCESS)
     return TRUE;
-  return clWaitForEvents (1, &event) == CL_SUCCESS;
+  /* A refused wait is not a failed command, and would lose the borrower's work. */
+  if ((state = clWaitForEvents (1, &event)) != CL_SUCCESS
+      && state != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    state = clWaitForEvents (1, &event);
+  return state == CL_SUCCESS;
 }
 
 static void

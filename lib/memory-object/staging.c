@@ -160,7 +160,9 @@ clwrap_staging_run (ClwrapFamily *family, ClwrapQueue *queue, ClwrapDirection di
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job.staging->lock);
   gboolean succeeded = TRUE;
 
-  job.n_workers = equip (job.staging, family, clwrap_parallel_count (bytes));
+  job.n_workers = equip (
+      job.staging, family,
+      family->device->quirks & CLWRAP_QUIRK_NOT_THREAD_SAFE ? 1 : clwrap_parallel_count (bytes));
   clwrap_parallel_run (job.n_workers, work, &job);
   for (guint i = 0; i < job.n_workers; i++)
     {

@@ -29,6 +29,8 @@ typedef enum
   CLWRAP_QUIRK_SENDS_CONTENTS_LATE = 1 << 9,
   /* Sub-buffers that overlap give wrong values, and crash when one is released. */
   CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS = 1 << 10,
+  /* It crashes if two threads wait for commands at once, so the library starts none that do. */
+  CLWRAP_QUIRK_NOT_THREAD_SAFE = 1 << 11,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);
