@@ -256,6 +256,8 @@ test_threads_share_a_kernel (gboolean zero_copy)
   ClwrapKernel *fill = rig_kernel (own, "fill");
   GThread *threads[8];
 
+  if (support_lacks_threads ())
+    return;
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
     threads[i] = g_thread_new ("filler", fill_own_array, fill);
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)

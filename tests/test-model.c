@@ -30,7 +30,7 @@ test_sequences (gconstpointer data)
   if (only != NULL)
     first = (guint32) g_ascii_strtoull (only, NULL, 10);
   world =
-      world_new (proof_is_simulated () ? variant->flags & ~(guint) WORLD_LARGE : variant->flags);
+      world_new (support_is_simulated () ? variant->flags & ~(guint) WORLD_LARGE : variant->flags);
   for (guint i = 0; i < count; i++)
     world_run (world, first + i, 40, (Fault){ FAULT_NONE, 0 });
   tally = world_get_tally (world);

@@ -255,6 +255,7 @@ test_the_pool_gives_way (void)
   g_autoptr (GError) error = NULL;
   static const gsize sizes[] = { 40, 40, 50 };
 
+  clwrap_context_set_pool_limit (rig->context, 64 * MIB);
   for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
     {
       g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_UCHAR, sizes[i] * MIB);

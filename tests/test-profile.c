@@ -461,13 +461,8 @@ test_threads (Fixture *fixture, gconstpointer steady)
   g_autoptr (GPtrArray) launches = NULL;
   GThread *threads[4];
 
-  if (g_str_equal (clwrap_device_get_text (clwrap_context_get_device (fixture->context),
-                                           CLWRAP_DEVICE_PLATFORM_NAME),
-                   "Oclgrind"))
-    {
-      g_test_skip ("the driver cannot be waited for from several threads");
-      return;
-    }
+  if (support_lacks_threads ())
+    return;
   for (int i = 0; i < 4; i++)
     threads[i] = g_thread_new (NULL, work, fixture);
   while (clwrap_context_get_counter (fixture->context, CLWRAP_COUNTER_LAUNCHES) < 200)

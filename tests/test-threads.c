@@ -237,6 +237,8 @@ test_arrays (gconstpointer mode)
   g_autoptr (GError) error = NULL;
   Line line = { 0, 1, 0 };
 
+  if (support_lacks_threads ())
+    return;
   open_contexts (&shared, GPOINTER_TO_UINT (mode));
   assert_ok (shared.slices =
                  clwrap_array_new (shared.contexts[0], CLWRAP_INT, N_THREADS * 2 * SLICE, &error));
@@ -300,7 +302,8 @@ test_programs (void)
   g_autoptr (ClwrapContext) context = support_context ();
   Shared shared = { .contexts = { context } };
 
-  run_workers (&shared, build_programs);
+  if (!support_lacks_threads ())
+    run_workers (&shared, build_programs);
 }
 
 /* The threads store two results in one file, and each must find what it or another has stored. */
@@ -333,7 +336,8 @@ test_tuner (void)
   g_autoptr (ClwrapContext) second = support_context ();
   Shared shared = { .contexts = { first, second } };
 
-  run_workers (&shared, tune);
+  if (!support_lacks_threads ())
+    run_workers (&shared, tune);
 }
 
 static gpointer

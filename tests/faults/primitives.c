@@ -109,7 +109,7 @@ const Scenario primitive_scenarios[] = {
   { "map", map_in_place, SCENARIO_FRESH },
   { "reduce", reduce, SCENARIO_BOTH_MODES },
   { "scan", scan_in_place, SCENARIO_BOTH_MODES },
-  { "sort", sort_pairs, SCENARIO_BOTH_MODES },
+  { "sort", sort_pairs, SCENARIO_BOTH_MODES | SCENARIO_SLOW_TO_SIMULATE },
   { "select", select_in_place, 0 },
   { "histogram", histogram, 0 },
   { "permute", permute_in_place, 0 },

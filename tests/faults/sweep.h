@@ -20,6 +20,7 @@ enum
   SCENARIO_BOTH_MODES = 1 << 1,
   SCENARIO_IMAGES = 1 << 2,
   SCENARIO_SLOW = 1 << 3, /* only -m thorough tries every call; otherwise every few */
+  SCENARIO_SLOW_TO_SIMULATE = 1 << 4,
 };
 
 /* Registers a test for each scenario, up to one with no name. */

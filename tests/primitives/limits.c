@@ -261,11 +261,8 @@ test_threads (void)
   g_autoptr (ClwrapContext) context = fresh_context (FALSE);
   GThread *threads[4];
 
-  if (samples_are_small ())
-    {
-      g_test_skip ("the simulator lacks support for launches from several threads");
-      return;
-    }
+  if (support_lacks_threads ())
+    return;
   for (gsize k = 0; k < G_N_ELEMENTS (threads); k++)
     threads[k] = g_thread_new (NULL, sum_in_thread, context);
   for (gsize k = 0; k < G_N_ELEMENTS (threads); k++)

@@ -58,11 +58,7 @@ fresh_context (gboolean portable)
 void
 samples_start (void)
 {
-  g_autoptr (ClwrapContext) context = support_context ();
-
-  small = strstr (clwrap_device_get_text (clwrap_context_get_device (context), CLWRAP_DEVICE_NAME),
-                  "Oclgrind")
-          != NULL;
+  small = support_is_simulated ();
   for (int portable = FALSE; portable <= TRUE; portable++)
     contexts[portable] = fresh_context (portable);
 }

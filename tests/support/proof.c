@@ -25,29 +25,19 @@ proof_play (LayerRoles roles)
   return TRUE;
 }
 
-gboolean
-proof_is_simulated (void)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (ClwrapDevice) device = NULL;
-
-  assert_ok (device = clwrap_device_select (NULL, &error));
-  return g_str_equal (clwrap_device_get_text (device, CLWRAP_DEVICE_PLATFORM_NAME), "Oclgrind");
-}
-
 guint
 proof_rounds (guint usual)
 {
   /* GTest does not pass the mode on to a subprocess. */
   gboolean thorough = g_test_thorough () || g_strcmp0 (g_getenv ("CLWRAP_TEST_THOROUGH"), "1") == 0;
 
-  return MAX (usual * (thorough ? 20 : 1) / (proof_is_simulated () ? 40 : 1), 1);
+  return MAX (usual * (thorough ? 20 : 1) / (support_is_simulated () ? 40 : 1), 1);
 }
 
 guint
 proof_stride (guint usual)
 {
-  return g_test_thorough () ? 1 : usual * (proof_is_simulated () ? 7 : 1);
+  return g_test_thorough () ? 1 : usual * (support_is_simulated () ? 7 : 1);
 }
 
 void

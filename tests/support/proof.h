@@ -12,9 +12,6 @@ gboolean proof_in_subprocess (void);
  * here the result is FALSE. */
 gboolean proof_play (LayerRoles roles);
 
-/* Whether the default device is a simulator, which is some hundred times slower. */
-gboolean proof_is_simulated (void);
-
 /* How often to repeat something: fewer times on a simulator, and more with -m thorough. */
 guint proof_rounds (guint usual);
 

@@ -149,6 +149,25 @@ support_use_decimal_comma (void)
   g_assert_cmpstr (half = g_strdup_printf ("%.1f", 0.5), ==, "0,5");
 }
 
+gboolean
+support_is_simulated (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapDevice) device = NULL;
+
+  assert_ok (device = clwrap_device_select (NULL, &error));
+  return g_str_equal (clwrap_device_get_text (device, CLWRAP_DEVICE_PLATFORM_NAME), "Oclgrind");
+}
+
+gboolean
+support_lacks_threads (void)
+{
+  if (!support_is_simulated ())
+    return FALSE;
+  g_test_skip ("the driver lacks thread safety");
+  return TRUE;
+}
+
 static void
 collect (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level, const char *message,
          G_GNUC_UNUSED gpointer data)

@@ -29,6 +29,12 @@ gboolean support_lacks (ClwrapContext *context, const char *feature);
 /* Sets LC_NUMERIC to a locale that writes 0,5. */
 void support_use_decimal_comma (void);
 
+/* Whether the default device is Oclgrind's simulator, which is some hundred times slower. */
+gboolean support_is_simulated (void);
+
+/* Skips the test, and returns TRUE, if threads cannot share the default device's driver. */
+gboolean support_lacks_threads (void);
+
 /* Collects what the library logs, until support_log_end() returns it, one message to a line. */
 void support_log_begin (void);
 char *support_log_end (void);
