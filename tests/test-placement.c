@@ -268,6 +268,22 @@ test_the_pool_gives_way (void)
   g_assert_cmpuint (clwrap_context_get_memory_used (rig->context), ==, 0);
 }
 
+static void
+test_fill_one_view_as_two_types (gboolean zero_copy)
+{
+  ClwrapContext *context = rig_get ("arrays.cl", zero_copy)->context;
+  g_autoptr (ClwrapArray) whole = new_array (context, CLWRAP_INT, 16);
+  g_autoptr (ClwrapArray) ints = new_view (whole, 1, 4);
+  g_autoptr (ClwrapArray) quad =
+      clwrap_array_reinterpret (ints, CLWRAP_VECTOR (CLWRAP_INT, 4), NULL);
+  g_autoptr (GError) error = NULL;
+  const int lanes[] = { 5, 6, 7, 8 };
+
+  assert_ok (clwrap_array_fill (ints, context, lanes, &error));
+  assert_ok (clwrap_array_fill (quad, context, lanes, &error));
+  check_series (ints, 5, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -281,6 +297,7 @@ main (int argc, char **argv)
   rig_add_both_ways ("/placement/the-caller-changes-wrapped-memory",
                      test_the_caller_changes_wrapped_memory);
   rig_add_both_ways ("/placement/fill", test_fill);
+  rig_add_both_ways ("/placement/fill-one-view-as-two-types", test_fill_one_view_as_two_types);
   rig_add_both_ways ("/placement/copy-between-arrays", test_copy_between_arrays);
   rig_add_both_ways ("/placement/other-contexts-and-siblings", test_other_contexts_and_siblings);
   return rig_run_tests ();

@@ -183,7 +183,8 @@ commit_all (ClwrapOperation *operation, guint failures)
         note_suspect (operation, request);
       use = clwrap_operation_commit (context, operation->serial, request->copy, &array->region,
                                      writes (request));
-      if (!operation->torn)
+      /* A span's offset may not suit the next request, whose elements can be larger. */
+      if (!operation->torn && (request->form != CLWRAP_AS_SPAN || request->offset == 0))
         array->storage->memo =
             (ClwrapMemo){ .queue = context->queue,
                           .region = array->region,
@@ -196,7 +197,7 @@ commit_all (ClwrapOperation *operation, guint failures)
                           .use = use,
                           .handle = request->handle,
                           .offset = request->offset };
-      else if (writes (request))
+      else if (operation->torn && writes (request))
         {
           g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
 
