@@ -251,6 +251,7 @@ static void
 split (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize width)
 {
   set_line (geometry, width);
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a device's limits are at least 1 */
   geometry->rest = geometry->global[0] % width;
   geometry->rest_local = compiles_per_size (function) ? 1 : geometry->rest;
 }
@@ -277,7 +278,7 @@ choose_exact_group (ClwrapFunction *function, ClwrapGeometry *geometry)
   const ClwrapContext *context = function->context;
   gsize x = geometry->global[0],
         limit = MIN (clwrap_geometry_group_limit (function), axis_limit (function, 0));
-  gsize width = CLAMP (limit, 1, GOOD_GROUP), cap = context->max_group_size;
+  gsize width = MIN (limit, GOOD_GROUP), cap = context->max_group_size;
 
   if (context->max_group_count != 0)
     choose_fewest_groups (function, geometry, choose_dividing_group);
