@@ -336,6 +336,21 @@ test_host_memory (gboolean zero_copy)
 }
 
 static void
+test_lost_input_leaves_host_output_alone (gboolean zero_copy)
+{
+  Rig *own = rig_get ("arguments.cl", zero_copy);
+  g_autoptr (ClwrapArray) lost = new_iota (own->context, 4, 1);
+  _Alignas(4096) int out[4] = { 9, 9, 9, 9 };
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (clwrap_array_drop (lost, CLWRAP_HOST, CLWRAP_DROP_DISCARD, &error));
+  assert_fails (clwrap_kernel_run (rig_kernel (own, "scribble"), clwrap_range_1d (4), &error,
+                                   clwrap_host_out (out, 4), lost),
+                CLWRAP_ERROR_DATA_LOST, "*argument 1*");
+  g_assert_cmpint (out[0], ==, 9);
+}
+
+static void
 test_overlap (void)
 {
   const float values[] = { 1, 2, 3, 4 };
@@ -520,6 +535,8 @@ main (int argc, char **argv)
   g_test_add_func ("/arguments/void-null-and-plain-char", test_void_null_and_plain_char);
   g_test_add_func ("/arguments/local-and-constant-memory", test_local_and_constant_memory);
   rig_add_both_ways ("/arguments/host-memory", test_host_memory);
+  rig_add_both_ways ("/arguments/lost-input-leaves-host-output-alone",
+                     test_lost_input_leaves_host_output_alone);
   g_test_add_func ("/arguments/overlap", test_overlap);
   g_test_add_func ("/arguments/by-name-and-index", test_by_name_and_index);
   g_test_add_func ("/arguments/binding-leaves-the-handle-alone",

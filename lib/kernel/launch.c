@@ -129,6 +129,12 @@ clwrap_launch_enqueue (ClwrapLaunch *launch, cl_event *event)
   return enqueue (&launch->operation, event);
 }
 
+static inline gboolean
+is_host_output (const ClwrapSlot *slot)
+{
+  return slot->arg->tag == CLWRAP_ARG_HOST && slot->access == CLWRAP_OVERWRITE;
+}
+
 static inline void
 make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param, guint index)
 {
@@ -136,9 +142,7 @@ make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param
 
   request->array = slot->array;
   /* Host memory for output starts as zeros, which the device must be given. */
-  request->access = arg->tag == CLWRAP_ARG_HOST && slot->access == CLWRAP_OVERWRITE
-                        ? CLWRAP_READ_WRITE
-                        : slot->access;
+  request->access = is_host_output (slot) ? CLWRAP_READ_WRITE : slot->access;
   request->form = arg->tag == CLWRAP_ARG_IMAGE ? CLWRAP_AS_IMAGE : CLWRAP_AS_BUFFER;
   request->param = param->declaration;
   request->index = index;
@@ -159,6 +163,8 @@ gather (ClwrapLaunch *launch, GError **error)
       ClwrapSlot *slot = &launch->slots[i];
       const ClwrapArg *arg = slot->arg;
 
+      if (is_host_output (slot))
+        continue;
       if (slot->array != NULL && !clwrap_array_is_empty (slot->array))
         make_request (&operation->requests[operation->n_requests++], slot, &function->params[i], i);
       else if (G_UNLIKELY (arg->tag == CLWRAP_ARG_IMAGE))
@@ -175,6 +181,11 @@ gather (ClwrapLaunch *launch, GError **error)
           return FALSE;
         }
     }
+  /* These are cleared in place where memory is shared, so all that can be refused comes first. */
+  for (guint i = 0; i < function->n_params; i++)
+    if (is_host_output (&launch->slots[i]) && !clwrap_array_is_empty (launch->slots[i].array))
+      make_request (&operation->requests[operation->n_requests++], &launch->slots[i],
+                    &function->params[i], i);
   return TRUE;
 }
 
