@@ -78,7 +78,7 @@ test_good_launches_pass (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (ClwrapProfile) profile = clwrap_profile_start (NULL, &error);
   g_autoptr (ClwrapArray) view = clwrap_array_view (fixture->out, 3, 10, &error);
-  float host[N];
+  float host[N] = { [7] = -1 };
 
   assert_ok (COPY (N, clwrap_in (fixture->in), clwrap_overwrite (fixture->out), 0, NO_HOLE));
   g_assert_cmpfloat (element (fixture->out, N - 1), ==, N);

@@ -1,90 +1,6 @@
 /* Profiles and traces.  `test-profile --describe FILE` sums a trace up for the tests of examples.
  */
-#include <clwrap/interop.h>
-#include <locale.h>
-#include <malloc.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include "layer/layer.h"
-#include "tuning/trace.h"
-
-#define N 64
-#define STATISTIC(kind, label, statistic)                               \
-  clwrap_profile_get_statistic (profile, CLWRAP_ACTIVITY_##kind, label, \
-                                CLWRAP_STATISTIC_##statistic)
-
-static GError *error;
-
-typedef struct
-{
-  ClwrapContext *context;
-  ClwrapKernel *bump;
-  ClwrapArray *x;
-  char *path; /* for a trace */
-} Fixture;
-
-static ClwrapKernel *
-load_kernel (ClwrapContext *context, const char *name)
-{
-  g_autofree char *path = support_data_path ("tuning/profile.cl");
-  g_autoptr (ClwrapProgram) program = NULL;
-  ClwrapKernel *kernel;
-
-  assert_ok (program = clwrap_program_new_from_file (context, path, NULL, &error));
-  assert_ok (kernel = clwrap_kernel_new (program, name, &error));
-  return kernel;
-}
-
-static void
-set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autofree char *dir = support_make_dir ();
-
-  fixture->context = support_context ();
-  clwrap_context_set_zero_copy (fixture->context, FALSE);
-  fixture->bump = load_kernel (fixture->context, "bump");
-  assert_ok (fixture->x =
-                 clwrap_array_new_copy (fixture->context, CLWRAP_INT, N, (int[N]){ 0 }, &error));
-  fixture->path = g_build_filename (dir, "a trace é.json", NULL);
-}
-
-static void
-tear_down (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  clwrap_array_unref (fixture->x);
-  clwrap_kernel_unref (fixture->bump);
-  clwrap_context_unref (fixture->context);
-  g_free (fixture->path);
-}
-
-static void
-bump (Fixture *fixture, int times)
-{
-  for (int i = 0; i < times; i++)
-    assert_ok (clwrap_kernel_run (
-        fixture->bump, clwrap_range_with_local (clwrap_range_1d (N), 1, 1, 1), &error, fixture->x));
-}
-
-static void
-assert_bumped (Fixture *fixture, int times)
-{
-  int values[N];
-
-  assert_ok (clwrap_array_read (fixture->x, 0, N, values, &error));
-  g_assert_cmpint (values[N - 1], ==, times);
-}
-
-static ClwrapProfile *
-start (const char *path)
-{
-  ClwrapProfile *profile;
-
-  assert_ok (profile = clwrap_profile_start (path, &error));
-  return profile;
-}
+#include "tuning/profile-fixture.h"
 
 static cl_command_queue
 new_timed_queue (ClwrapContext *context)
@@ -404,19 +320,6 @@ test_any_label_in_any_locale (Fixture *fixture, G_GNUC_UNUSED gconstpointer data
 }
 
 static void
-make_regions (int first, int count)
-{
-  for (int i = first; i < first + count; i++)
-    {
-      char name[32];
-
-      g_snprintf (name, sizeof name, "region %d", i);
-      clwrap_profile_begin_region (name);
-      clwrap_profile_end_region ();
-    }
-}
-
-static void
 test_memory_is_bounded (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (ClwrapProfile) profile = start (fixture->path);
@@ -484,114 +387,6 @@ test_threads (Fixture *fixture, gconstpointer steady)
   g_assert_cmpuint (launches->len, ==, 200);
 }
 
-static void
-test_bad_files (void)
-{
-  g_autofree char *dir = support_make_dir ();
-  g_autofree char *path = support_write_file (
-      dir, "trace.json", "a longer file that was here before, and must not show through", -1);
-  g_autofree char *lost = g_build_filename (dir, "no", "trace.json", NULL);
-  g_autoptr (ClwrapProfile) profile = start (path);
-  g_autoptr (GPtrArray) slices = NULL;
-  struct rlimit before;
-
-  assert_fails (clwrap_profile_start (path, &error), CLWRAP_ERROR_BUSY,
-                "*trace.json: another profile*");
-  assert_fails (clwrap_profile_start (dir, &error), CLWRAP_ERROR_FILE, "*not a regular file");
-  assert_fails (clwrap_profile_start (lost, &error), CLWRAP_ERROR_FILE,
-                "*no/trace.json: No such file*");
-  g_setenv ("CLWRAP_TRACE", lost, TRUE);
-  assert_fails (clwrap_context_new (NULL, &error), CLWRAP_ERROR_FILE,
-                "CLWRAP_TRACE: *No such file*");
-  g_unsetenv ("CLWRAP_TRACE");
-
-  getrlimit (RLIMIT_FSIZE, &before);
-  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 100000, before.rlim_max });
-  make_regions (0, 5000);
-  setrlimit (RLIMIT_FSIZE, &before);
-  assert_fails (clwrap_profile_stop (profile, &error), CLWRAP_ERROR_FILE, "*File too large");
-  g_assert_cmpfloat (STATISTIC (REGION, NULL, COUNT), ==, 5000);
-  slices = trace_read (path);
-  g_assert_cmpuint (slices->len, >, 0);
-}
-
-/* The program knows nothing of the trace, and releases nothing. */
-static void
-run_unawares (gboolean abruptly)
-{
-  static Fixture fixture;
-
-  clwrap_profile_begin_region ("whole run");
-  set_up (&fixture, NULL);
-  bump (&fixture, 1000);
-  assert_bumped (&fixture, 1000);
-  if (abruptly)
-    _exit (0);
-  bump (&fixture, 1);
-  clFinish (clwrap_context_get_cl_queue (fixture.context));
-  exit (0);
-}
-
-static void
-test_environment (gconstpointer abruptly)
-{
-  g_autofree char *dir = NULL;
-  g_autofree char *path = NULL;
-  g_autoptr (GPtrArray) slices = NULL;
-  g_autoptr (GPtrArray) launches = NULL;
-
-  if (g_test_subprocess ())
-    run_unawares (abruptly != NULL);
-  dir = support_make_dir ();
-  path = g_build_filename (dir, "%s trace.json", NULL);
-  g_setenv ("CLWRAP_TRACE", path, TRUE);
-  g_test_trap_subprocess (NULL, 0, 0);
-  g_unsetenv ("CLWRAP_TRACE");
-  g_test_trap_assert_passed ();
-  slices = trace_read (path);
-  launches = trace_select (slices, "launch", "bump");
-  g_assert_cmpuint (launches->len, >, 400);
-  if (abruptly != NULL)
-    return;
-  g_assert_cmpuint (launches->len, ==, 1001);
-  g_assert_cmpstr (slice_text (launches->pdata[1000], "state"), ==, "unfinished");
-  g_assert_cmpfloat (slice_number (trace_only (slices, "region", "whole run"), "dur"), >, 0);
-}
-
-static void
-test_each_process_has_its_file (void)
-{
-  g_autoptr (ClwrapProfile) profile = NULL;
-  g_autoptr (GPtrArray) slices = NULL;
-  g_autoptr (GDir) listing = NULL;
-  g_autofree char *dir = NULL;
-  g_autofree char *path = NULL;
-  guint found = 0;
-
-  if (g_test_subprocess ())
-    {
-      make_regions (7, 1);
-      return;
-    }
-  dir = support_make_dir ();
-  path = g_build_filename (dir, "run.json", NULL);
-  profile = start (path);
-  g_setenv ("CLWRAP_TRACE", path, TRUE);
-  g_test_trap_subprocess (NULL, 0, 0);
-  g_unsetenv ("CLWRAP_TRACE");
-  g_test_trap_assert_passed ();
-  listing = g_dir_open (dir, 0, NULL);
-  for (const char *name; (name = g_dir_read_name (listing)) != NULL; found++)
-    {
-      g_autofree char *each = g_build_filename (dir, name, NULL);
-
-      slices = trace_read (each);
-      g_assert_cmpuint (slices->len, ==, g_pattern_match_simple ("run.*.json", name) ? 1 : 0);
-      g_clear_pointer (&slices, g_ptr_array_unref);
-    }
-  g_assert_cmpuint (found, ==, 2);
-}
-
 static int
 describe (const char *path)
 {
@@ -602,8 +397,6 @@ describe (const char *path)
             slice_text (slices->pdata[i], "cat"), slice_number (slices->pdata[i], "bytes"));
   return 0;
 }
-
-#define ADD(path, test, data) g_test_add ("/profile/" path, Fixture, data, set_up, test, tear_down)
 
 int
 main (int argc, char **argv)
@@ -624,10 +417,6 @@ main (int argc, char **argv)
   ADD ("memory-is-bounded", test_memory_is_bounded, NULL);
   ADD ("threads/one-steady-profile", test_threads, "");
   ADD ("threads/on-and-off", test_threads, NULL);
-  g_test_add_func ("/profile/bad-files", test_bad_files);
-  g_test_add_data_func ("/profile/environment/exit", NULL, test_environment);
-  g_test_add_data_func ("/profile/environment/abrupt-end", "", test_environment);
-  g_test_add_func ("/profile/environment/each-process-has-its-file",
-                   test_each_process_has_its_file);
+  add_trace_file_tests ();
   return support_run ();
 }

@@ -152,7 +152,8 @@ test_evolution_on_a_model (void)
         g_string_append_printf (record, "a=%d b=%d c=%d d=%d e=%d\t%d\n", a, b, c, d, e,
                                 time + g_rand_int_range (noise, 0, 4));
     }
-  assert_evolution_pays (path = support_write_file (dir, "record.txt", record->str, -1));
+  path = support_write_file (dir, "record.txt", record->str, -1);
+  assert_evolution_pays (path);
 }
 
 static void

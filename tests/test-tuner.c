@@ -1,109 +1,5 @@
 /* The autotuner on a device.  Most tests vary a callback's arguments, since that needs no build. */
-#include <clwrap/interop.h>
-#include <glib/gstdio.h>
-#include <math.h>
-#include <unistd.h>
-
-#include "layer/layer.h"
-#include "support/support.h"
-
-#define N 64
-
-static GError *error;
-
-typedef struct
-{
-  ClwrapContext *context;
-  char *dir; /* the cache's */
-  ClwrapTuner *tuner;
-  ClwrapArray *x, *y; /* both 1, 2, 3 and so on */
-
-  GString *log; /* a line for each candidate that was tried */
-  double least;
-  guint done, total, cancel_at;
-  guint runs;
-} Fixture;
-
-static gboolean
-note_progress (ClwrapCandidate *latest, ClwrapCandidate *best, guint done, guint total,
-               gpointer data)
-{
-  Fixture *fixture = data;
-  g_autofree char *values = clwrap_candidate_format (latest);
-  const GError *reason = clwrap_candidate_get_error (latest);
-
-  if (done == 1)
-    {
-      g_string_truncate (fixture->log, 0);
-      fixture->least = INFINITY;
-    }
-  g_assert_cmpuint (done, ==, done == 1 ? 1 : fixture->done + 1);
-  fixture->done = done;
-  fixture->total = total;
-  g_string_append_printf (fixture->log, "%s: %s\n", values,
-                          reason != NULL ? reason->message : "ok");
-  g_assert_true ((reason == NULL) == (clwrap_candidate_get_seconds (latest) > 0));
-  if (reason == NULL)
-    fixture->least = MIN (fixture->least, clwrap_candidate_get_seconds (latest));
-  g_assert_cmpfloat (best != NULL ? clwrap_candidate_get_seconds (best) : INFINITY, ==,
-                     fixture->least);
-  return done != fixture->cancel_at;
-}
-
-static void
-renew_tuner (Fixture *fixture, ClwrapBuildOptions *options)
-{
-  g_autofree char *path = support_data_path ("tuning/tuned.cl");
-
-  g_clear_pointer (&fixture->tuner, clwrap_tuner_unref);
-  fixture->tuner = clwrap_tuner_new (fixture->context, path, NULL, options);
-  clwrap_tuner_set_progress (fixture->tuner, note_progress, fixture);
-  clwrap_tuner_set_strategy (fixture->tuner, CLWRAP_STRATEGY_EXHAUSTIVE, 0);
-  clwrap_tuner_set_repeats (fixture->tuner, 1, 3);
-  fixture->done = 0;
-}
-
-static void
-set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  float values[N];
-
-  for (int i = 0; i < N; i++)
-    values[i] = (float) i + 1;
-  *fixture = (Fixture){ .context = support_context (),
-                        .dir = support_make_dir (),
-                        .log = g_string_new (NULL) };
-  clwrap_context_set_cache_dir (fixture->context, fixture->dir);
-  assert_ok (fixture->x =
-                 clwrap_array_new_copy (fixture->context, CLWRAP_FLOAT, N, values, &error));
-  assert_ok (fixture->y =
-                 clwrap_array_new_copy (fixture->context, CLWRAP_FLOAT, N, values, &error));
-  renew_tuner (fixture, NULL);
-}
-
-static void
-tear_down (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  float x[N], y[N];
-
-  assert_ok (clwrap_array_read (fixture->x, 0, N, x, &error)
-             && clwrap_array_read (fixture->y, 0, N, y, &error));
-  for (int i = 0; i < N; i++)
-    g_assert_true (x[i] == (float) i + 1 && y[i] == x[i]);
-  clwrap_array_unref (fixture->x);
-  clwrap_array_unref (fixture->y);
-  clwrap_tuner_unref (fixture->tuner);
-  clwrap_context_unref (fixture->context);
-  g_string_free (fixture->log, TRUE);
-  g_free (fixture->dir);
-  g_assert_cmpuint (layer_count (LAYER_LIVE_HANDLES), ==, 0);
-}
-
-static ClwrapRange
-items (gsize count)
-{
-  return clwrap_range_with_local (clwrap_range_1d (count), 1, 1, 1);
-}
+#include "tuning/tuner-fixture.h"
 
 static guint64
 counter (Fixture *fixture, ClwrapCounter which)
@@ -212,48 +108,6 @@ test_roles_shape_the_range (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
                                   clwrap_range_with_local (clwrap_range_3d (25, 7, 8), 5, 7, 0));
   g_assert_true (range.size[0] == 3 && range.size[1] == 7 && range.size[2] == 2);
   g_assert_true (range.local[0] == 5 && range.local[1] == 1 && range.local[2] == 1);
-}
-
-/* Adds 12 to y in `steps` launches.  With 5 or more, rounding makes that too little. */
-static gboolean
-add_in_steps (ClwrapCandidate *candidate, gpointer data, GError **failure)
-{
-  Fixture *fixture = data;
-  g_autoptr (ClwrapKernel) kernel =
-      clwrap_kernel_new (clwrap_candidate_get_program (candidate), "add", failure);
-  gint64 steps = clwrap_candidate_get (candidate, "steps");
-
-  fixture->runs++;
-  for (gint64 i = 0; i < steps; i++)
-    if (!clwrap_kernel_run (kernel, items (N), failure, fixture->y, 12 / steps))
-      return FALSE;
-  return TRUE;
-}
-
-static void
-add_steps (Fixture *fixture, gint64 last, gint64 default_value)
-{
-  clwrap_tuner_add_range (fixture->tuner, "steps", CLWRAP_ROLE_NONE, 1, last, 1, default_value);
-}
-
-static ClwrapCandidate *
-tune_with (Fixture *fixture, ClwrapRunFunc func)
-{
-  fixture->done = fixture->runs = 0;
-  return clwrap_tuner_tune_func (fixture->tuner, "twelve", func, fixture, &error,
-                                 clwrap_in (fixture->x), fixture->y);
-}
-
-/* Returns how many candidates were tried. */
-static guint
-tune_steps (Fixture *fixture)
-{
-  g_autoptr (ClwrapCandidate) best = NULL;
-
-  assert_ok (best = tune_with (fixture, add_in_steps));
-  g_assert_true (clwrap_candidate_is_from_file (best) == (fixture->done == 0));
-  g_assert_nonnull (clwrap_candidate_get_program (best));
-  return fixture->done;
 }
 
 static void
@@ -375,154 +229,6 @@ test_budgets_and_cancelling (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   g_assert_cmpuint (fixture->total, ==, 12);
 }
 
-static void
-test_stored_results (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_autofree char *path = g_build_filename (fixture->dir, "tuning.ini", NULL);
-  g_autofree char *log = NULL;
-
-  add_steps (fixture, 2, 1);
-  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_READ_ONLY);
-  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_CACHE);
-  support_log_begin ();
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-  assert_matches (log = support_log_end (),
-                  "tuning: twelve: no result*tuning: twelve: not stored: *read-only*");
-  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_ON);
-  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_CHECK);
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
-  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_NONE);
-
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-  renew_tuner (fixture, NULL);
-  add_steps (fixture, 2, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 0);
-  g_assert_cmpuint (fixture->runs, ==, 0);
-
-  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ N - 1 }, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 0);
-  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ N + 1 }, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-  clwrap_tuner_set_problem_size (fixture->tuner, NULL, 0);
-  clwrap_tuner_add_boolean (fixture->tuner, "idle", CLWRAP_ROLE_NONE, TRUE);
-  g_assert_cmpuint (tune_steps (fixture), ==, 4);
-  clwrap_build_options_define_int (options, "FLAW", 1);
-  renew_tuner (fixture, options);
-  add_steps (fixture, 2, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-
-  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_OFF);
-  g_assert_cmpuint (tune_steps (fixture), ==, 2);
-}
-
-static char *
-read_text (const char *path)
-{
-  char *text;
-
-  assert_ok (g_file_get_contents (path, &text, NULL, &error));
-  return text;
-}
-
-/* The committed file, for this device, with one more change. */
-static char *
-install_version_1 (Fixture *fixture, const char *old, const char *new)
-{
-  g_autofree char *committed = support_data_path ("tuning/version-1.ini");
-  g_autofree char *original = read_text (committed);
-  g_autoptr (GString) text = g_string_new (original);
-  char *path;
-
-  g_string_replace (
-      text, "A Device",
-      clwrap_device_get_text (clwrap_context_get_device (fixture->context), CLWRAP_DEVICE_NAME), 0);
-  g_assert_cmpuint (g_string_replace (text, old, new, 0), >, 0);
-  path = support_write_file (fixture->dir, "shipped é/results.ini", text->str, -1);
-  clwrap_tuner_set_file (fixture->tuner, path);
-  return path;
-}
-
-/* Version 1 is permanent: that file must never be changed to make this pass. */
-static void
-test_version_1 (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autoptr (ClwrapCandidate) stored = NULL;
-  g_autoptr (ClwrapCandidate) launch = NULL;
-  g_autofree char *path = install_version_1 (fixture, "\n", "\r\n");
-  g_autofree char *text = NULL;
-
-  add_steps (fixture, 5, 1);
-  assert_ok (stored = tune_with (fixture, add_in_steps));
-  g_assert_cmpuint (fixture->runs, ==, 0);
-  g_assert_cmpint (clwrap_candidate_get (stored, "steps"), ==, 4);
-  g_assert_cmpfloat (clwrap_candidate_get_seconds (stored), ==, 0.0005);
-  g_assert_cmpfloat (clwrap_candidate_get_gain (stored), ==, 2);
-
-  clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
-  tune_steps (fixture);
-  assert_matches (text = read_text (path),
-                  "*[result 1]*# A result without a Driver*[result 4]*Search=exhaustive, 5 of 5\n");
-
-  renew_tuner (fixture, NULL);
-  clwrap_tuner_set_file (fixture->tuner, path);
-  clwrap_tuner_add_boolean (fixture->tuner, "FLAW", CLWRAP_ROLE_DEFINE, FALSE);
-  clwrap_tuner_add_powers_of_two (fixture->tuner, "group", CLWRAP_ROLE_LOCAL_X, 1, 4, 1);
-  assert_ok (launch = clwrap_tuner_tune (fixture->tuner, "update", clwrap_range_1d (N), &error,
-                                         fixture->x, fixture->y, 0));
-  g_assert_true (clwrap_candidate_is_from_file (launch)
-                 && clwrap_candidate_get (launch, "FLAW") == 1);
-}
-
-static gboolean
-is_not_four (ClwrapCandidate *candidate, G_GNUC_UNUSED gpointer data)
-{
-  return clwrap_candidate_get (candidate, "steps") != 4;
-}
-
-static void
-test_stored_result_that_does_not_serve (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  add_steps (fixture, 5, 1);
-  g_free (install_version_1 (fixture, "steps=4\nSize=64", "steps=4\nSize=60"));
-  g_assert_cmpuint (tune_steps (fixture), ==, 0);
-  g_assert_cmpuint (fixture->runs, ==, 2);
-  g_free (install_version_1 (fixture, "steps=4\nSize=64", "steps=5\nSize=60"));
-  g_assert_cmpuint (tune_steps (fixture), ==, 5);
-  g_free (install_version_1 (fixture, "steps=4", "steps = 4"));
-  clwrap_tuner_set_constraint (fixture->tuner, is_not_four, NULL);
-  g_assert_cmpuint (tune_steps (fixture), ==, 4);
-
-  g_free (install_version_1 (fixture, "steps=4", "steps=9"));
-  assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_INVALID,
-                "*results.ini: the Values of twelve: '9' is not a value of steps");
-  clwrap_tuner_set_file (fixture->tuner, fixture->dir);
-  assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_FILE, "*is a directory");
-  g_assert_cmpuint (fixture->runs, ==, 0);
-}
-
-static void
-test_shipped_file (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
-{
-  g_autofree char *path = install_version_1 (fixture, "\n", "\n");
-  g_autofree char *before = read_text (path);
-  g_autofree char *after = NULL;
-
-  g_assert_no_errno (g_chmod (path, 0444));
-  if (g_access (path, W_OK) == 0)
-    {
-      g_test_skip ("this user can write to any file");
-      return;
-    }
-  add_steps (fixture, 5, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 0);
-  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ 1000 }, 1);
-  g_assert_cmpuint (tune_steps (fixture), ==, 5);
-  g_assert_cmpuint (tune_steps (fixture), ==, 0);
-  g_assert_cmpstr (after = read_text (path), ==, before);
-}
-
 #define REFUSED(setting, code, pattern)                                                        \
   G_STMT_START                                                                                 \
   {                                                                                            \
@@ -576,8 +282,6 @@ test_nonsense (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   clReleaseMemObject (raw);
 }
 
-#define ADD(path, test) g_test_add ("/tuner/" path, Fixture, NULL, set_up, test, tear_down)
-
 int
 main (int argc, char **argv)
 {
@@ -592,10 +296,7 @@ main (int argc, char **argv)
   ADD ("misbehaviour", test_misbehaviour);
   ADD ("times-are-the-devices", test_device_clock);
   ADD ("budgets-and-cancelling", test_budgets_and_cancelling);
-  ADD ("stored-results", test_stored_results);
-  ADD ("version-1", test_version_1);
-  ADD ("stored-result-that-does-not-serve", test_stored_result_that_does_not_serve);
-  ADD ("shipped-file", test_shipped_file);
   ADD ("nonsense", test_nonsense);
+  add_stored_result_tests ();
   return support_run ();
 }

@@ -5,7 +5,7 @@ clwrap_transfer_trace (ClwrapContext *context, ClwrapQueue *queue, ClwrapActivit
                        const ClwrapReason *why, gsize bytes)
 {
   g_autofree char *label = NULL;
-  g_autoptr (GMutexLocker) locker = NULL;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
   ClwrapActivity *activity;
 
   if (G_LIKELY (clwrap_n_observers == 0))

@@ -34,7 +34,7 @@ clwrap_profile_start (const char *trace_path, GError **error)
 gboolean
 clwrap_profile_stop (ClwrapProfile *profile, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
 
   g_return_val_if_fail (profile != NULL, FALSE);
 

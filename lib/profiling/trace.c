@@ -299,7 +299,8 @@ claim_file (ClwrapTrace *trace, GError **error)
   trace->fd = open (trace->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
   if (trace->fd >= 0 && flock (trace->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     return refuse (trace->path, CLWRAP_ERROR_BUSY, "another profile is writing to it", error);
-  if (trace->fd < 0 || ftruncate (trace->fd, 0) != 0)
+  /* ext4 flushes a file that was truncated as soon as it is closed, even if it was empty. */
+  if (trace->fd < 0 || (lseek (trace->fd, 0, SEEK_END) != 0 && ftruncate (trace->fd, 0) != 0))
     return refuse (trace->path, CLWRAP_ERROR_FILE, g_strerror (errno), error);
   trace->next = put (trace->buffer, HEAD);
   clwrap_trace_flush (trace);

@@ -117,7 +117,10 @@ run_summarized (Bench *bench)
 static double
 run_traced (Bench *bench)
 {
-  return run_profiled (bench, bench->path);
+  double time = run_profiled (bench, bench->path);
+
+  g_remove (bench->path);
+  return time;
 }
 
 static void
@@ -153,7 +156,6 @@ bench_close (Bench *bench)
   clwrap_array_unref (bench->array);
   clwrap_kernel_unref (bench->kernel);
   clwrap_context_unref (bench->context);
-  g_remove (bench->path);
   g_free (bench->path);
 }
 
@@ -182,12 +184,22 @@ main (void)
 
   NEED (dir);
   bench_open (&bench, dir);
-  for (int round = -1; round < ROUNDS; round++)
-    for (gsize i = 0; i < G_N_ELEMENTS (ways); i++)
-      {
-        times[i][MAX (round, 0)] = ways[i].run (&bench);
-        ratios[i][MAX (round, 0)] = times[i][MAX (round, 0)] / times[0][MAX (round, 0)];
-      }
+  for (gsize i = 0; i < G_N_ELEMENTS (ways); i++)
+    ways[i].run (&bench);
+  /* Each leaves the driver's threads and heap in a state that sways the next, so the order varies.
+   */
+  for (gsize round = 0; round < ROUNDS; round++)
+    {
+      for (gsize turn = 0; turn < G_N_ELEMENTS (ways); turn++)
+        {
+          gsize i = (round / 2 + (round % 2 == 0 ? turn : G_N_ELEMENTS (ways) - turn))
+                    % G_N_ELEMENTS (ways);
+
+          times[i][round] = ways[i].run (&bench);
+        }
+      for (gsize i = 0; i < G_N_ELEMENTS (ways); i++)
+        ratios[i][round] = times[i][round] / times[0][round];
+    }
 
   printf ("Tracing on %s: microseconds a launch, and the ratio to raw with its quartiles\n",
           clwrap_device_get_text (clwrap_context_get_device (bench.context), CLWRAP_DEVICE_NAME));

@@ -1,0 +1,159 @@
+/* How a tuner finds and keeps its results. */
+#include "tuning/tuner-fixture.h"
+
+static void
+test_stored_results (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  g_autofree char *path = g_build_filename (fixture->dir, "tuning.ini", NULL);
+  g_autofree char *log = NULL;
+
+  add_steps (fixture, 2, 1);
+  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_READ_ONLY);
+  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_CACHE);
+  support_log_begin ();
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  assert_matches (log = support_log_end (),
+                  "tuning: twelve: no result*tuning: twelve: not stored: *read-only*");
+  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_ON);
+  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_CHECK);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_NONE);
+
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  renew_tuner (fixture, NULL);
+  add_steps (fixture, 2, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  g_assert_cmpuint (fixture->runs, ==, 0);
+
+  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ N - 1 }, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ N + 1 }, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  clwrap_tuner_set_problem_size (fixture->tuner, NULL, 0);
+  clwrap_tuner_add_boolean (fixture->tuner, "idle", CLWRAP_ROLE_NONE, TRUE);
+  g_assert_cmpuint (tune_steps (fixture), ==, 4);
+  clwrap_build_options_define_int (options, "FLAW", 1);
+  renew_tuner (fixture, options);
+  add_steps (fixture, 2, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+
+  clwrap_context_set_cache_mode (fixture->context, CLWRAP_CACHE_OFF);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+}
+
+static char *
+read_text (const char *path)
+{
+  char *text;
+
+  assert_ok (g_file_get_contents (path, &text, NULL, &error));
+  return text;
+}
+
+/* The committed file, for this device, with one more change. */
+static char *
+install_version_1 (Fixture *fixture, const char *old, const char *new)
+{
+  g_autofree char *committed = support_data_path ("tuning/version-1.ini");
+  g_autofree char *original = read_text (committed);
+  g_autoptr (GString) text = g_string_new (original);
+  char *path;
+
+  g_string_replace (
+      text, "A Device",
+      clwrap_device_get_text (clwrap_context_get_device (fixture->context), CLWRAP_DEVICE_NAME), 0);
+  g_assert_cmpuint (g_string_replace (text, old, new, 0), >, 0);
+  path = support_write_file (fixture->dir, "shipped é/results.ini", text->str, -1);
+  clwrap_tuner_set_file (fixture->tuner, path);
+  return path;
+}
+
+/* Version 1 is permanent: that file must never be changed to make this pass. */
+static void
+test_version_1 (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapCandidate) stored = NULL;
+  g_autoptr (ClwrapCandidate) launch = NULL;
+  g_autofree char *path = install_version_1 (fixture, "\n", "\r\n");
+  g_autofree char *text = NULL;
+
+  add_steps (fixture, 5, 1);
+  assert_ok (stored = tune_with (fixture, add_in_steps));
+  g_assert_cmpuint (fixture->runs, ==, 0);
+  g_assert_cmpint (clwrap_candidate_get (stored, "steps"), ==, 4);
+  g_assert_cmpfloat (clwrap_candidate_get_seconds (stored), ==, 0.0005);
+  g_assert_cmpfloat (clwrap_candidate_get_gain (stored), ==, 2);
+
+  clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
+  tune_steps (fixture);
+  assert_matches (text = read_text (path),
+                  "*[result 1]*# A result without a Driver*[result 4]*Search=exhaustive, 5 of 5\n");
+
+  renew_tuner (fixture, NULL);
+  clwrap_tuner_set_file (fixture->tuner, path);
+  clwrap_tuner_add_boolean (fixture->tuner, "FLAW", CLWRAP_ROLE_DEFINE, FALSE);
+  clwrap_tuner_add_powers_of_two (fixture->tuner, "group", CLWRAP_ROLE_LOCAL_X, 1, 4, 1);
+  assert_ok (launch = clwrap_tuner_tune (fixture->tuner, "update", clwrap_range_1d (N), &error,
+                                         fixture->x, fixture->y, 0));
+  g_assert_true (clwrap_candidate_is_from_file (launch)
+                 && clwrap_candidate_get (launch, "FLAW") == 1);
+}
+
+static gboolean
+is_not_four (ClwrapCandidate *candidate, G_GNUC_UNUSED gpointer data)
+{
+  return clwrap_candidate_get (candidate, "steps") != 4;
+}
+
+static void
+test_stored_result_that_does_not_serve (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  add_steps (fixture, 5, 1);
+  g_free (install_version_1 (fixture, "steps=4\nSize=64", "steps=4\nSize=60"));
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  g_assert_cmpuint (fixture->runs, ==, 2);
+  g_free (install_version_1 (fixture, "steps=4\nSize=64", "steps=5\nSize=60"));
+  g_assert_cmpuint (tune_steps (fixture), ==, 5);
+  g_free (install_version_1 (fixture, "steps=4", "steps = 4"));
+  clwrap_tuner_set_constraint (fixture->tuner, is_not_four, NULL);
+  g_assert_cmpuint (tune_steps (fixture), ==, 4);
+
+  g_free (install_version_1 (fixture, "steps=4", "steps=9"));
+  assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_INVALID,
+                "*results.ini: the Values of twelve: '9' is not a value of steps");
+  clwrap_tuner_set_file (fixture->tuner, fixture->dir);
+  assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_FILE, "*is a directory");
+  g_assert_cmpuint (fixture->runs, ==, 0);
+}
+
+static void
+test_shipped_file (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *path = install_version_1 (fixture, "\n", "\n");
+  g_autofree char *before = read_text (path);
+  g_autofree char *after = NULL;
+
+  g_assert_no_errno (g_chmod (path, 0444));
+  if (g_access (path, W_OK) == 0)
+    {
+      g_test_skip ("this user can write to any file");
+      return;
+    }
+  add_steps (fixture, 5, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ 1000 }, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 5);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  g_assert_cmpstr (after = read_text (path), ==, before);
+}
+
+void
+add_stored_result_tests (void)
+{
+  ADD ("stored-results", test_stored_results);
+  ADD ("version-1", test_version_1);
+  ADD ("stored-result-that-does-not-serve", test_stored_result_that_does_not_serve);
+  ADD ("shipped-file", test_shipped_file);
+}
