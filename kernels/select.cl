@@ -32,21 +32,19 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
 #if defined __AVX512F__ && IN_SIZE == 4
   for (; i + 16 <= begin + valid; i += 16)
     {
-      typedef int Vector __attribute__ ((vector_size (64)));
-      typedef int Unaligned __attribute__ ((vector_size (64), aligned (4)));
+      typedef int16 Unaligned __attribute__ ((aligned (4)));
       union
       {
-        Vector vector;
+        int16 vector;
         int at[16];
       } chosen;
-      Vector zero = { 0 };
       ushort mask;
 
       for (uint k = 0; k < 16; k++)
         chosen.at[k] = VALUE (i + k) ? -1 : 0;
-      mask = __builtin_ia32_cmpd512_mask (chosen.vector, zero, 4 /* not equal */, 0xffff);
-      *(local Unaligned *) (tile + found) =
-          __builtin_ia32_compresssi512_mask (*(global const Vector *) (operand0 + i), zero, mask);
+      mask = __builtin_ia32_cmpd512_mask (chosen.vector, (int16) 0, 4 /* not equal */, 0xffff);
+      *(local Unaligned *) (tile + found) = __builtin_ia32_compresssi512_mask (
+          *(global const int16 *) (operand0 + i), (int16) 0, mask);
       found += __builtin_popcount (mask);
     }
 #endif

@@ -104,10 +104,6 @@ take_place (local uint *next, uint bin, uint ones)
   uint peers = peers_of (bin, ones);
   uint below = popcount (peers & ((1u << LANE) - 1));
   bool is_last = (peers & (~1u << LANE)) == 0;
-#if MATCH & 1
-  return word_from_lane (add_local_if (is_last, next + bin, below + 1), highest_lane (peers))
-         + below;
-#else
   uint place = next[bin] + below;
 
   warp_sync ();
@@ -115,39 +111,27 @@ take_place (local uint *next, uint bin, uint ones)
     next[bin] = place + 1;
   warp_sync ();
   return place;
-#endif
 }
 
-/* How many keys of earlier tiles have this work-item's digit.  Reads LOOK tiles at a time. */
+/* How many keys of earlier tiles have this work-item's digit. */
 FUNCTION T
 look_back_digit (volatile global T *entries, uint tile, uint pass)
 {
   T before = 0;
   uint turns = 0;
 
-  for (int other = (int) tile - 1; other >= 0;)
+  for (uint other = tile - 1;; keep_waiting (&turns))
     {
-      T seen[LOOK];
+      T seen = entries[(ulong) other * RADIX];
 
-#pragma unroll
-      for (int k = 0; k < LOOK; k++)
-        seen[k] = entries[(ulong) max (other - k, 0) * RADIX];
-#pragma unroll
-      for (int k = 0; k < LOOK; k++)
-        {
-          if (STATE_OF (seen[k]) == STATE_EMPTY)
-            break;
-          before += COUNT_OF (seen[k]);
-          if (STATE_OF (seen[k]) == STATE_THROUGH)
-            return before;
-          other--;
-        }
-      keep_waiting (&turns);
+      if (STATE_OF (seen) == STATE_EMPTY)
+        continue;
+      before += COUNT_OF (seen);
+      if (STATE_OF (seen) == STATE_THROUGH)
+        return before;
+      other--;
     }
-  return before;
 }
-
-#define TOGETHER (PAIRS && (MATCH & 4))
 
 /* Repeats a statement for each item that is at a place below `valid`.  A whole tile is not tested.
  */
@@ -169,11 +153,7 @@ sort_move (global const void *source_keys, global const void *source_values,
            global void *target_keys, global void *target_values, global T *board, ulong n, KEY flip,
            uint pass)
 {
-#if TOGETHER
-  local struct
-#else
   local union
-#endif
   {
     KEY keys[TILE];
     PAYLOAD values[PAIRS ? TILE : 1];
@@ -203,6 +183,8 @@ sort_move (global const void *source_keys, global const void *source_values,
   global const PAYLOAD *values =
       (global const PAYLOAD *) source_values + (ulong) tile * TILE + first;
   PAYLOAD my_values[ITEMS];
+
+  /* Packed, to spare registers: where each key went, and the bin of each key that is stored. */
   uint places[(ITEMS + 1) / 2];
   uint bins[(ITEMS + 3) / 4];
 #endif
@@ -210,9 +192,6 @@ sort_move (global const void *source_keys, global const void *source_values,
   /* Counting before ranking lets the tile publish early, so that nobody waits for the ranks. */
   EACH_ITEM (k)
     atomic_add (my_counters + BIN (mine[k], 0), 1);
-#if TOGETHER
-  EACH_VALID (k, first + k * 32, my_values[k] = values[k * 32]);
-#endif
   SYNC ();
 
   uint my_bin = LID ^ BIN_FLIP;
@@ -252,14 +231,12 @@ sort_move (global const void *source_keys, global const void *source_values,
       uint place = take_place (my_counters, BIN (mine[k], 1), ones);
 
       sorted.keys[place] = mine[k];
-#if TOGETHER
-      sorted.values[place] = my_values[k];
-#elif PAIRS
+#if PAIRS
       places[k / 2] = k % 2 == 0 ? place : put_bytes (places[k / 2], place, 0x5410);
 #endif
     }
 
-#if PAIRS && !TOGETHER
+#if PAIRS
   EACH_VALID (k, first + k * 32, my_values[k] = values[k * 32]);
 #endif
 
@@ -272,22 +249,13 @@ sort_move (global const void *source_keys, global const void *source_values,
   SYNC ();
 
 #define PLACE (LID + k * GROUP)
-#if TOGETHER
-  EACH_VALID (k, PLACE, {
-    T at = offsets[BIN (sorted.keys[PLACE], 2)] + PLACE;
-    ((global KEY *) target_keys)[at] = sorted.keys[PLACE];
-    ((global PAYLOAD *) target_values)[at] = sorted.values[PLACE];
-  });
-#elif PAIRS
+#if PAIRS
   EACH_VALID (k, PLACE, {
     KEY key = sorted.keys[PLACE];
     uint bin = BIN (key, 2);
     ((global KEY *) target_keys)[offsets[bin] + PLACE] = key;
-    bins[k / 4] = k % 4 == 0 ? bin
-                             : put_bytes (bins[k / 4], bin,
-                                          k % 4 == 1   ? 0x3240
-                                          : k % 4 == 2 ? 0x3410
-                                                       : 0x4210);
+    bins[k / 4] =
+        k % 4 == 0 ? bin : put_bytes (bins[k / 4], bin, 0x3210 + ((4 - k % 4) << k % 4 * 4));
   });
   SYNC ();
   EACH_ITEM (k)

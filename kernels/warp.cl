@@ -59,25 +59,6 @@ put_bytes (uint a, uint b, uint choice)
   return a;
 }
 
-FUNCTION uint
-highest_lane (uint lanes)
-{
-  __asm__("bfind.u32 %0, %0;" : "+r"(lanes));
-  return lanes;
-}
-
-FUNCTION uint
-add_local_if (bool truth, local uint *counter, uint step)
-{
-  uint old;
-
-  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p atom.shared.add.u32 %0, [%2], %3; }"
-                   : "=r"(old)
-                   : "r"((uint) truth), "r"((uint) (size_t) counter), "r"(step)
-                   : "memory");
-  return old;
-}
-
 /* Orders the warp's accesses to local memory. */
 FUNCTION void
 warp_sync (void)

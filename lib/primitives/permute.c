@@ -23,8 +23,9 @@ permute (ClwrapContext *context, gboolean scatter, ClwrapArray *in, ClwrapArray 
   gsize limit = clwrap_array_get_length (scatter ? out : in);
   gsize chunk;
 
-  if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_PERMUTE, scatter ? "scatter" : "gather",
-                         error)
+  if (!clwrap_job_start (&job, context,
+                         scatter ? CLWRAP_PRIMITIVE_SCATTER : CLWRAP_PRIMITIVE_GATHER,
+                         scatter ? "scatter" : "gather", error)
       || !set_element (&job, in, out, error)
       || !clwrap_job_check_integer (&job, "indices", indices, 0, error)
       || !clwrap_job_check_length (&job, "indices", indices, n, error))

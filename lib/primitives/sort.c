@@ -85,7 +85,6 @@ sort_portably (ClwrapJob *job, Sort *sort, GError **error)
   return TRUE;
 }
 
-/* The shape's extra is how many earlier tiles a look-back reads at a time. */
 static gboolean
 sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
 {
@@ -98,8 +97,6 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
   job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
   job->shape.items = job->shape.items * 4 / widest (sort);
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
-  clwrap_job_define_number (job, "LOOK", job->shape.extra % 100);
-  clwrap_job_define_number (job, "MATCH", job->shape.extra / 100);
   clwrap_job_set_op (job, CLWRAP_OP_SUM, count_type);
   if (!clwrap_job_build (job, &nvidia_module, 0, error))
     return FALSE;

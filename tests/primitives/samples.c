@@ -25,19 +25,21 @@ add_around (GArray *all, gsize tile)
     g_array_append_val (all, n);
 }
 
-/* The tiles of lib/primitives/shapes.c are powers of two, but for some of the NVIDIA path's. */
+/* The tiles of lib/primitives/shapes.c are powers of two, but for the sorts' and some of the NVIDIA
+ * path's. */
 static GArray *
 lengths (void)
 {
   static const gsize primes[N_PRIMES] = { 0, 1, 2, 3, 13, 101, 1531, 10007, 100003, 400009 };
-  static const gsize other_tiles[] = { 4864, 5632, 9216, 9728, 11264, 19456 };
+  static const gsize other_tiles[] = { 1920, 2304, 2816, 4864, 5632, 9216, 9728, 11264, 19456 };
+  static const gsize small_tiles[] = { 352, 480 };
   GArray *all = g_array_new (FALSE, FALSE, sizeof (gsize));
 
   g_array_append_vals (all, primes, small ? 7 : N_PRIMES);
   for (gsize tile = small ? 128 : 32; tile <= (small ? 512 : 65536); tile *= 2)
     add_around (all, tile);
-  for (gsize k = 0; !small && k < G_N_ELEMENTS (other_tiles); k++)
-    add_around (all, other_tiles[k]);
+  for (gsize k = 0; k < (small ? G_N_ELEMENTS (small_tiles) : G_N_ELEMENTS (other_tiles)); k++)
+    add_around (all, (small ? small_tiles : other_tiles)[k]);
   return all;
 }
 

@@ -13,23 +13,24 @@ using Word = std::uint32_t;
 
 enum class Task
 {
-  copy,        /* out = uniform */
-  map,         /* out = 2 * x + y */
-  iota,        /* out[i] = i */
-  sum,         /* out[0], of x */
-  sum_int,     /* out[0], of uniform */
-  dot,         /* out[0], of x and y */
-  arg_min,     /* out[0], of uniform */
-  scan,        /* the inclusive sums of uniform */
-  select,      /* the odd elements of uniform, and their number in extra[0] */
-  histogram,   /* of bytes, in n_bins */
-  gather,      /* from uniform, by shuffled */
-  scatter,     /* the same */
-  transpose,   /* of uniform */
-  stencil,     /* the sum of each cell of x and its four neighbours, clamped at the edges */
-  sort_keys,   /* uniform */
-  sort_skewed, /* skewed */
-  sort_pairs,  /* uniform, and in extra, counting */
+  copy,          /* out = uniform */
+  map,           /* out = 2 * x + y */
+  iota,          /* out[i] = i */
+  sum,           /* out[0], of x */
+  sum_int,       /* out[0], of uniform */
+  dot,           /* out[0], of x and y */
+  arg_min,       /* out[0], of uniform */
+  scan,          /* the inclusive sums of uniform */
+  select,        /* the odd elements of uniform, and their number in extra[0] */
+  histogram,     /* of x, in n_bins */
+  histogram_int, /* of bytes */
+  gather,        /* from uniform, by shuffled */
+  scatter,       /* the same */
+  transpose,     /* of uniform */
+  stencil,       /* the sum of each cell of x and its four neighbours, clamped at the edges */
+  sort_keys,     /* uniform */
+  sort_skewed,   /* skewed */
+  sort_pairs,    /* uniform, and in extra, counting */
 };
 
 enum class Input
@@ -60,6 +61,12 @@ inline bool
 is_sort (Task task)
 {
   return task >= Task::sort_keys;
+}
+
+inline bool
+is_histogram (Task task)
+{
+  return task == Task::histogram || task == Task::histogram_int;
 }
 
 inline Input

@@ -121,6 +121,9 @@ Library::start (Task task)
       clwrap_select (context, input (Input::uniform), out.get (), count.get (), "x % 2", &error);
       break;
     case Task::histogram:
+      clwrap_histogram (context, input (Input::x), bins.get (), 0, 1, &error);
+      break;
+    case Task::histogram_int:
       clwrap_histogram (context, input (Input::bytes), bins.get (), 0, n_bins, &error);
       break;
     case Task::gather:
@@ -166,7 +169,7 @@ Library::results (Task task) const
 {
   if (task == Task::sum || task == Task::dot)
     return { clwrap_arg (real.get ()) };
-  if (task == Task::sum_int || task == Task::arg_min || task == Task::histogram)
+  if (task == Task::sum_int || task == Task::arg_min || is_histogram (task))
     return { clwrap_arg (bins.get ()) };
   if (task == Task::select || task == Task::sort_pairs)
     return { clwrap_arg (out.get ()), clwrap_arg ((task == Task::select ? count : values).get ()) };

@@ -32,7 +32,7 @@ public:
   bool
   takes (Task task) const override
   {
-    return task != Task::copy && task != Task::histogram && task != Task::transpose
+    return task != Task::copy && !is_histogram (task) && task != Task::transpose
            && task != Task::stencil;
   }
 

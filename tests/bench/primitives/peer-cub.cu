@@ -48,7 +48,7 @@ public:
   takes (Task task) const override
   {
     return task == Task::sum || task == Task::sum_int || task == Task::arg_min || task == Task::scan
-           || task == Task::select || task == Task::histogram || is_sort (task);
+           || task == Task::select || is_histogram (task) || is_sort (task);
   }
 
   void
@@ -112,9 +112,9 @@ private:
   cudaError_t
   call (Task task)
   {
-    const Word *in = input (task == Task::histogram ? Input::bytes
-                            : task == Task::sum     ? Input::x
-                                                    : Input::uniform);
+    const Word *in = input (task == Task::sum || task == Task::histogram ? Input::x
+                            : task == Task::histogram_int                ? Input::bytes
+                                                                         : Input::uniform);
     Word *out = keys.Current (), *extra = values.Current ();
     void *temp = storage.get ();
     int n = int (work.n);
@@ -133,6 +133,10 @@ private:
       case Task::select:
         return cub::DeviceSelect::If (temp, storage_bytes, in, out, extra, n, IsOdd ());
       case Task::histogram:
+        return cub::DeviceHistogram::HistogramEven (temp, storage_bytes,
+                                                    reinterpret_cast<const float *> (in), out,
+                                                    int (n_bins) + 1, 0.0f, 1.0f, n);
+      case Task::histogram_int:
         return cub::DeviceHistogram::HistogramEven (temp, storage_bytes,
                                                     reinterpret_cast<const int *> (in), out,
                                                     int (n_bins) + 1, 0, int (n_bins), n);

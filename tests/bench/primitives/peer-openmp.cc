@@ -71,24 +71,25 @@ select_odd (const Word *in, Word *out, size_t n)
   return Word (starts[parts]);
 }
 
-/* Loading several elements before any store is twice as fast where loads may not pass stores. */
+/* Loading several elements before any store is faster where loads may not pass stores. */
+template <typename T, typename Rule>
 void
-histogram (const Word *in, Word *out, size_t n)
+histogram (const T *in, Word *out, size_t n, Rule bin_of)
 {
   Word counts[n_bins + 1] = {};
 
 #pragma omp parallel for reduction(+ : counts[:n_bins + 1])
   for (size_t i = 0; i < n / 8 * 8; i += 8)
     {
-      Word bins[8];
+      int bins[8];
 
       for (size_t k = 0; k < 8; k++)
-        bins[k] = std::min<Word> (in[i + k], n_bins);
-      for (Word bin : bins)
+        bins[k] = bin_of (in[i + k]);
+      for (int bin : bins)
         counts[bin]++;
     }
   for (size_t i = n / 8 * 8; i < n; i++)
-    counts[std::min<Word> (in[i], n_bins)]++;
+    counts[bin_of (in[i])]++;
   std::copy_n (counts, n_bins, out);
 }
 
@@ -137,7 +138,7 @@ public:
   takes (Task task) const override
   {
     return task == Task::map || task == Task::sum || task == Task::sum_int || task == Task::dot
-           || task == Task::select || task == Task::histogram || task == Task::transpose
+           || task == Task::select || is_histogram (task) || task == Task::transpose
            || task == Task::stencil;
   }
 
@@ -165,7 +166,11 @@ public:
     else if (task == Task::select)
       outputs[1][0] = select_odd (work.input (Input::uniform), out, work.n);
     else if (task == Task::histogram)
-      histogram (work.input (Input::bytes), out, work.n);
+      histogram (floats (Input::x), out, work.n,
+                 [] (float x) { return x >= 0 && x < 1 ? int (x * n_bins) : int (n_bins); });
+    else if (task == Task::histogram_int)
+      histogram (work.input (Input::bytes), out, work.n,
+                 [] (Word x) { return int (std::min<Word> (x, n_bins)); });
     else if (task == Task::transpose)
       transpose (work.input (Input::uniform), out, work.rows, work.cols);
     else

@@ -12,9 +12,9 @@
 using std::size_t;
 
 const std::vector<std::string> task_names = {
-  "copy",      "map",     "iota",      "sum",         "sum-int",    "dot",
-  "arg-min",   "scan",    "select",    "histogram",   "gather",     "scatter",
-  "transpose", "stencil", "sort-keys", "sort-skewed", "sort-pairs",
+  "copy",    "map",       "iota",    "sum",       "sum-int",       "dot",
+  "arg-min", "scan",      "select",  "histogram", "histogram-int", "gather",
+  "scatter", "transpose", "stencil", "sort-keys", "sort-skewed",   "sort-pairs",
 };
 
 namespace
@@ -121,12 +121,12 @@ is_selection (const Word *in, size_t n, const Word *out, size_t count)
 }
 
 bool
-is_histogram (const Word *in, size_t n, const Word *out)
+has_counts (const Word *in, size_t n, bool of_floats, const Word *out)
 {
   std::vector<Word> counts (n_bins);
 
   for (size_t i = 0; i < n; i++)
-    counts[in[i]]++;
+    counts[of_floats ? size_t (float_of (in[i]) * n_bins) : in[i]]++;
   return std::equal (counts.begin (), counts.end (), out);
 }
 
@@ -203,10 +203,11 @@ Workload::check (Task task, Contender &contender)
   };
   bool is_number = task >= Task::sum && task <= Task::arg_min;
   bool of_floats = task == Task::map || task == Task::dot;
-  const Word *out = fetch (Output::out, is_number ? 1 : task == Task::histogram ? n_bins : n);
-  const Word *in = input (of_floats || task == Task::sum || task == Task::stencil ? Input::x
-                          : task == Task::histogram                               ? Input::bytes
-                                                                                  : keys_of (task));
+  const Word *out = fetch (Output::out, is_number ? 1 : is_histogram (task) ? n_bins : n);
+  const Word *in = input (
+      of_floats || task == Task::sum || task == Task::histogram || task == Task::stencil ? Input::x
+      : task == Task::histogram_int ? Input::bytes
+                                    : keys_of (task));
   const Word *other = of_floats                                       ? input (Input::y)
                       : task == Task::gather || task == Task::scatter ? input (Input::shuffled)
                       : task == Task::sort_pairs                      ? fetch (Output::extra, n)
@@ -237,7 +238,8 @@ Workload::check (Task task, Contender &contender)
     case Task::select:
       return is_selection (in, n, out, *fetch (Output::extra, 1));
     case Task::histogram:
-      return is_histogram (in, n, out);
+    case Task::histogram_int:
+      return has_counts (in, n, task == Task::histogram, out);
     case Task::gather:
       return always (n, [=] (size_t i) { return out[i] == in[other[i]]; });
     case Task::scatter:
