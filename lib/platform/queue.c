@@ -114,13 +114,22 @@ reap (ClwrapQueue *queue, guint64 waited)
   return CL_SUCCESS;
 }
 
+/* Rusticl's clFinish() does not wait for commands that were flushed before it. */
+static void
+drain (ClwrapQueue *queue)
+{
+  clFinish (queue->handle);
+  for (guint i = queue->first_watch; i < queue->watches->len; i++)
+    clWaitForEvents (1, &g_array_index (queue->watches, Watch, i).event);
+}
+
 /* The driver does not say which command failed, so all since the last good one are in doubt. */
 static void
 record_failure (ClwrapQueue *queue, cl_int status)
 {
   Failure failure = { queue->ended + 1, queue->issued };
 
-  clFinish (queue->handle);
+  drain (queue);
   while (oldest_watch (queue) != NULL)
     drop_oldest_watch (queue, FALSE);
   g_array_append_val (queue->failures, failure);
@@ -136,7 +145,7 @@ clwrap_queue_unref (ClwrapQueue *queue)
   if (!g_atomic_ref_count_dec (&queue->refs))
     return;
   /* PoCL can crash if the process exits while it still compiles a kernel for this queue. */
-  clFinish (queue->handle);
+  drain (queue);
   reap (queue, queue->issued);
   while (oldest_watch (queue) != NULL)
     drop_oldest_watch (queue, FALSE);
@@ -247,20 +256,24 @@ clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueue *other, guint64 serial, GEr
 }
 
 /* Waits on an event, since clFinish() reports success after a failed command.  A refused wait is
- * not a failed command, so that case does fall back on clFinish(). */
+ * not a failed command, so it is tried again, and only then left to clFinish(). */
 static cl_int
 await (ClwrapQueue *queue, guint64 *serial)
 {
-  cl_event event;
-  cl_int status = take_event (queue, serial, &event);
+  for (int tries = 0; tries < 2; tries++)
+    {
+      cl_event event;
+      cl_int status = take_event (queue, serial, &event);
 
-  if (event != NULL)
-    status = clWaitForEvents (1, &event);
-  if (status != CL_SUCCESS && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    status = clFinish (queue->handle);
-  if (event != NULL)
-    clReleaseEvent (event);
-  return status;
+      if (event != NULL)
+        {
+          status = clWaitForEvents (1, &event);
+          clReleaseEvent (event);
+        }
+      if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        return status;
+    }
+  return clFinish (queue->handle);
 }
 
 gboolean
