@@ -7,6 +7,7 @@
 #include <clwrap/interop.h>
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define ROWS 256
 #define COLS 512
@@ -222,6 +223,7 @@ main (int argc, char **argv)
   };
   static Plate results[G_N_ELEMENTS (variants)];
   double times[G_N_ELEMENTS (variants)][ROUNDS];
+  double cores[G_N_ELEMENTS (variants)][ROUNDS];
   Side sides[2];
 
   g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
@@ -243,9 +245,12 @@ main (int argc, char **argv)
     for (gsize i = 0; i < G_N_ELEMENTS (variants); i++)
       {
         gint64 before = g_get_monotonic_time ();
+        clock_t busy = clock ();
 
         variants[i].run (sides, results[i], variants[i].option);
         times[i][MAX (round, 0)] = (double) (g_get_monotonic_time () - before) / 1000 / STEPS;
+        cores[i][MAX (round, 0)] =
+            (double) (clock () - busy) * 1000 / CLOCKS_PER_SEC / STEPS / times[i][MAX (round, 0)];
         for (int cell = 0; cell < (ROWS + 2) * COLS; cell++)
           if (results[i][cell / COLS][cell % COLS] != results[0][cell / COLS][cell % COLS])
             g_error ("%s gives another result", variants[i].name);
@@ -255,8 +260,10 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (variants); i++)
     {
       qsort (times[i], ROUNDS, sizeof (double), compare_times);
-      g_print ("  %-26s %7.2f ms a step  %5.2f x\n", variants[i].name, times[i][ROUNDS / 2],
-               times[i][ROUNDS / 2] / times[0][ROUNDS / 2]);
+      qsort (cores[i], ROUNDS, sizeof (double), compare_times);
+      g_print ("  %-26s %7.2f ms a step  %5.2f x  %4.1f cores busy\n", variants[i].name,
+               times[i][ROUNDS / 2], times[i][ROUNDS / 2] / times[0][ROUNDS / 2],
+               cores[i][ROUNDS / 2]);
     }
   close_side (&sides[0]);
   close_side (&sides[1]);

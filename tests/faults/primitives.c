@@ -2,17 +2,23 @@
  * part of the work is queued. */
 #include "faults/sweep.h"
 
-#define N 3000
+/* A simulator takes a second to sort 3,000 pairs. */
+#define N length ()
+
+static int
+length (void)
+{
+  return support_is_simulated () ? 90 : 3000;
+}
 
 static gboolean
-counting (ClwrapContext *context, gsize length, int first, int step, ClwrapArray **array,
-          GError **error)
+counting (ClwrapContext *context, int n, int first, int step, ClwrapArray **array, GError **error)
 {
-  g_autofree int *values = g_new (int, length);
+  g_autofree int *values = g_new (int, (gsize) n);
 
-  for (gsize i = 0; i < length; i++)
-    values[i] = first + (int) i * step;
-  TRY (*array = clwrap_array_new_copy (context, CLWRAP_INT, length, values, error));
+  for (int i = 0; i < n; i++)
+    values[i] = first + i * step;
+  TRY (*array = clwrap_array_new_copy (context, CLWRAP_INT, (gsize) n, values, error));
   return TRUE;
 }
 
@@ -74,7 +80,7 @@ select_in_place (ClwrapContext *context, GError **error)
   if (!counting (context, N, 0, 1, &array, error) || !counting (context, 1, -1, 0, &count, error))
     return FALSE;
   TRY (clwrap_select (context, array, array, count, "x % 3 == 0", error));
-  TRY (kept = clwrap_array_view (array, 0, N / 3, error));
+  TRY (kept = clwrap_array_view (array, 0, (gsize) N / 3, error));
   return sweep_expect (count, N / 3, 0, error) && sweep_expect (kept, 0, 3, error);
 }
 

@@ -272,6 +272,6 @@ const Scenario memory_scenarios[] = {
   { "loan-with-an-event", lend_to_another_queue, SCENARIO_BOTH_MODES },
   { "adopted-buffer", adopt_a_buffer, 0 },
   { "staging", travel_in_chunks, SCENARIO_FRESH | SCENARIO_SLOW },
-  { "pinning", travel_until_pinned, SCENARIO_FRESH },
+  { "pinning", travel_until_pinned, SCENARIO_FRESH | SCENARIO_SLOW_TO_SIMULATE },
   { NULL },
 };
