@@ -68,4 +68,4 @@ guint64 clwrap_operation_note_raw (ClwrapContext *context);
 
 /* Puts on record that command `serial` of the context's queue used copy like this. */
 ClwrapUse *clwrap_operation_commit (ClwrapContext *context, guint64 serial, ClwrapCopy *copy,
-                                    const ClwrapRegion *region, gboolean writes);
+                                    const ClwrapRegion *region, gboolean written);
