@@ -13,11 +13,11 @@ bits_of (const ClwrapSpanSet *set)
   gsize end = 0;
 
   CLWRAP_FOR_SPANS (span, set)
-  {
-    g_assert_true (span.start < span.end && (end == 0 || span.start > end));
-    for (end = span.start; end < span.end; end++)
-      bits |= G_GUINT64_CONSTANT (1) << end;
-  }
+    {
+      g_assert_true (span.start < span.end && (end == 0 || span.start > end));
+      for (end = span.start; end < span.end; end++)
+        bits |= G_GUINT64_CONSTANT (1) << end;
+    }
   g_assert_cmpuint (set->total, ==, (gsize) __builtin_popcountll (bits));
   return bits;
 }
