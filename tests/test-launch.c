@@ -189,6 +189,11 @@ test_groups_are_shaped_to_fit_the_cap (void)
 {
   g_autoptr (Rig) own = rig_new (support_context (), "launches.cl");
 
+  if (clwrap_kernel_get_max_group_size (rig_kernel (own, "mark")) < 64)
+    {
+      g_test_skip ("the device lacks work-groups of 64");
+      return;
+    }
   clwrap_context_set_max_group_size (own->context, 64);
   clwrap_context_set_max_group_count (own->context, 9);
   check_visits (own, clwrap_range_rounded_up (clwrap_range_2d (64, 9)), (gsize[3]){ 0 },

@@ -2,6 +2,13 @@
 constant sampler_t nearest =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
+/* First, since Rusticl 22.3's compiler aborts on a sampler argument after a constant sampler. */
+kernel void
+sample (read_only image2d_t in, sampler_t sampler, float x, float y, global float4 *out)
+{
+  *out = read_imagef (in, sampler, (float2) (x, y));
+}
+
 kernel void
 expose (read_only image2d_t in, write_only image2d_t out, int width, int height, float black,
         float gain)
@@ -21,12 +28,6 @@ mix_channels (read_only image2d_t in, write_only image2d_t out, int width, int h
 
   if (at.x < width && at.y < height)
     write_imagef (out, at, (float4) (dot (rows[0], p), dot (rows[1], p), dot (rows[2], p), p.w));
-}
-
-kernel void
-sample (read_only image2d_t in, sampler_t sampler, float x, float y, global float4 *out)
-{
-  *out = read_imagef (in, sampler, (float2) (x, y));
 }
 
 kernel void
