@@ -145,7 +145,8 @@ test_mode (gconstpointer name)
   layer_reset ();
   assert_ok (program = build (context, precision));
   g_assert_cmpuint (layer_count_calls ("clBuildProgram"), ==, 1);
-  g_assert_cmpstr (clwrap_program_get_log (program), ==, "");
+  /* NVIDIA's compiler remarks on every kernel, but a warning about the source names a line. */
+  g_assert_false (g_regex_match_simple (":[0-9]+:", clwrap_program_get_log (program), 0, 0));
   check_facts (program, precision);
   check_functions (program, precision);
 }
