@@ -133,6 +133,15 @@ assert_evolution_pays (const char *record)
   g_assert_cmpfloat (evolution, <, random);
 }
 
+/* Every candidate of doc/examples/matmul --size 2048, as timed on an NVIDIA H200. */
+static void
+test_evolution_on_a_gpu_record (void)
+{
+  g_autofree char *path = support_data_path ("tuning/matmul-h200.txt");
+
+  assert_evolution_pays (path);
+}
+
 /* A made-up landscape: a slanting valley with holes in it, a cliff beside it, and noise. */
 static void
 test_evolution_on_a_model (void)
@@ -310,6 +319,7 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
   g_test_add_func ("/search/space", test_space);
   g_test_add_func ("/search/each-valid-point-once", test_each_valid_point_once);
+  g_test_add_func ("/search/evolution-on-a-gpu-record", test_evolution_on_a_gpu_record);
   g_test_add_func ("/search/evolution-on-a-model", test_evolution_on_a_model);
   g_test_add_func ("/search/comparison", test_comparison);
   g_test_add_func ("/results/text-stays-text", test_text_stays_text);

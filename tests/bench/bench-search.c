@@ -46,11 +46,15 @@ report (const char *path)
 int
 main (int argc, char **argv)
 {
-  if (argc != 2)
+  const char *dir = g_getenv ("G_TEST_SRCDIR");
+  g_autofree char *usual =
+      g_build_filename (dir != NULL ? dir : "tests", "tuning", "matmul-h200.txt", NULL);
+
+  if (argc > 2)
     {
-      fprintf (stderr, "Usage: bench-search RECORD\n");
+      fprintf (stderr, "Usage: bench-search [RECORD]\n");
       return 2;
     }
-  report (argv[1]);
+  report (argc == 2 ? argv[1] : usual);
   return 0;
 }
