@@ -88,7 +88,8 @@ start_afresh (ClwrapArray *array, GError **error)
 
   return (profile = clwrap_profile_start (NULL, error))
          && (best = clwrap_tuner_tune (tuner, "increment", clwrap_range_for (array), error, array))
-         && launch_many (context, array, error) && clwrap_profile_stop (profile, error);
+         && clwrap_candidate_get_error (best) == NULL && launch_many (context, array, error)
+         && clwrap_profile_stop (profile, error);
 }
 
 static void

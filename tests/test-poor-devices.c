@@ -330,10 +330,12 @@ test_platform_order (void)
       g_test_skip ("the machine lacks a second platform with a device");
       return;
     }
+  layer_play (g_test_subprocess () ? LAYER_REVERSED_PLATFORMS : 0);
+  listed = describe_devices ();
   if (!g_test_subprocess ())
-    g_setenv ("CLWRAP_TEST_DEVICES", listed = describe_devices (), TRUE);
-  if (proof_play (LAYER_REVERSED_PLATFORMS))
-    g_assert_cmpstr (listed = describe_devices (), ==, g_getenv ("CLWRAP_TEST_DEVICES"));
+    g_setenv ("CLWRAP_TEST_DEVICES", listed, TRUE);
+  if (proof_in_subprocess ())
+    g_assert_cmpstr (listed, ==, g_getenv ("CLWRAP_TEST_DEVICES"));
 }
 
 /* The library is not told of the limit, and meets it as it would on a GPU that others use too. */

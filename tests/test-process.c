@@ -230,7 +230,8 @@ test_no_driver (void)
 
   if (!proof_in_subprocess ())
     return;
-  g_setenv ("OCL_ICD_VENDORS", empty = support_make_dir (), TRUE);
+  empty = support_make_dir ();
+  g_setenv ("OCL_ICD_VENDORS", empty, TRUE);
   assert_ok (devices = clwrap_device_list (NULL, &error));
   g_assert_cmpuint (devices->len, ==, 0);
   assert_fails (clwrap_context_new (NULL, &error), CLWRAP_ERROR_NO_DEVICE, "*pocl-opencl-icd*");

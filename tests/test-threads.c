@@ -281,7 +281,7 @@ build_programs (gpointer data)
       g_autoptr (ClwrapProgram) program = NULL;
       g_autoptr (ClwrapKernel) kernel = NULL;
       g_autoptr (GError) error = NULL;
-      int wanted = (round + (int) worker->index / 2) % 2, got;
+      int wanted = (round + (int) worker->index / 2) % 2, got = 0;
 
       clwrap_build_options_define_int (options, "VALUE", wanted + 40);
       assert_ok (

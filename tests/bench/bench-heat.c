@@ -14,7 +14,7 @@
 #define BAND (ROWS / 2)
 #define ROW_BYTES (COLS * sizeof (float))
 #define STEPS 20
-#define ROUNDS 7
+#define ROUNDS 5
 
 typedef float Plate[ROWS + 2][COLS];
 
@@ -64,7 +64,7 @@ open_side (Side *side, ClwrapDevice *device)
                                             clwrap_device_get_cl_device (device), 0, NULL));
   side->group = cpu ? 1 : 128;
   side->items = cpu ? MAX (MIN (units, g_get_num_processors ()) / 2, 1) : BAND * COLS;
-  side->ticks = cpu ? 24 * (int) side->items : 20000;
+  side->ticks = cpu ? 64 * (int) side->items : 20000;
   g_print ("%s, %zu work-items\n", clwrap_device_get_text (device, CLWRAP_DEVICE_NAME),
            side->items);
 }

@@ -286,7 +286,11 @@ migrate (cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_mem_mi
 static cl_int
 marker (cl_command_queue queue, WAITS)
 {
-  ENQUEUE (clEnqueueMarkerWithWaitList, (queue, PASS), .bytes = 0);
+  Command command = COMMAND (clEnqueueMarkerWithWaitList, .bytes = 0);
+  cl_int status = begin (&command);
+
+  return status != CL_SUCCESS ? status
+                              : end (&command, below.clEnqueueMarkerWithWaitList (queue, PASS));
 }
 
 static cl_int
