@@ -11,11 +11,16 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
   Total total = total_of (identity ());
 
 #if CPU && COMMUTES && !defined OP_ARG_MIN && !defined OP_ARG_MAX
-  /* Independent lanes, since a compiler may not reorder a float sum to vectorize it. */
+  /* Independent lanes, since a compiler may not reorder a float sum to vectorize it.  Half of them
+   * walk each half of the range: a core keeps more loads in flight over two streams than over one.
+   */
 #define LANES 32
-  while (end - begin >= LANES)
+#define SIDE (LANES / 2)
+  ulong apart = (end - begin) / LANES * SIDE;
+
+  for (ulong middle = begin + apart; begin < middle;)
     {
-      ulong stop = begin + min ((end - begin) / LANES, (ulong) 32) * LANES;
+      ulong stop = min (middle, begin + 32 * SIDE);
       union
       {
         PASTE (T, 16) vectors[LANES / 16];
@@ -24,15 +29,20 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
 
       for (uint k = 0; k < LANES; k++)
         lanes.at[k] = identity ();
-      for (; begin < stop; begin += LANES)
-        for (uint k = 0; k < LANES; k++)
-          lanes.at[k] = combine (lanes.at[k], LIFT (begin + k));
+      for (; begin < stop; begin += SIDE)
+        {
+          for (uint k = 0; k < SIDE; k++)
+            lanes.at[k] = combine (lanes.at[k], LIFT (begin + k));
+          for (uint k = 0; k < SIDE; k++)
+            lanes.at[SIDE + k] = combine (lanes.at[SIDE + k], LIFT (begin + apart + k));
+        }
 #pragma unroll
       for (uint width = LANES / 2; width > 0; width /= 2)
         for (uint k = 0; k < width; k++)
           lanes.at[k] = combine (lanes.at[k], lanes.at[k + width]);
       total = total_add (total, lanes.at[0]);
     }
+  begin += apart;
 #elif CPU && COMMUTES
   /* Few blocks hold a new record, and asking whether one does can be vectorized. */
 #define BLOCK 256

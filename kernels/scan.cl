@@ -7,7 +7,7 @@
 
 /* Sums TILE elements onto offset, and returns their own sum. */
 FUNCTION T
-sum_tile (global T *out, ulong begin, T offset, uint exclusive, SOURCE_PARAMS)
+sum_tile (global T *out, ulong begin, T offset, uint exclusive, uint streams, SOURCE_PARAMS)
 {
   const T16 zero = 0;
   T16 run = 0;
@@ -22,8 +22,13 @@ sum_tile (global T *out, ulong begin, T offset, uint exclusive, SOURCE_PARAMS)
       v += (T16) (zero.s0123, v.s0123, v.s456789ab);
       v += (T16) (zero.lo, v.lo);
       v += run;
-      *(global T16 *) (out + i) =
-          offset + (exclusive ? (T16) (run.s0, v.s012, v.s3456, v.s789abcde) : v);
+
+      T16 result = offset + (exclusive ? (T16) (run.s0, v.s012, v.s3456, v.s789abcde) : v);
+
+      if (streams && sizeof result >= 64)
+        stream (out + i, &result, sizeof result);
+      else
+        *(global T16 *) (out + i) = result;
       run = (T16) v.sf;
     }
   return run.s0;
@@ -31,12 +36,13 @@ sum_tile (global T *out, ulong begin, T offset, uint exclusive, SOURCE_PARAMS)
 #endif
 
 FUNCTION Total
-scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, local Acc *scratch,
-            local T *tile, SOURCE_PARAMS)
+scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, uint streams,
+            local Acc *scratch, local T *tile, SOURCE_PARAMS)
 {
 #ifdef OP_SUM
   for (; end - begin >= TILE; begin += TILE)
-    carry = total_add (carry, sum_tile (out, begin, total_value (carry), exclusive, SOURCE_ARGS));
+    carry = total_add (carry,
+                       sum_tile (out, begin, total_value (carry), exclusive, streams, SOURCE_ARGS));
 #endif
   for (ulong i = begin; i < end; i++)
     {
@@ -53,8 +59,8 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
 /* A work-item scans ITEMS neighbours.  They pass through local memory, with a gap after each run,
  * so that the stores are coalesced. */
 FUNCTION Total
-scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, local Acc *scratch,
-            local T *tile, SOURCE_PARAMS)
+scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, uint streams,
+            local Acc *scratch, local T *tile, SOURCE_PARAMS)
 {
   for (; begin < end; begin += TILE)
     {
@@ -97,7 +103,7 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
 
 KERNEL
 scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chunk, uint second,
-      uint exclusive, SOURCE_PARAMS)
+      uint exclusive, uint streams, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
   local T tile[CPU ? 1 : TILE + GROUP];
@@ -109,7 +115,7 @@ scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chu
   T start = group_fold_parts (totals, second ? part.index : 0, scratch);
   T folded = fold (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
   Total scanned = scan_range (out, part.begin, finishes ? part.end : part.begin, total_of (start),
-                              exclusive, scratch, tile, SOURCE_ARGS);
+                              exclusive, streams, scratch, tile, SOURCE_ARGS);
 
   if (LID == 0 && !second && lead < n)
     totals[part.index] = finishes ? total_value (scanned) : folded;

@@ -15,9 +15,10 @@ evaluate (long row, long col, bool inner, long rows, IN outside, SOURCE_PARAMS)
 
 #if CPU
 
-/* Each work-group has a chunk of the elements, which it walks row by row. */
+/* Each work-group has a chunk of the elements, which it walks row by row.  If `streams`, whole
+ * aligned runs bypass the caches. */
 KERNEL
-stencil (global RESULT *out, long rows, ulong chunk, IN outside, SOURCE_PARAMS)
+stencil (global RESULT *out, long rows, ulong chunk, uint streams, IN outside, SOURCE_PARAMS)
 {
   ulong begin = get_group_id (0) * chunk;
   ulong end = min (rows * cols, begin + chunk);
@@ -32,8 +33,21 @@ stencil (global RESULT *out, long rows, ulong chunk, IN outside, SOURCE_PARAMS)
 
       while (col < stop)
         if (col >= REACH_COLS && col < inner_stop)
-          for (; col < inner_stop; col++)
-            line[col] = CELL (row, col, true);
+          {
+            long past = (row * cols + col) % ITEMS;
+            long until = streams && past != 0 ? min (inner_stop, col + ITEMS - past) : inner_stop;
+
+            for (; streams && past == 0 && col + ITEMS <= until; col += ITEMS)
+              {
+                RESULT results[ITEMS] __attribute__ ((aligned (64)));
+
+                EACH_ITEM (k)
+                  results[k] = CELL (row, col + k, true);
+                stream (line + col, results, sizeof results);
+              }
+            for (; col < until; col++)
+              line[col] = CELL (row, col, true);
+          }
         else
           {
             line[col] = CELL (row, col, false);
@@ -52,7 +66,7 @@ stencil (global RESULT *out, long rows, ulong chunk, IN outside, SOURCE_PARAMS)
 #define WIDTH (TALL ? GROUP : TILE)
 
 KERNEL
-stencil (global RESULT *out, long rows, ulong tiles, IN outside, SOURCE_PARAMS)
+stencil (global RESULT *out, long rows, ulong tiles, uint streams, IN outside, SOURCE_PARAMS)
 {
   ulong across = (cols + WIDTH - 1) / WIDTH;
 

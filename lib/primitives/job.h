@@ -61,6 +61,15 @@ clwrap_divide_up (gsize count, gsize each)
   return count / each + (count % each != 0);
 }
 
+/* Whether a CPU should write out past its caches, which would not keep so much; see
+ * kernels/stream.cl. */
+static inline gboolean
+clwrap_streams (ClwrapArray *out, gboolean is_read)
+{
+  return !is_read
+         && clwrap_array_get_length (out) * CLWRAP_TYPE_SIZE (clwrap_type_of (out)) >= 32 << 20;
+}
+
 /* In these, `what` is the parameter's name in the public header. */
 gboolean clwrap_job_check_number (ClwrapJob *job, const char *what, ClwrapType type,
                                   GError **error);

@@ -5,8 +5,9 @@
 #define MAX_REACH 64
 
 static const ClwrapModule map_module = { { "operands.cl", "stream.cl", "map.cl" }, { "map" } };
-static const ClwrapModule stencil_module = { { "window.cl", "operands.cl", "stencil.cl" },
-                                             { "stencil" } };
+static const ClwrapModule stencil_module = {
+  { "window.cl", "operands.cl", "stream.cl", "stencil.cl" }, { "stencil" }
+};
 
 static ClwrapExpression
 expression_into (ClwrapArray *out, const char *text, const ClwrapArg *args, gsize n_args)
@@ -22,7 +23,6 @@ expression_into (ClwrapArray *out, const char *text, const ClwrapArg *args, gsiz
                              .in_place = TRUE };
 }
 
-/* The shape's extra is the size, in MiB, from which a CPU's output bypasses the caches. */
 static gboolean
 map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *text,
      const ClwrapArg *args, gsize n_args, GError **error)
@@ -39,10 +39,9 @@ map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *tex
       || !clwrap_job_build (&job, &map_module, 0, error))
     return FALSE;
   chunk = clwrap_job_chunk (&job, n);
-  return clwrap_job_run (
-      &job, 0, clwrap_divide_up (n, chunk), error,
-      aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk,
-      !aliased && (n * CLWRAP_TYPE_SIZE (expression.result)) >> 20 >= job.shape.extra);
+  return clwrap_job_run (&job, 0, clwrap_divide_up (n, chunk), error,
+                         aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk,
+                         clwrap_streams (out, aliased));
 }
 
 gboolean
@@ -142,6 +141,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
     }
   return clwrap_job_run (
       &job, 0, groups, error, aliased ? clwrap_inout (out) : clwrap_overwrite (out), rows, work,
+      clwrap_streams (out, aliased),
       clwrap_arg_value (clwrap_type_of (in),
                         edge == CLWRAP_EDGE_CONSTANT && outside != NULL ? outside : &zero));
 }

@@ -4,7 +4,7 @@
 #include "primitives/op.h"
 
 static const ClwrapModule scan_module = {
-  { "operands.cl", "op.cl", "group.cl", "fold.cl", "sweep.cl", "scan.cl" }, { "scan" }
+  { "operands.cl", "op.cl", "group.cl", "fold.cl", "sweep.cl", "stream.cl", "scan.cl" }, { "scan" }
 };
 static const ClwrapModule scan_nvidia_module = {
   { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "scan-nvidia.cl" }, { "scan" }
@@ -79,6 +79,7 @@ scan_in_two_passes (ClwrapJob *job, ClwrapArray *out, ClwrapAccess access, gsize
                     gboolean exclusive, GError **error)
 {
   ClwrapType type = clwrap_type_of (out);
+  gboolean streams = clwrap_streams (out, access == CLWRAP_READ_WRITE);
   Sweep sweep;
 
   /* With a lead each launch writes only part of out, so its old values would be fetched. */
@@ -93,7 +94,7 @@ scan_in_two_passes (ClwrapJob *job, ClwrapArray *out, ClwrapAccess access, gsize
     if (!clwrap_job_run (job, 0, n > 0 ? sweep.groups : 0, error,
                          clwrap_optional (second || sweep.lead > 0 ? out : NULL, access),
                          clwrap_optional (sweep.totals, CLWRAP_READ_WRITE), n, sweep.lead,
-                         sweep.chunk, second, exclusive))
+                         sweep.chunk, second, exclusive, streams))
       return FALSE;
   return TRUE;
 }

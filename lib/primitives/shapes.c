@@ -5,7 +5,7 @@
 /* tests/bench/tune-primitives searches for these on the device at hand. */
 const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   [CLWRAP_PATH_CPU] = {
-    [CLWRAP_PRIMITIVE_MAP] = { 1, 64, 8, 32 },
+    [CLWRAP_PRIMITIVE_MAP] = { 1, 64, 8, 0 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 1, 1024, 8, 0 },
     [CLWRAP_PRIMITIVE_SCAN] = { 1, 256, 1, 50 },
     [CLWRAP_PRIMITIVE_SELECT] = { 1, 512, 1, 50 },

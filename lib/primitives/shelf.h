@@ -11,7 +11,7 @@
 /* Files of kernels/ that make a program, after common.cl, and the kernels in it. */
 typedef struct
 {
-  const char *files[8]; /* NULL after the last */
+  const char *files[9]; /* NULL after the last */
   const char *kernels[CLWRAP_MODULE_KERNELS];
 } ClwrapModule;
 

@@ -152,7 +152,21 @@ check_whole_numbers (ClwrapContext *context, gsize n, gboolean everything)
 static void
 test_past_the_caches (ClwrapContext *context)
 {
-  check_whole_numbers (context, samples_are_small () ? 900 : 9000001, FALSE);
+  g_autoptr (GError) error = NULL;
+  gsize side = samples_are_small () ? 31 : 3001;
+  g_autoptr (ClwrapArray) in = clwrap_array_new_2d (context, CLWRAP_INT, side, side, NULL);
+  g_autoptr (ClwrapArray) out = clwrap_array_new_2d (context, CLWRAP_INT, side, side, NULL);
+  guint32 right;
+
+  assert_ok (clwrap_iota (context, in, 0, 1, &error));
+  assert_ok (clwrap_stencil (context, in, out, CLWRAP_EDGE_CLAMP, NULL, "at (-1)", &error));
+  assert_ok (clwrap_map_reduce_to_host (context, &right, CLWRAP_OP_SUM, "a == i - (col > 0)",
+                                        &error, out));
+  g_assert_cmpuint (right, ==, side * side);
+  assert_ok (clwrap_scan (context, in, out, CLWRAP_OP_SUM, CLWRAP_SCAN_EXCLUSIVE, &error));
+  assert_ok (clwrap_map_reduce_to_host (context, &right, CLWRAP_OP_SUM,
+                                        "a == (int) (i * (i - 1) / 2)", &error, out));
+  g_assert_cmpuint (right, ==, side * side);
 }
 
 static void
