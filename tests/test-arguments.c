@@ -502,7 +502,7 @@ test_checks_are_the_same_from_the_cache (void)
       g_autoptr (ClwrapProgram) program = NULL;
       g_autoptr (ClwrapKernel) f = NULL;
       g_autoptr (GError) error = NULL;
-      gint64 s[2];
+      gint64 s[2] = { 0 };
 
       assert_ok (program = clwrap_program_new_from_source (context, "s.cl", source, NULL, &error));
       g_assert_cmpint (clwrap_program_is_from_cache (program), ==, warm);

@@ -13,7 +13,7 @@ test_every_kind_of_argument ()
   g_autoptr (GError) error = nullptr;
   const std::vector<float> x = { 1, 2, 3, 4 };
   cl_float4 step = { { 10, 20, 30, 40 } };
-  float out[4];
+  float out[4] = { 0 };
   unsigned char byte = 0;
   int calls = 0;
 

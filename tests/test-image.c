@@ -98,7 +98,7 @@ test_samplers (void)
   };
   Rig *rig = rig_for (TRUE);
   g_autoptr (ClwrapImage) image = rig != NULL ? new_ramp (rig->context, 4, 1, 1) : NULL;
-  float pixel[4];
+  float pixel[4] = { 0 };
 
   for (gsize i = 0; rig != NULL && i < G_N_ELEMENTS (cases); i++)
     {
@@ -114,7 +114,7 @@ test_normalized_bytes_and_zeros (void)
   g_autoptr (ClwrapImage) image = NULL;
   g_autoptr (GError) error = NULL;
   const guchar blue[] = { 255, 0, 51, 0 };
-  float pixel[4];
+  float pixel[4] = { 0 };
 
   if (rig == NULL)
     return;
@@ -136,7 +136,7 @@ test_volumes_and_partial_changes (gboolean zero_copy)
   g_autoptr (ClwrapArray) across_slices = NULL;
   g_autoptr (GError) error = NULL;
   ClwrapArray *pixels;
-  float sums[4][5][4];
+  float sums[4][5][4] = { 0 };
 
   if (rig == NULL)
     return;

@@ -119,8 +119,9 @@ main (int argc, char **argv)
       g_printerr ("Usage: edges [PICTURE.png [OUT.png]]\n");
       return 2;
     }
-  if (!(argc > 1 ? read_picture (&png, argv[1], &grey, &error) : draw_picture (&png, &grey))
-      || !run (&png, grey, edges = new_pixels (&png), argc > 2 ? argv[2] : "edges.png", &error))
+  if (argc > 1 ? read_picture (&png, argv[1], &grey, &error) : draw_picture (&png, &grey))
+    run (&png, grey, edges = new_pixels (&png), argc > 2 ? argv[2] : "edges.png", &error);
+  if (error != NULL)
     g_printerr ("edges: %s\n", error->message);
   g_aligned_free (grey);
   g_aligned_free (edges);

@@ -39,7 +39,7 @@ choose_format (ClwrapImageShape *shape, ClwrapImageFlags flags, GError **error)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "0x%x has unknown image flags", flags);
   shape->pixel = CLWRAP_TYPE_SIZE (shape->type);
   format->image_channel_data_type =
-      channel_type (clwrap_type_scalar (shape->type), flags & CLWRAP_IMAGE_NORMALIZED);
+      channel_type (clwrap_type_scalar (shape->type), (flags & CLWRAP_IMAGE_NORMALIZED) != 0);
   format->image_channel_order = lanes == 1 ? CL_R : lanes == 2 ? CL_RG : lanes == 4 ? CL_RGBA : 0;
   if (flags & CLWRAP_IMAGE_BGRA)
     format->image_channel_order = lanes == 4 && shape->pixel == 4 ? CL_BGRA : 0;

@@ -12,7 +12,7 @@ ClwrapTransferClock *clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDi
 void clwrap_transfer_clock_unref (ClwrapTransferClock *clock);
 
 /* A ClwrapCommandDone that takes over a reference to the clock. */
-void clwrap_transfer_clock_add (cl_event event, gpointer clock);
+void clwrap_transfer_clock_add (cl_event event, gpointer data);
 
 void clwrap_transfer_log_time (ClwrapContext *context, ClwrapDirection direction,
                                guint64 nanoseconds);

@@ -59,7 +59,7 @@ void support_check_match (const char *file, int line, const char *text, const ch
 
 /* g_assert_cmpmem() keeps sizes in an int. */
 #define assert_bytes(actual, expected, size) \
-  g_assert_cmpint (memcmp (actual, expected, size), ==, 0)
+  g_assert_cmpint (memcmp ((gconstpointer) (actual), (gconstpointer) (expected), size), ==, 0)
 
 #define assert_matches(text, pattern) support_check_match (__FILE__, __LINE__, text, pattern)
 
