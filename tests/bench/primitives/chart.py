@@ -12,7 +12,7 @@ Row = dict[str, str]
 
 COLOURS = {"clwrap": "#1f66b0", "portable": "#7fb4e0", "CUB": "#3c9a4a", "OpenMP": "#3c9a4a",
            "Boost": "#d9822b"}
-PANEL, LEFT, PLOT, TOP, STEP = 440, 90, 320, 64, 24
+PANEL, LEFT, PLOT, TOP, STEP = 450, 104, 320, 64, 24
 
 
 def read_tables(text: str) -> list[list[Row]]:
@@ -53,7 +53,7 @@ def draw_panel(rows: list[Row], left: int) -> list[str]:
         y = TOP + STEP * k
         parts.append(f'<path d="M{left + LEFT} {y}h{PLOT}" stroke="#e8e8e8"/>'
                      f'<text x="{left + LEFT - 8}" y="{y + 4}" text-anchor="end">{row["Task"]}</text>')
-        # Earlier dots are larger, so that equal times all show.
+        # Later dots are larger and lie beneath, so that equal times all show.
         for size, name in reversed(list(enumerate(names))):
             if name in times:
                 parts.append(f'<circle cx="{across(times[name])}" cy="{y}" r="{3.5 + 1.3 * size:g}" '
