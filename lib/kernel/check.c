@@ -393,6 +393,25 @@ run_rounds (ClwrapCheck *check, ClwrapCheckedRun run, gboolean *ran, gboolean *f
   return check->finding != NULL ? CL_INVALID_OPERATION : status;
 }
 
+/* PoCL 7 corrupts its heap if a sub-buffer is released while a command on its parent is pending.
+ * The queue keeps the event, so that its next wait meets any failure. */
+static void
+wait_for_shadows (const ClwrapCheck *check)
+{
+  for (int tries = 0; tries < 2; tries++)
+    {
+      cl_event event;
+      cl_int status;
+
+      if (clEnqueueMarkerWithWaitList (queue_of (check), 0, NULL, &event) != CL_SUCCESS)
+        continue;
+      status = clWaitForEvents (1, &event);
+      clwrap_queue_issue (check->launch->operation.context->queue, event, NULL, NULL);
+      if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        return;
+    }
+}
+
 /* This holds the queue's lock while it waits, so that no other thread's launch comes in between. */
 cl_int
 clwrap_check_enqueue (ClwrapCheck *check, ClwrapCheckedRun run, cl_event *event)
@@ -416,6 +435,8 @@ clwrap_check_enqueue (ClwrapCheck *check, ClwrapCheckedRun run, cl_event *event)
         status = copy_back (check, event);
       operation->torn = status != CL_SUCCESS;
     }
+  if (operation->context->device->quirks & CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS)
+    wait_for_shadows (check);
   g_array_set_size (check->shadows, 0);
   return status;
 }
