@@ -238,7 +238,7 @@ test_overlapping_views (gboolean zero_copy)
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autoptr (GError) error = NULL;
 
-  for (int round = 0; round < 5; round++)
+  for (int round = 0; round < (support_is_simulated () ? 1 : 5); round++)
     {
       g_autoptr (ClwrapArray) array = new_iota (rig->context, LENGTH, 0);
       g_autoptr (ClwrapArray) early = new_view (array, STEP, 2 * STEP);
@@ -250,7 +250,7 @@ test_overlapping_views (gboolean zero_copy)
       assert_ok (clwrap_kernel_run (rig_kernel (rig, "subtract"), clwrap_range_for (gaps), &error,
                                     late, early, gaps));
       check_series (gaps, STEP, 0);
-      for (int turn = 1; turn <= 100; turn++)
+      for (int turn = 1; turn <= (support_is_simulated () ? 20 : 100); turn++)
         {
           gsize start = STEP * (gsize) g_rand_int_range (random, 0, 62),
                 length = STEP * (gsize) g_rand_int_range (random, 1, 3);
