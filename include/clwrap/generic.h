@@ -7,20 +7,37 @@
 /** @cond */
 
 /* clang-format off */
+/* The commonest makers again, inline, and member by member, which compilers turn into fewer stores. */
+#define CLWRAP_MAKER_(maker, c_type, which, member) \
+  static inline ClwrapArg maker (c_type given) \
+  { \
+    ClwrapArg arg; \
+    arg.tag = which; \
+    arg.type = arg.access = arg.position = 0; \
+    arg.name.bits = arg.value.u = arg.count = 0; \
+    arg.reserved[0] = arg.reserved[1] = arg.reserved[2] = 0; \
+    arg.value.member = given; \
+    return arg; \
+  }
+CLWRAP_MAKER_ (clwrap_arg_signed_, gint64, CLWRAP_ARG_SIGNED, i)
+CLWRAP_MAKER_ (clwrap_arg_unsigned_, guint64, CLWRAP_ARG_UNSIGNED, u)
+CLWRAP_MAKER_ (clwrap_arg_real_, double, CLWRAP_ARG_REAL, real)
+CLWRAP_MAKER_ (clwrap_arg_array_, ClwrapArray *, CLWRAP_ARG_ARRAY, pointer)
+
 #define CLWRAP_NUMBERS_(X) \
   X (char, CLWRAP_PLAIN_CHAR, clwrap_arg_char) \
-  X (signed char, CLWRAP_CHAR, clwrap_arg_signed) \
-  X (unsigned char, CLWRAP_UCHAR, clwrap_arg_unsigned) \
-  X (short, CLWRAP_SHORT, clwrap_arg_signed) \
-  X (unsigned short, CLWRAP_USHORT, clwrap_arg_unsigned) \
-  X (int, CLWRAP_INT, clwrap_arg_signed) \
-  X (unsigned int, CLWRAP_UINT, clwrap_arg_unsigned) \
-  X (long, CLWRAP_TYPE (CLWRAP_KIND_SIGNED, 1, sizeof (long)), clwrap_arg_signed) \
-  X (unsigned long, CLWRAP_TYPE (CLWRAP_KIND_UNSIGNED, 1, sizeof (long)), clwrap_arg_unsigned) \
-  X (long long, CLWRAP_LONG, clwrap_arg_signed) \
-  X (unsigned long long, CLWRAP_ULONG, clwrap_arg_unsigned) \
-  X (float, CLWRAP_FLOAT, clwrap_arg_real) \
-  X (double, CLWRAP_DOUBLE, clwrap_arg_real)
+  X (signed char, CLWRAP_CHAR, clwrap_arg_signed_) \
+  X (unsigned char, CLWRAP_UCHAR, clwrap_arg_unsigned_) \
+  X (short, CLWRAP_SHORT, clwrap_arg_signed_) \
+  X (unsigned short, CLWRAP_USHORT, clwrap_arg_unsigned_) \
+  X (int, CLWRAP_INT, clwrap_arg_signed_) \
+  X (unsigned int, CLWRAP_UINT, clwrap_arg_unsigned_) \
+  X (long, CLWRAP_TYPE (CLWRAP_KIND_SIGNED, 1, sizeof (long)), clwrap_arg_signed_) \
+  X (unsigned long, CLWRAP_TYPE (CLWRAP_KIND_UNSIGNED, 1, sizeof (long)), clwrap_arg_unsigned_) \
+  X (long long, CLWRAP_LONG, clwrap_arg_signed_) \
+  X (unsigned long long, CLWRAP_ULONG, clwrap_arg_unsigned_) \
+  X (float, CLWRAP_FLOAT, clwrap_arg_real_) \
+  X (double, CLWRAP_DOUBLE, clwrap_arg_real_)
 
 /* Makes the compiler refuse const memory as an output. */
 static inline gpointer clwrap_writable_ (gpointer data) { return data; }
@@ -40,7 +57,7 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
             CLWRAP_NUMBERS_ (CLWRAP_MAKER_CASE_) \
             _Bool: clwrap_arg_unsigned, \
             long double: clwrap_arg_real, \
-            ClwrapArray *: clwrap_arg_array, \
+            ClwrapArray *: clwrap_arg_array_, \
             ClwrapImage *: clwrap_arg_image, \
             ClwrapSampler *: clwrap_arg_sampler, \
             ClwrapArg: clwrap_arg_self_, \
@@ -131,7 +148,7 @@ CLWRAP_NUMBERS_ (CLWRAP_OVERLOADS_)
 
 static inline ClwrapArg clwrap_arg (bool truth) { return clwrap_arg_unsigned (truth); }
 static inline ClwrapArg clwrap_arg (long double number) { return clwrap_arg_real (double (number)); }
-static inline ClwrapArg clwrap_arg (ClwrapArray *array) { return clwrap_arg_array (array); }
+static inline ClwrapArg clwrap_arg (ClwrapArray *array) { return clwrap_arg_array_ (array); }
 static inline ClwrapArg clwrap_arg (ClwrapImage *image) { return clwrap_arg_image (image); }
 static inline ClwrapArg clwrap_arg (ClwrapSampler *sampler) { return clwrap_arg_sampler (sampler); }
 static inline ClwrapArg clwrap_arg (ClwrapArg arg) { return arg; }

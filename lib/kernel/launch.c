@@ -11,55 +11,58 @@
 /* A driver keeps every queued command in memory, so the host may run only this far ahead. */
 #define MAX_IN_FLIGHT 16384
 
-static cl_int
-set_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
+static inline cl_int
+set_if_changed (ClwrapFunction *function, guint index, ClwrapSetting wanted, gsize size,
+                gconstpointer value)
 {
-  static const cl_mem null_buffer = NULL;
-  ClwrapSetting *setting = &function->settings[index], wanted = { 0, CLWRAP_ARG_POINTER };
-  gconstpointer value = &null_buffer;
-  gsize size = sizeof (cl_mem);
+  ClwrapSetting *setting = &function->settings[index];
   cl_int status;
 
-  if (slot->request != NULL)
-    {
-      wanted = (ClwrapSetting){ slot->request->handle.id, CLWRAP_ARG_ARRAY };
-      value = &slot->request->handle.memory;
-    }
-  else if (slot->arg->tag <= CLWRAP_ARG_CHAR)
-    {
-      wanted = (ClwrapSetting){ slot->number.u64, CLWRAP_ARG_SIGNED };
-      value = &slot->number;
-      size = slot->size;
-    }
-  else if (slot->arg->tag == CLWRAP_ARG_LOCAL)
-    {
-      wanted = (ClwrapSetting){ slot->size, CLWRAP_ARG_LOCAL };
-      value = NULL;
-      size = slot->size;
-    }
-  else if (slot->arg->tag == CLWRAP_ARG_SAMPLER)
-    {
-      wanted = (ClwrapSetting){ (guintptr) slot->sampler, CLWRAP_ARG_SAMPLER };
-      value = &slot->sampler;
-    }
-  else if (slot->arg->tag == CLWRAP_ARG_VALUE)
-    {
-      wanted.tag = 0;
-      value = slot->arg->value.pointer;
-      size = slot->size;
-    }
-  else if (slot->arg->tag == CLWRAP_ARG_RAW)
-    {
-      wanted.tag = 0;
-      value = &slot->arg->value.pointer;
-    }
-
-  if (wanted.tag != 0 && wanted.tag == setting->tag && wanted.key == setting->key
+  if (wanted.key == setting->key && wanted.tag == setting->tag && wanted.tag != 0
       && !function->exported)
     return CL_SUCCESS;
-  status = clSetKernelArg (function->handle, index, size, value);
-  *setting = status == CL_SUCCESS ? wanted : (ClwrapSetting){ 0, 0 };
+  *setting = wanted;
+  if (G_UNLIKELY ((status = clSetKernelArg (function->handle, index, size, value)) != CL_SUCCESS))
+    setting->tag = 0;
   return status;
+}
+
+static G_GNUC_NO_INLINE cl_int
+set_rare_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
+{
+  static const ClwrapSetting always;
+  static const cl_mem null_buffer = NULL;
+
+  switch (slot->arg->tag)
+    {
+    case CLWRAP_ARG_LOCAL:
+      return set_if_changed (function, index, (ClwrapSetting){ slot->size, CLWRAP_ARG_LOCAL },
+                             slot->size, NULL);
+    case CLWRAP_ARG_SAMPLER:
+      return set_if_changed (function, index,
+                             (ClwrapSetting){ (guintptr) slot->sampler, CLWRAP_ARG_SAMPLER },
+                             sizeof (cl_sampler), &slot->sampler);
+    case CLWRAP_ARG_VALUE:
+      return set_if_changed (function, index, always, slot->size, slot->arg->value.pointer);
+    case CLWRAP_ARG_RAW:
+      return set_if_changed (function, index, always, sizeof (cl_mem), &slot->arg->value.pointer);
+    default:
+      return set_if_changed (function, index, (ClwrapSetting){ 0, CLWRAP_ARG_POINTER },
+                             sizeof (cl_mem), &null_buffer);
+    }
+}
+
+static inline cl_int
+set_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
+{
+  if (slot->request != NULL)
+    return set_if_changed (function, index,
+                           (ClwrapSetting){ slot->request->handle.id, CLWRAP_ARG_ARRAY },
+                           sizeof (cl_mem), &slot->request->handle.memory);
+  if (slot->arg->tag <= CLWRAP_ARG_CHAR)
+    return set_if_changed (function, index, (ClwrapSetting){ slot->number.u64, CLWRAP_ARG_SIGNED },
+                           slot->size, &slot->number);
+  return set_rare_argument (function, index, slot);
 }
 
 static inline cl_int
@@ -100,10 +103,11 @@ enqueue (ClwrapOperation *operation, cl_event *event)
   ClwrapLaunch *launch = (ClwrapLaunch *) operation;
   ClwrapFunction *function = launch->kernel->closure->function;
   _Atomic guint64 *launches = &operation->context->queue->launches;
+  const ClwrapSlot *slot = launch->slots;
   cl_int status;
 
-  for (guint i = 0; i < function->n_params; i++)
-    if (G_UNLIKELY ((status = set_argument (function, i, &launch->slots[i])) != CL_SUCCESS))
+  for (guint i = 0, n_params = function->n_params; i < n_params; i++)
+    if (G_UNLIKELY ((status = set_argument (function, i, slot++)) != CL_SUCCESS))
       {
         launch->refused = i;
         return status;
@@ -240,7 +244,8 @@ take_plain_number (const ClwrapParam *param, const ClwrapArg *arg, ClwrapSlot *s
   if ((type == CLWRAP_INT || type == CLWRAP_UINT) && arg->tag != CLWRAP_ARG_REAL
       && arg->value.u <= G_MAXINT32)
     {
-      slot->number.u32 = (guint32) arg->value.u;
+      slot->number = (ClwrapNumber){ .u64 = G_BYTE_ORDER == G_LITTLE_ENDIAN ? arg->value.u
+                                                                            : arg->value.u << 32 };
       return TRUE;
     }
   return CLWRAP_TYPE_LANES (type) == 1 && CLWRAP_TYPE_KIND (type) != CLWRAP_KIND_STRUCT
