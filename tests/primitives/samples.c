@@ -108,11 +108,14 @@ run_case (gconstpointer data)
 static void
 add_case (const char *name, Case test)
 {
+  static GSList *cases;
   g_autofree char *path = g_strdup_printf ("/primitives/%s/%s%s%s", path_names[test.portable], name,
                                            test.type != 0 ? "/" : "",
                                            test.type != 0 ? clwrap_type_get_name (test.type) : "");
 
-  g_test_add_data_func_full (path, g_memdup2 (&test, sizeof test), run_case, g_free);
+  /* GTest frees the data only of the tests that it runs, so a subprocess would leak the rest. */
+  cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));
+  g_test_add_data_func (path, cases->data, run_case);
 }
 
 void
