@@ -163,12 +163,29 @@ check_primitives (ClwrapContext *context)
   g_assert_cmpint (value, ==, n - 1 - (91 * 30 + 7));
 }
 
+/* Rusticl reports twice what a kernel declares, and the smallest sort then seems not to fit. */
+static gboolean
+doubles_local_memory (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+
+  return g_str_equal (
+      clwrap_device_get_text (clwrap_context_get_device (context), CLWRAP_DEVICE_PLATFORM_NAME),
+      "rusticl");
+}
+
 /* On a CPU, the portable kernels are the ones that use work-groups and local memory. */
 static void
 test_primitives (gconstpointer roles)
 {
   g_autoptr (ClwrapContext) context = NULL;
 
+  if (!g_test_subprocess () && (GPOINTER_TO_UINT (roles) & LAYER_LITTLE_LOCAL_MEMORY)
+      && doubles_local_memory ())
+    {
+      g_test_skip ("the driver lacks true figures for a kernel's local memory");
+      return;
+    }
   if (!proof_play (GPOINTER_TO_UINT (roles)))
     return;
   context = support_context ();
