@@ -39,8 +39,13 @@ CLWRAP_MAKER_ (clwrap_arg_array_, ClwrapArray *, CLWRAP_ARG_ARRAY, pointer)
   X (float, CLWRAP_FLOAT, clwrap_arg_real_) \
   X (double, CLWRAP_DOUBLE, clwrap_arg_real_)
 
-/* Makes the compiler refuse const memory as an output. */
+/* Makes the compiler refuse const memory as an output.  With no body, it tells Clang's analyzer that
+ * the memory gets written. */
+#ifdef __clang_analyzer__
+gpointer clwrap_writable_ (gpointer data);
+#else
 static inline gpointer clwrap_writable_ (gpointer data) { return data; }
+#endif
 static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
 
 /** @endcond */
