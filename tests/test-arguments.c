@@ -475,6 +475,28 @@ test_names_of_built_in_functions (void)
   g_assert_cmpint (out, ==, 3);
 }
 
+/* What a binding for another language calls.  The macros have these four inline. */
+static void
+test_plain_functions_make_arguments (void)
+{
+  g_autoptr (ClwrapArray) out = array (CLWRAP_LONG, 7);
+  const ClwrapArg args[] = { clwrap_arg_signed (-1),
+                             clwrap_arg_char (2),
+                             clwrap_arg_real (-3.0),
+                             clwrap_arg_signed (4),
+                             clwrap_arg_unsigned (5),
+                             clwrap_arg_signed (G_MININT64),
+                             clwrap_arg_unsigned (G_MAXUINT64),
+                             clwrap_arg_array (out) };
+  const gint64 expected[] = { -1, 2, -3, 4, 5, G_MININT64, -1 };
+  g_autoptr (GError) error = NULL;
+  g_autofree gint64 *actual = NULL;
+
+  assert_ok (clwrap_kernel_runv (kernel ("integers"), ONE, args, G_N_ELEMENTS (args), &error));
+  actual = read_all (out);
+  assert_bytes (actual, expected, sizeof expected);
+}
+
 static void
 test_unknown_bits_are_refused (void)
 {
@@ -545,6 +567,8 @@ main (int argc, char **argv)
   g_test_add_func ("/arguments/none-to-32-each-evaluated-once",
                    test_none_to_32_each_evaluated_once);
   g_test_add_func ("/arguments/names-of-built-in-functions", test_names_of_built_in_functions);
+  g_test_add_func ("/arguments/plain-functions-make-arguments",
+                   test_plain_functions_make_arguments);
   g_test_add_func ("/arguments/unknown-bits-are-refused", test_unknown_bits_are_refused);
   g_test_add_func ("/arguments/checks-are-the-same-from-the-cache",
                    test_checks_are_the_same_from_the_cache);

@@ -7,7 +7,8 @@
 /** @cond */
 
 /* clang-format off */
-/* The commonest makers again, inline, and member by member, which compilers turn into fewer stores. */
+/* The bodies of the commonest makers, inline, and member by member, which compilers turn into
+ * fewer stores. */
 #define CLWRAP_MAKER_(maker, c_type, which, member) \
   static inline ClwrapArg maker (c_type given) \
   { \

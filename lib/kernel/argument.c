@@ -4,19 +4,19 @@
 ClwrapArg
 clwrap_arg_signed (gint64 number)
 {
-  return (ClwrapArg){ .tag = CLWRAP_ARG_SIGNED, .value.i = number };
+  return clwrap_arg_signed_ (number);
 }
 
 ClwrapArg
 clwrap_arg_unsigned (guint64 number)
 {
-  return (ClwrapArg){ .tag = CLWRAP_ARG_UNSIGNED, .value.u = number };
+  return clwrap_arg_unsigned_ (number);
 }
 
 ClwrapArg
 clwrap_arg_real (double number)
 {
-  return (ClwrapArg){ .tag = CLWRAP_ARG_REAL, .value.real = number };
+  return clwrap_arg_real_ (number);
 }
 
 ClwrapArg
@@ -34,7 +34,7 @@ clwrap_arg_value (ClwrapType type, gconstpointer element)
 ClwrapArg
 clwrap_arg_array (ClwrapArray *array)
 {
-  return (ClwrapArg){ .tag = CLWRAP_ARG_ARRAY, .value.pointer = array };
+  return clwrap_arg_array_ (array);
 }
 
 ClwrapArg

@@ -324,8 +324,7 @@ clwrap_block_order (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, Clw
     {
       ClwrapUse *use = &block->uses[i];
       guint64 serial = writes ? use->last : use->last_write;
-      gboolean apart = block->whole.memory == NULL
-                       && (use->reach.end <= reach.start || reach.end <= use->reach.start);
+      gboolean apart = block->whole.memory == NULL && !spans_meet (use->reach, reach);
 
       if (use->queue == queue || apart)
         continue;

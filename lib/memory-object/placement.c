@@ -20,14 +20,6 @@ is_outside (gconstpointer holder, gconstpointer place)
   return !is_in (holder, place);
 }
 
-static gboolean
-is_callers (const ClwrapCopy *copy)
-{
-  return copy->block != NULL
-         && (copy->block->kind == CLWRAP_BLOCK_WRAPPED
-             || copy->block->kind == CLWRAP_BLOCK_ADOPTED);
-}
-
 static void
 forget (ClwrapArray *array, GEqualFunc test, ClwrapContext *place)
 {
@@ -40,7 +32,7 @@ forget (ClwrapArray *array, GEqualFunc test, ClwrapContext *place)
       if (!test (copy, place))
         continue;
       clwrap_set_remove_set (&copy->holder.current, &bytes);
-      if (copy->holder.current.total == 0 && copy->pins == 0 && !is_callers (copy))
+      if (copy->holder.current.total == 0 && copy->pins == 0 && !clwrap_copy_is_callers (copy))
         clwrap_storage_remove_copy (copy);
     }
 }
@@ -97,8 +89,8 @@ fetch_to_host (ClwrapArray *array, ClwrapFetchFlags flags, GError **error)
   g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
   g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (array->storage);
   /* The caller may go on to change memory of its own, and say so only afterwards. */
-  gboolean may_write = storage->write_back && is_callers (&storage->host) && !array->read_only
-                       && storage->holds.length == 0;
+  gboolean may_write = storage->write_back && clwrap_copy_is_callers (&storage->host)
+                       && !array->read_only && storage->holds.length == 0;
 
   if (!clwrap_storage_check_holds (storage, &array->region, FALSE, CLWRAP_BY_HOST, error)
       || !clwrap_transfer_update (&transfer, &storage->host, &bytes, error)
@@ -217,7 +209,7 @@ changed_copy (const ClwrapStorage *storage, const ClwrapContext *place)
       ClwrapCopy *copy = clwrap_storage_copy (storage, i);
 
       if (copy->holder.site == place->family && copy->extent.width == storage->size
-          && (found == NULL || is_callers (copy)))
+          && (found == NULL || clwrap_copy_is_callers (copy)))
         found = copy;
     }
   return found;

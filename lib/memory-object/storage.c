@@ -60,9 +60,7 @@ clwrap_storage_unref (ClwrapStorage *storage)
     {
       ClwrapCopy *copy = clwrap_storage_copy (storage, i);
 
-      if (copy->block != NULL
-          && (copy->block->kind == CLWRAP_BLOCK_WRAPPED
-              || copy->block->kind == CLWRAP_BLOCK_ADOPTED))
+      if (clwrap_copy_is_callers (copy))
         write_back (copy);
     }
   for (guint i = clwrap_storage_n_copies (storage); i-- > 0;)

@@ -148,6 +148,15 @@ clwrap_copy_is_image (const ClwrapCopy *copy)
   return copy->block != NULL && copy->block->kind == CLWRAP_BLOCK_IMAGE;
 }
 
+/* Tells whether its memory is the caller's, wrapped or adopted. */
+static inline gboolean
+clwrap_copy_is_callers (const ClwrapCopy *copy)
+{
+  return copy->block != NULL
+         && (copy->block->kind == CLWRAP_BLOCK_WRAPPED
+             || copy->block->kind == CLWRAP_BLOCK_ADOPTED);
+}
+
 void clwrap_copy_set_context (ClwrapCopy *copy, ClwrapContext *context);
 
 /* Adds a device's copy, which takes over block and has nothing current. */

@@ -120,8 +120,7 @@ clear_on_device (const ClwrapTransfer *transfer, const ClwrapMove *move, GError 
   ClwrapCopy *to = (ClwrapCopy *) move->to;
   ClwrapCommands commands = { .queue = worker_for (transfer, to)->queue,
                               .events = clwrap_n_contexts > 1 };
-  gboolean widens = to->extent.rows == 1 && to->block->kind != CLWRAP_BLOCK_WRAPPED
-                    && to->block->kind != CLWRAP_BLOCK_ADOPTED;
+  gboolean widens = to->extent.rows == 1 && !clwrap_copy_is_callers (to);
   g_auto (ClwrapSpanSet) wide = widens ? clwrap_move_widen_fill (move) : (ClwrapSpanSet){ 0 };
   const ClwrapSpanSet *bytes = widens ? &wide : &move->bytes;
   g_autoptr (GArray) pieces = clwrap_layout_split (&to->layout, &to->layout, bytes);
