@@ -147,6 +147,34 @@ test_caches_host_memory (Raw *raw, G_GNUC_UNUSED gconstpointer unused)
   clReleaseMemObject (buffer);
 }
 
+/* Each of the orderly ways passes, and then clFinish() alone does not. */
+static void
+test_strict_order (Raw *raw, G_GNUC_UNUSED gconstpointer unused)
+{
+  Raw other = *raw;
+  cl_device_id device;
+  cl_event events[2];
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+      g_test_trap_assert_stderr ("*clEnqueueReadBuffer may overtake a write*");
+      return;
+    }
+  layer_play (LAYER_STRICT_ORDER);
+  assert_cl (
+      clGetContextInfo (raw->context, CL_CONTEXT_DEVICES, sizeof (cl_device_id), &device, NULL));
+  other.queue = clCreateCommandQueue (raw->context, device, 0, NULL);
+  assert_cl (upload (raw, raw->buffer, &events[0]));
+  assert_cl (clFlush (raw->queue));
+  assert_cl (clEnqueueBarrierWithWaitList (other.queue, 1, &events[0], NULL));
+  assert_cl (upload (&other, raw->buffer, &events[1]));
+  assert_cl (clWaitForEvents (1, &events[1]));
+  assert_cl (upload (raw, raw->buffer, NULL));
+  assert_cl (clFinish (raw->queue));
+  clEnqueueReadBuffer (other.queue, raw->buffer, CL_TRUE, 0, 1, raw->data, 0, NULL, NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -157,5 +185,6 @@ main (int argc, char **argv)
   g_test_add ("/layer/fails-on-the-device", Raw, NULL, set_up, test_fails_on_the_device, tear_down);
   g_test_add ("/layer/limits-memory", Raw, NULL, set_up, test_limits_memory, tear_down);
   g_test_add ("/layer/caches-host-memory", Raw, NULL, set_up, test_caches_host_memory, tear_down);
+  g_test_add ("/layer/strict-order", Raw, NULL, set_up, test_strict_order, tear_down);
   return support_run ();
 }

@@ -24,7 +24,7 @@ test_sequences (gconstpointer data)
   guint count;
   Tally tally;
 
-  if (!proof_play (variant->roles))
+  if (!proof_play (variant->roles | LAYER_STRICT_ORDER))
     return;
   count = only != NULL ? 1 : proof_rounds (variant->n_sequences);
   if (only != NULL)

@@ -266,6 +266,16 @@ test_arrays (gconstpointer mode)
     }
 }
 
+/* The layer gets a process of its own: its lock would hide races from the sanitizer. */
+static void
+test_order (gconstpointer mode)
+{
+  if (support_lacks_threads () || !proof_in_subprocess ())
+    return;
+  layer_play (LAYER_STRICT_ORDER);
+  test_arrays (mode);
+}
+
 /* Half of the threads share a context, and the others make their own.  All share the disk. */
 static gpointer
 build_programs (gpointer data)
@@ -354,11 +364,12 @@ test_first_use (void)
   run_workers (NULL, open_a_context);
 }
 
-/* The layer is left out: its lock would order the threads, and hide races from the sanitizer. */
 int
 main (int argc, char **argv)
 {
   support_init (&argc, &argv);
+  if (g_test_subprocess ())
+    layer_install ();
   g_test_add_func ("/threads/first-use", test_first_use);
   g_test_add_func ("/threads/programs", test_programs);
   g_test_add_func ("/threads/tuner", test_tuner);
@@ -367,5 +378,8 @@ main (int argc, char **argv)
                         test_arrays);
   g_test_add_data_func ("/threads/arrays/evictions", GUINT_TO_POINTER (WITH_EVICTIONS),
                         test_arrays);
+  g_test_add_data_func ("/threads/order/copies", GUINT_TO_POINTER (WITH_COPIES), test_order);
+  g_test_add_data_func ("/threads/order/zero-copy", GUINT_TO_POINTER (WITH_ZERO_COPY), test_order);
+  g_test_add_data_func ("/threads/order/evictions", GUINT_TO_POINTER (WITH_EVICTIONS), test_order);
   return support_run ();
 }

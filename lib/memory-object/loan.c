@@ -74,8 +74,7 @@ follow (ClwrapContext *context, cl_event event)
 
   /* Some drivers never start a command that waits for an event that has already failed. */
   clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  if (state > CL_COMPLETE
-      && clEnqueueBarrierWithWaitList (context->queue->handle, 1, &event, NULL) == CL_SUCCESS)
+  if (state > CL_COMPLETE && clwrap_queue_bar (context->queue, event) == CL_SUCCESS)
     return TRUE;
   /* A refused wait is not a failed command, and would lose the borrower's work. */
   if ((state = clWaitForEvents (1, &event)) != CL_SUCCESS

@@ -145,6 +145,7 @@ clwrap_queue_unref (ClwrapQueue *queue)
   if (!g_atomic_ref_count_dec (&queue->refs))
     return;
   /* PoCL can crash if the process exits while it still compiles a kernel for this queue. */
+  clwrap_queue_wait (queue, queue->issued, NULL);
   drain (queue);
   reap (queue, queue->issued);
   while (oldest_watch (queue) != NULL)
@@ -227,6 +228,14 @@ clwrap_queue_can_wait_early (ClwrapQueue *queue, guint64 serial)
   return early;
 }
 
+cl_int
+clwrap_queue_bar (ClwrapQueue *queue, cl_event event)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+
+  return clEnqueueBarrierWithWaitList (queue->handle, 1, &event, NULL);
+}
+
 gboolean
 clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueue *other, guint64 serial, GError **error)
 {
@@ -243,13 +252,8 @@ clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueue *other, guint64 serial, GEr
           clReleaseEvent (event);
           return clwrap_queue_wait (other, serial, error);
         }
-      status = clFlush (other->handle);
-      if (status == CL_SUCCESS)
-        {
-          g_mutex_lock (&queue->lock);
-          status = clEnqueueBarrierWithWaitList (queue->handle, 1, &event, NULL);
-          g_mutex_unlock (&queue->lock);
-        }
+      if ((status = clFlush (other->handle)) == CL_SUCCESS)
+        status = clwrap_queue_bar (queue, event);
       clReleaseEvent (event);
     }
   return status == CL_SUCCESS || clwrap_fail_cl (error, status, "cannot order two queues");

@@ -67,8 +67,10 @@ clwrap_queue_issue (ClwrapQueue *queue, cl_event event, ClwrapCommandDone done, 
 /* Tells whether the command can be waited for without waiting for the queue's last one. */
 gboolean clwrap_queue_can_wait_early (ClwrapQueue *queue, guint64 serial);
 
-/* Makes commands enqueued on queue from now on wait for a command of other, which belongs to the
- * same cl_context.  The host does not wait. */
+/* Makes commands enqueued on queue from now on wait for event.  The host does not wait. */
+cl_int clwrap_queue_bar (ClwrapQueue *queue, cl_event event);
+
+/* The same for a command of other, which belongs to the same cl_context. */
 gboolean clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueue *other, guint64 serial,
                               GError **error);
 

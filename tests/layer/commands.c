@@ -3,22 +3,6 @@
 
 typedef struct
 {
-  const char *function;
-  cl_command_queue queue;
-  cl_uint n_waits;
-  const cl_event *waits;
-  cl_event *event;
-
-  cl_mem uses[2];
-  cl_kernel kernel;
-  cl_bool blocking;
-  LayerCount way; /* where its bytes go */
-  guint64 bytes;
-  gboolean failed;
-} Command;
-
-typedef struct
-{
   guchar *data;
   size_t size;
   gboolean writes;
@@ -75,9 +59,9 @@ allocate_all (const Command *command)
   const Handle *kernel = handle_find (command->kernel);
 
   for (guint i = 0; kernel != NULL && kernel->arguments != NULL && i < kernel->arguments->len; i++)
-    if (!memory_allocate (kernel->arguments->pdata[i]))
+    if (!memory_allocate (g_array_index (kernel->arguments, Argument, i).memory))
       return FALSE;
-  return memory_allocate (command->uses[0]) && memory_allocate (command->uses[1]);
+  return memory_allocate (command->reads) && memory_allocate (command->writes);
 }
 
 static cl_int
@@ -108,6 +92,7 @@ end (const Command *command, cl_int status)
   g_mutex_lock (&state_lock);
   counts[LAYER_COMMANDS]++;
   counts[command->way] += command->bytes;
+  order_note_command (command);
   g_mutex_unlock (&state_lock);
   return CL_SUCCESS;
 }
@@ -132,7 +117,7 @@ read_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t off
              void *host, WAITS)
 {
   ENQUEUE (clEnqueueReadBuffer, (queue, buffer, blocking, offset, size, host, PASS),
-           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST, .bytes = size);
+           .reads = buffer, .blocking = blocking, .way = LAYER_BYTES_TO_HOST, .bytes = size);
 }
 
 static cl_int
@@ -140,7 +125,7 @@ write_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t of
               const void *host, WAITS)
 {
   ENQUEUE (clEnqueueWriteBuffer, (queue, buffer, blocking, offset, size, host, PASS),
-           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE, .bytes = size);
+           .writes = buffer, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE, .bytes = size);
 }
 
 static gboolean
@@ -159,7 +144,7 @@ read_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const s
   ENQUEUE (clEnqueueReadBufferRect,
            (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
             host_slice, host, PASS),
-           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
+           .reads = buffer, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
            .bytes = volume (region));
 }
 
@@ -173,7 +158,7 @@ write_rectangle (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const 
   ENQUEUE (clEnqueueWriteBufferRect,
            (queue, buffer, blocking, origin, host_origin, region, pitch, slice, host_pitch,
             host_slice, host, PASS),
-           .uses = { buffer }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
+           .writes = buffer, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
            .bytes = volume (region));
 }
 
@@ -184,7 +169,7 @@ read_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t
   if (refuses_pitch (pitch, region, image_bytes (image, region)))
     return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueReadImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
-           .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
+           .reads = image, .blocking = blocking, .way = LAYER_BYTES_TO_HOST,
            .bytes = image_bytes (image, region));
 }
 
@@ -195,7 +180,7 @@ write_image (cl_command_queue queue, cl_mem image, cl_bool blocking, const size_
   if (refuses_pitch (pitch, region, image_bytes (image, region)))
     return CL_INVALID_VALUE;
   ENQUEUE (clEnqueueWriteImage, (queue, image, blocking, origin, region, pitch, slice, host, PASS),
-           .uses = { image }, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
+           .writes = image, .blocking = blocking, .way = LAYER_BYTES_TO_DEVICE,
            .bytes = image_bytes (image, region));
 }
 
@@ -204,7 +189,7 @@ copy_buffer (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
              size_t size, WAITS)
 {
   ENQUEUE (clEnqueueCopyBuffer, (queue, from, to, from_offset, to_offset, size, PASS),
-           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = size);
+           .reads = from, .writes = to, .way = LAYER_BYTES_ON_DEVICE, .bytes = size);
 }
 
 static cl_int
@@ -215,7 +200,7 @@ copy_rectangle (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *fr
   ENQUEUE (clEnqueueCopyBufferRect,
            (queue, from, to, from_origin, to_origin, region, from_pitch, from_slice, to_pitch,
             to_slice, PASS),
-           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = volume (region));
+           .reads = from, .writes = to, .way = LAYER_BYTES_ON_DEVICE, .bytes = volume (region));
 }
 
 static cl_int
@@ -223,7 +208,8 @@ copy_image (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_o
             const size_t *to_origin, const size_t *region, WAITS)
 {
   ENQUEUE (clEnqueueCopyImage, (queue, from, to, from_origin, to_origin, region, PASS),
-           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (from, region));
+           .reads = from, .writes = to, .way = LAYER_BYTES_ON_DEVICE,
+           .bytes = image_bytes (from, region));
 }
 
 static cl_int
@@ -231,7 +217,8 @@ copy_image_to_buffer (cl_command_queue queue, cl_mem from, cl_mem to, const size
                       const size_t *region, size_t offset, WAITS)
 {
   ENQUEUE (clEnqueueCopyImageToBuffer, (queue, from, to, origin, region, offset, PASS),
-           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (from, region));
+           .reads = from, .writes = to, .way = LAYER_BYTES_ON_DEVICE,
+           .bytes = image_bytes (from, region));
 }
 
 static cl_int
@@ -239,7 +226,8 @@ copy_buffer_to_image (cl_command_queue queue, cl_mem from, cl_mem to, size_t off
                       const size_t *origin, const size_t *region, WAITS)
 {
   ENQUEUE (clEnqueueCopyBufferToImage, (queue, from, to, offset, origin, region, PASS),
-           .uses = { from, to }, .way = LAYER_BYTES_ON_DEVICE, .bytes = image_bytes (to, region));
+           .reads = from, .writes = to, .way = LAYER_BYTES_ON_DEVICE,
+           .bytes = image_bytes (to, region));
 }
 
 static cl_int
@@ -247,14 +235,14 @@ fill_buffer (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t 
              size_t offset, size_t size, WAITS)
 {
   ENQUEUE (clEnqueueFillBuffer, (queue, buffer, pattern, pattern_size, offset, size, PASS),
-           .uses = { buffer });
+           .writes = buffer);
 }
 
 static cl_int
 fill_image (cl_command_queue queue, cl_mem image, const void *color, const size_t *origin,
             const size_t *region, WAITS)
 {
-  ENQUEUE (clEnqueueFillImage, (queue, image, color, origin, region, PASS), .uses = { image });
+  ENQUEUE (clEnqueueFillImage, (queue, image, color, origin, region, PASS), .writes = image);
 }
 
 static cl_int
@@ -279,8 +267,7 @@ static cl_int
 migrate (cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags,
          WAITS)
 {
-  ENQUEUE (clEnqueueMigrateMemObjects, (queue, count, objects, flags, PASS),
-           .uses = { objects[0] });
+  ENQUEUE (clEnqueueMigrateMemObjects, (queue, count, objects, flags, PASS), .reads = objects[0]);
 }
 
 static cl_int
@@ -344,7 +331,8 @@ static void *
 map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
             size_t offset, size_t size, WAITS, cl_int *status_out)
 {
-  Command command = COMMAND (clEnqueueMapBuffer, .uses = { buffer }, .blocking = blocking);
+  Command command = COMMAND (clEnqueueMapBuffer, .reads = buffer,
+                             .writes = flags != CL_MAP_READ ? buffer : NULL, .blocking = blocking);
   cl_int status = begin (&command);
   guchar *data = cached_memory (buffer);
 
@@ -366,7 +354,7 @@ map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flag
 static cl_int
 unmap (cl_command_queue queue, cl_mem buffer, void *data, WAITS)
 {
-  Command command = COMMAND (clEnqueueUnmapMemObject, .uses = { buffer });
+  Command command = COMMAND (clEnqueueUnmapMemObject, .writes = buffer);
   cl_int status = begin (&command);
   guchar *host = cached_memory (buffer);
   Window window;
@@ -415,6 +403,8 @@ wait_for_events (cl_uint n_events, const cl_event *events)
 
   ENTER (clWaitForEvents);
   status = below.clWaitForEvents (n_events, events);
+  if (status == CL_SUCCESS)
+    order_note_ended (n_events, events);
   return status == CL_SUCCESS && shows_failure (n_events, events)
              ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
              : status;
@@ -427,8 +417,11 @@ get_event_info (cl_event event, cl_event_info name, size_t room, void *value, si
 
   ENTER (clGetEventInfo);
   status = below.clGetEventInfo (event, name, room, value, size);
-  if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != NULL
-      && *(cl_int *) value == CL_COMPLETE && shows_failure (1, &event))
+  if (status != CL_SUCCESS || name != CL_EVENT_COMMAND_EXECUTION_STATUS || value == NULL
+      || *(cl_int *) value != CL_COMPLETE)
+    return status;
+  order_note_ended (1, &event);
+  if (shows_failure (1, &event))
     *(cl_int *) value = CL_OUT_OF_RESOURCES;
   return status;
 }

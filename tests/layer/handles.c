@@ -15,7 +15,8 @@ handle_free (gpointer data)
   counts[LAYER_LIVE_HANDLES]--;
   if (handle->allocated)
     counts[LAYER_DEVICE_MEMORY] -= handle->size;
-  g_clear_pointer (&handle->arguments, g_ptr_array_unref);
+  g_clear_pointer (&handle->arguments, g_array_unref);
+  g_clear_pointer (&handle->clock, g_array_unref);
   g_clear_pointer (&handle->windows, g_array_unref);
   g_free (handle);
 }
@@ -197,20 +198,22 @@ create_kernels (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *n
 static cl_int
 set_kernel_arg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-  gpointer memory = NULL;
+  Argument argument = { NULL, order_may_write (kernel, index) };
   Handle *known;
 
   ENTER (clSetKernelArg);
-  if (value != NULL && size == sizeof memory)
-    memcpy (&memory, value, size);
+  if (value != NULL && size == sizeof (cl_mem))
+    memcpy (&argument.memory, value, size);
   g_mutex_lock (&state_lock);
   if ((known = handle_find (kernel)) != NULL)
     {
       if (known->arguments == NULL)
-        known->arguments = g_ptr_array_new ();
+        known->arguments = g_array_new (FALSE, TRUE, sizeof (Argument));
       if (index >= known->arguments->len)
-        g_ptr_array_set_size (known->arguments, (gint) index + 1);
-      known->arguments->pdata[index] = handle_find (memory) != NULL ? memory : NULL;
+        g_array_set_size (known->arguments, index + 1);
+      if (handle_find (argument.memory) == NULL)
+        argument.memory = NULL;
+      g_array_index (known->arguments, Argument, index) = argument;
     }
   g_mutex_unlock (&state_lock);
   return below.clSetKernelArg (kernel, index, size, value);

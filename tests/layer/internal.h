@@ -58,6 +58,19 @@ typedef enum
   N_KINDS
 } Kind;
 
+/* A command, by the number of its queue and its place there, from 1. */
+typedef struct
+{
+  guint queue;
+  guint64 serial;
+} Tick;
+
+typedef struct
+{
+  cl_mem memory; /* or NULL */
+  gboolean written;
+} Argument;
+
 /* What is known of a handle that the program holds. */
 typedef struct
 {
@@ -65,14 +78,33 @@ typedef struct
   guint refs;
   gboolean failed;      /* an event, or a queue until its next clFinish() */
   gboolean from_binary; /* a program or kernel */
-  GPtrArray *arguments; /* a kernel's memory objects, by index */
+  GArray *arguments;    /* a kernel's, by index */
 
   cl_mem parent;
   guint64 size;       /* the device memory that it needs */
   gboolean allocated; /* and has */
   guchar *host;       /* the host memory that it is a copy of */
   GArray *windows;    /* its live mappings */
+
+  Tick last;     /* a queue's last command, or the last that wrote to a memory object */
+  GArray *clock; /* of ticks; see order.c */
 } Handle;
+
+typedef struct
+{
+  const char *function;
+  cl_command_queue queue;
+  cl_uint n_waits;
+  const cl_event *waits;
+  cl_event *event;
+
+  cl_mem reads, writes;
+  cl_kernel kernel;
+  cl_bool blocking;
+  LayerCount way; /* where its bytes go */
+  guint64 bytes;
+  gboolean failed;
+} Command;
 
 /* Starts to follow a new handle, and returns it.  NULL is ignored. */
 gpointer handle_add (gpointer handle, Handle facts);
@@ -85,6 +117,15 @@ gboolean memory_allocate (cl_mem memory);
 
 /* Refuses a launch that the played device could not run, and may choose its local size. */
 cl_int roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **local);
+
+/* Takes note of a command that was accepted.  Needs the lock. */
+void order_note_command (const Command *command);
+
+/* The host has seen these events end. */
+void order_note_ended (cl_uint n_events, const cl_event *events);
+
+/* Tells whether the signature lets the kernel write to an argument.  FALSE if that is not known. */
+gboolean order_may_write (cl_kernel kernel, cl_uint index);
 
 /* Each part puts its wrappers into the table. */
 void handles_hook (cl_icd_dispatch *table);

@@ -86,6 +86,9 @@ typedef enum
   LAYER_LATE_ALLOCATION = 1 << 10,
   /* It calls itself PoCL-Remote, and refuses what that gets wrong: sub-buffers and host pitches. */
   LAYER_REMOTE = 1 << 11,
+  /* It aborts if commands of two queues use one buffer, one of them to write, and neither an event
+   * nor the host's wait for one orders them.  As on Rusticl, clFinish() does not. */
+  LAYER_STRICT_ORDER = 1 << 12,
 } LayerRoles;
 
 #define LAYER_LOCAL_MEMORY 1024

@@ -209,6 +209,7 @@ play_from_environment (void)
     "cached-host-memory",
     "late-allocation",
     "remote",
+    "strict-order",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);
