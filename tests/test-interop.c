@@ -114,10 +114,15 @@ test_an_adopted_buffer (gboolean zero_copy)
   Rig *rig = rig_for (zero_copy);
   g_autoptr (ClwrapContext) stranger = support_context ();
   cl_mem buffer = new_buffer (rig->context, 3);
+  cl_mem hidden = clCreateBuffer (clwrap_context_get_cl_context (rig->context),
+                                  CL_MEM_HOST_NO_ACCESS, 4, NULL, NULL);
   g_autoptr (ClwrapArray) array = NULL;
   g_autoptr (GError) error = NULL;
   const int nine = 9, five = 5;
 
+  assert_fails (clwrap_array_adopt (rig->context, CLWRAP_INT, 1, hidden, &error),
+                CLWRAP_ERROR_INVALID, "*CL_MEM_HOST_ flag*");
+  clReleaseMemObject (hidden);
   assert_fails (clwrap_array_adopt (stranger, CLWRAP_INT, N, buffer, &error), CLWRAP_ERROR_INVALID,
                 "*another cl_context");
   assert_fails (clwrap_array_adopt (rig->context, CLWRAP_INT, N + 1, buffer, &error),

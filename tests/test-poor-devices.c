@@ -478,6 +478,52 @@ add_with_little_memory (const char *name, void (*test) (Small *, gconstpointer))
               small_tear_down);
 }
 
+static void
+test_old_gpu (void)
+{
+  g_autoptr (GPtrArray) devices = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!proof_play (LAYER_OLD_GPU))
+    return;
+  assert_ok (devices = clwrap_device_list (NULL, &error));
+  assert_fails (clwrap_context_new_for_device (devices->pdata[devices->len - 1], &error),
+                CLWRAP_ERROR_UNSUPPORTED, "* has OpenCL 1.1 Old, and clwrap needs OpenCL 1.2");
+  proof_assert_no_handles ();
+}
+
+/* A launch on another part ends the mapping that the fetch made, before the change is marked. */
+static void
+test_change_beside_a_launch (void)
+{
+  _Alignas(4096) int values[1024] = { 0 };
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autoptr (ClwrapKernel) kernel = NULL;
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) low = NULL;
+  g_autoptr (ClwrapArray) high = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (support_lacks (context, "shared-memory"))
+    return;
+  proof_play (LAYER_CACHED_HOST_MEMORY);
+  clwrap_context_set_zero_copy (context, TRUE);
+  kernel = build (context, increment_source);
+  assert_ok (array = clwrap_array_wrap (context, CLWRAP_INT, 1024, values, NULL, NULL, &error));
+  assert_ok (low = clwrap_array_view (array, 0, 512, &error));
+  assert_ok (high = clwrap_array_view (array, 512, 512, &error));
+  increment (kernel, array);
+  assert_ok (clwrap_array_fetch (low, CLWRAP_HOST, CLWRAP_FETCH_DEFAULT, &error));
+  increment (kernel, high);
+  assert_ok (clwrap_context_finish (context, &error));
+  for (int i = 0; i < 512; i++)
+    values[i] = i;
+  assert_ok (clwrap_array_mark_changed (low, CLWRAP_HOST, &error));
+  increment (kernel, array);
+  assert_counting (low, 1, 1);
+  assert_counting (high, 3, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -501,6 +547,8 @@ main (int argc, char **argv)
   g_test_add_func ("/poor/new-driver-version", test_new_driver_version);
   g_test_add_func ("/poor/platform-order", test_platform_order);
   g_test_add_func ("/poor/failed-unmap", test_failed_unmap);
+  g_test_add_func ("/poor/change-beside-a-launch", test_change_beside_a_launch);
+  g_test_add_func ("/poor/old-gpu", test_old_gpu);
   add_with_little_memory ("pool-gives-way", test_pool_gives_way);
   add_with_little_memory ("four-times-the-memory", test_four_times_the_memory);
   add_with_little_memory ("no-room-at-launch", test_no_room_at_launch);

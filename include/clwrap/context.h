@@ -37,12 +37,14 @@ typedef enum
 /** Makes a context on the most capable device that matches @p selector (see @ref device).  NULL
  * means the selector in `CLWRAP_DEVICE`, or else any device.
  * @owned @threadsafe
- * @errors #CLWRAP_ERROR_NO_DEVICE; #CLWRAP_ERROR_INVALID for a malformed selector or variable. */
+ * @errors #CLWRAP_ERROR_NO_DEVICE; #CLWRAP_ERROR_INVALID for a malformed selector or variable;
+ * #CLWRAP_ERROR_UNSUPPORTED for a device from before OpenCL 1.2. */
 CLWRAP_API ClwrapContext *clwrap_context_new (const char *selector, GError **error);
 
 /** Makes a context on a device from clwrap_device_list().
  * @owned @threadsafe
- * @errors #CLWRAP_ERROR_INVALID for a malformed variable. */
+ * @errors #CLWRAP_ERROR_INVALID for a malformed variable; #CLWRAP_ERROR_UNSUPPORTED for a device
+ * from before OpenCL 1.2. */
 CLWRAP_API ClwrapContext *clwrap_context_new_for_device (ClwrapDevice *device, GError **error);
 
 /** Makes another queue on the device of @p context.  Siblings share buffers, built programs, the

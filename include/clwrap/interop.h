@@ -29,11 +29,12 @@ CLWRAP_API ClwrapContext *clwrap_context_adopt (cl_command_queue queue, GError *
 
 /** Makes an array from the first @p length elements of the caller's buffer, which must belong to
  * the `cl_context` of @p context.  Commands that still use it must be on that context's queue.  The
- * buffer is never evicted, and is current again when the array is released.
+ * buffer is never evicted, and is current again when the array is released.  Kernels must keep to
+ * its `CL_MEM_READ_ONLY` or `CL_MEM_WRITE_ONLY`.
  * @owned The buffer is retained.
  * @threadsafe
- * @errors #CLWRAP_ERROR_INVALID for an image, a buffer of another `cl_context` or one that is too
- * small. */
+ * @errors #CLWRAP_ERROR_INVALID for an image, or a buffer that is too small, is of another
+ * `cl_context` or limits the host's access. */
 CLWRAP_API ClwrapArray *clwrap_array_adopt (ClwrapContext *context, ClwrapType type, gsize length,
                                             cl_mem buffer, GError **error);
 

@@ -40,6 +40,7 @@ unclaim (const ClwrapBlock *block)
 gboolean
 clwrap_alias_create (ClwrapBlock *block, ClwrapContext *context, GError **error)
 {
+  cl_mem_flags restrictions = block->read_only ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY : 0;
   cl_mem memory;
   cl_int status;
 
@@ -48,8 +49,8 @@ clwrap_alias_create (ClwrapBlock *block, ClwrapContext *context, GError **error)
     return FALSE;
   if (!claim (block))
     return TRUE;
-  memory = clCreateBuffer (context->family->handle, CL_MEM_USE_HOST_PTR, block->size, block->host,
-                           &status);
+  memory = clCreateBuffer (context->family->handle, CL_MEM_USE_HOST_PTR | restrictions, block->size,
+                           block->host, &status);
   if (status != CL_SUCCESS)
     {
       unclaim (block);
@@ -58,13 +59,6 @@ clwrap_alias_create (ClwrapBlock *block, ClwrapContext *context, GError **error)
   clwrap_block_set_memory (block, memory);
   block->windows = g_ptr_array_new ();
   return TRUE;
-}
-
-static void
-forget_windows (ClwrapBlock *block)
-{
-  clwrap_set_clear (&block->readable);
-  clwrap_set_clear (&block->writable);
 }
 
 static cl_int
@@ -91,111 +85,104 @@ map_span (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess 
     block->mapped_on = clwrap_queue_ref (queue);
   clwrap_block_note (block, queue, *serial, NULL, CLWRAP_EVERYWHERE);
   clwrap_set_add (&block->readable, span);
-  if (access != CLWRAP_READ)
-    clwrap_set_add (&block->writable, span);
+  block->for_writing = access != CLWRAP_READ;
   return CL_SUCCESS;
 }
 
-static void
-forget_handover (ClwrapHandover *handover)
+static cl_int
+unmap_last (ClwrapBlock *block, ClwrapQueue *queue)
 {
-  clwrap_set_clear (&handover->bytes);
-  g_clear_pointer (&handover->queue, clwrap_queue_unref);
+  static const ClwrapSpanSet nothing;
+  cl_event event = NULL;
+  guint64 serial = 0;
+  cl_int status;
+
+  g_mutex_lock (&queue->lock);
+  status = clEnqueueUnmapMemObject (
+      queue->handle, block->whole.memory, block->windows->pdata[block->windows->len - 1], 0, NULL,
+      block->event_credit > 0 || clwrap_n_contexts > 1 ? &event : NULL);
+  if (status == CL_SUCCESS)
+    serial = clwrap_queue_issue (queue, event, NULL, NULL);
+  g_mutex_unlock (&queue->lock);
+  if (status != CL_SUCCESS)
+    return status;
+  clwrap_block_note (block, queue, serial, &nothing, CLWRAP_EVERYWHERE);
+  g_ptr_array_remove_index (block->windows, block->windows->len - 1);
+  if (block->for_writing && block->readable.total > 0)
+    {
+      g_clear_pointer (&block->handover.queue, clwrap_queue_unref);
+      block->handover = (ClwrapHandover){ clwrap_queue_ref (queue), serial };
+    }
+  block->for_writing = FALSE;
+  clwrap_set_clear (&block->readable);
+  return CL_SUCCESS;
 }
 
-/* Unmaps every window.  If the driver refuses, those that are left count as neither readable nor
- * writable, and go before anything else is mapped. */
 static gboolean
 unmap_all (ClwrapBlock *block, ClwrapQueue *queue, GError **error)
 {
-  static const ClwrapSpanSet nothing;
-  ClwrapHandover *handover = &block->handover;
+  cl_int status = CL_SUCCESS;
 
   /* Another device may still be copying out of a window. */
-  if (!clwrap_block_order (block, queue, TRUE, CLWRAP_EVERYWHERE, error))
+  if (block->windows->len > 0 && !clwrap_block_order (block, queue, TRUE, CLWRAP_EVERYWHERE, error))
     return FALSE;
-  clwrap_set_add_set (&handover->bytes, &block->writable);
-  forget_windows (block);
-  while (block->windows->len > 0)
-    {
-      cl_event event = NULL;
-      guint64 serial = 0;
-      cl_int status;
-
-      g_mutex_lock (&queue->lock);
-      status = clEnqueueUnmapMemObject (
-          queue->handle, block->whole.memory, block->windows->pdata[block->windows->len - 1], 0,
-          NULL, block->event_credit > 0 || clwrap_n_contexts > 1 ? &event : NULL);
-      if (status == CL_SUCCESS)
-        serial = clwrap_queue_issue (queue, event, NULL, NULL);
-      g_mutex_unlock (&queue->lock);
-      if (status != CL_SUCCESS)
-        return clwrap_fail_cl (error, status, "cannot unmap the array");
-      clwrap_block_note (block, queue, serial, &nothing, CLWRAP_EVERYWHERE);
-      g_ptr_array_remove_index (block->windows, block->windows->len - 1);
-      if (handover->queue != queue)
-        {
-          g_clear_pointer (&handover->queue, clwrap_queue_unref);
-          handover->queue = clwrap_queue_ref (queue);
-          handover->first = serial;
-        }
-      handover->last = serial;
-    }
-  return TRUE;
+  while (status == CL_SUCCESS && block->windows->len > 0)
+    status = unmap_last (block, queue);
+  return status == CL_SUCCESS || clwrap_fail_cl (error, status, "cannot unmap the array");
 }
 
+/* Maps the part of span that is not readable yet, or for writing the whole block. */
 static gboolean
-map_all (ClwrapBlock *block, ClwrapQueue *queue, const ClwrapSpanSet *spans, ClwrapAccess access,
-         GError **error)
+map (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess access, GError **error)
 {
-  g_auto (ClwrapSpanSet) written = { 0 };
+  g_auto (ClwrapSpanSet) missing = { 0 };
+  gboolean writes = access != CLWRAP_READ;
   cl_int status = CL_SUCCESS;
   guint64 serial = 0;
 
-  if (!clwrap_block_order (block, queue, access != CLWRAP_READ, CLWRAP_EVERYWHERE, error))
+  if (((writes || block->for_writing) && !unmap_all (block, queue, error))
+      || !clwrap_block_order (block, queue, writes, CLWRAP_EVERYWHERE, error))
     return FALSE;
-  clwrap_set_add_set (&written, &block->writable);
-  CLWRAP_FOR_SPANS (part, spans)
+  if (writes && span.end - span.start < block->size)
+    access = CLWRAP_READ_WRITE;
+  if (writes || block->windows->len >= MAX_WINDOWS)
+    span = (ClwrapSpan){ 0, block->size };
+  clwrap_set_add (&missing, span);
+  clwrap_set_remove_set (&missing, &block->readable);
+  CLWRAP_FOR_SPANS (part, &missing)
     if (status == CL_SUCCESS)
       status = map_span (block, queue, part, access, &serial);
 
   if (!clwrap_queue_wait (queue, serial, error))
     {
-      /* The new windows may show anything, and must not be mapped twice. */
-      forget_windows (block);
-      clwrap_set_add_set (&block->writable, &written);
+      /* The new windows may show anything. */
+      clwrap_set_clear (&block->readable);
       unmap_all (block, queue, NULL);
       return FALSE;
     }
   return status == CL_SUCCESS || clwrap_fail_cl (error, status, "cannot map the array");
 }
 
-/* Makes good an unmap that was refused, or that failed.  A driver that keeps a copy of the memory
- * has then missed what the host wrote, and the next map would bring back the old bytes.  Mapping
- * them for overwriting brings back nothing, and the next unmap hands them over again. */
+/* Makes good an unmap that failed.  A driver that keeps a copy of the memory has then missed what
+ * the host wrote, and the next map would bring back the old bytes.  Mapping them for overwriting
+ * brings back nothing, and the next unmap hands them over again. */
 static gboolean
 mend (ClwrapBlock *block, ClwrapQueue *queue, GError **error)
 {
   ClwrapHandover *handover = &block->handover;
-  g_auto (ClwrapSpanSet) missed = { 0 };
+  ClwrapSpan all = { 0, block->size };
   gboolean ended, failed;
 
-  if (block->windows->len > 0 && block->readable.total == 0 && !unmap_all (block, queue, error))
-    return FALSE;
   if (handover->queue == NULL)
     return TRUE;
   /* Read first: a failure is on record before its commands count as ended. */
-  ended = handover->last <= handover->queue->ended;
-  failed = clwrap_queue_has_failed (handover->queue, handover->first, handover->last);
-  if (failed)
-    {
-      clwrap_set_add_set (&missed, &handover->bytes);
-      clwrap_set_remove_set (&missed, &block->writable);
-      if (!map_all (block, queue, &missed, CLWRAP_OVERWRITE, error))
-        return FALSE;
-    }
+  ended = handover->serial <= handover->queue->ended;
+  failed = clwrap_queue_has_failed (handover->queue, handover->serial, handover->serial);
+  if (failed && !clwrap_alias_is_open (block, all, TRUE)
+      && !map (block, queue, all, CLWRAP_OVERWRITE, error))
+    return FALSE;
   if (ended || failed)
-    forget_handover (handover);
+    g_clear_pointer (&handover->queue, clwrap_queue_unref);
   return TRUE;
 }
 
@@ -203,27 +190,16 @@ gboolean
 clwrap_alias_open (ClwrapBlock *block, ClwrapQueue *queue, ClwrapSpan span, ClwrapAccess access,
                    GError **error)
 {
-  g_auto (ClwrapSpanSet) missing = { 0 };
-
-  if (!mend (block, queue, error))
-    return FALSE;
-  if (block->windows->len >= MAX_WINDOWS)
-    {
-      span = (ClwrapSpan){ 0, block->size };
-      access = access == CLWRAP_READ ? CLWRAP_READ : CLWRAP_READ_WRITE;
-    }
-  clwrap_set_add (&missing, span);
-  clwrap_set_remove_set (&missing, access == CLWRAP_READ ? &block->readable : &block->writable);
-  return map_all (block, queue, &missing, access, error);
+  return mend (block, queue, error)
+         && (clwrap_alias_is_open (block, span, access != CLWRAP_READ)
+             || map (block, queue, span, access, error));
 }
 
 gboolean
 clwrap_alias_close (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, GError **error)
 {
-  if (!mend (block, queue, error))
-    return FALSE;
-  return block->windows->len == 0 || (!writes && block->writable.total == 0)
-         || unmap_all (block, queue, error);
+  return mend (block, queue, error)
+         && ((!writes && !block->for_writing) || unmap_all (block, queue, error));
 }
 
 void
@@ -241,8 +217,9 @@ clwrap_alias_destroy (ClwrapBlock *block)
       clwrap_queue_wait (block->mapped_on, clwrap_block_conflict (block, block->mapped_on, TRUE),
                          NULL);
     }
-  forget_windows (block);
-  forget_handover (&block->handover);
+  block->for_writing = FALSE;
+  clwrap_set_clear (&block->readable);
+  g_clear_pointer (&block->handover.queue, clwrap_queue_unref);
   g_clear_pointer (&block->windows, g_ptr_array_unref);
   g_clear_pointer (&block->mapped_on, clwrap_queue_unref);
   clwrap_block_set_memory (block, NULL);

@@ -143,6 +143,8 @@ clwrap_array_wrap_argument (ClwrapContext *context, ClwrapType type, gsize lengt
   storage = array->storage;
   storage->write_back = FALSE;
   storage->private_devices = isolated;
+  if (storage->host.block != NULL)
+    storage->host.block->read_only = access == CLWRAP_READ;
   if (access == CLWRAP_OVERWRITE)
     {
       clwrap_set_clear (&storage->host.holder.current);

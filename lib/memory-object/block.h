@@ -32,12 +32,11 @@ typedef struct
   guint64 id;
 } ClwrapHandle;
 
-/* What the host wrote to an aliased block, until the unmaps that hand it over have ended well. */
+/* The unmap that hands what the host wrote to the device, until it is known to have ended well. */
 typedef struct
 {
-  ClwrapSpanSet bytes;
   ClwrapQueue *queue;
-  guint64 first, last;
+  guint64 serial;
 } ClwrapHandover;
 
 typedef struct
@@ -46,6 +45,7 @@ typedef struct
   gsize size;
   guchar *host;
   ClwrapHandle whole;
+  gboolean read_only; /* the caller's memory, whose pages may refuse writes */
   gboolean no_parts;  /* it is a sub-buffer itself */
   guint event_credit; /* this many more launches on it get an event */
   ClwrapUse *uses;
@@ -55,7 +55,8 @@ typedef struct
 
   /* While a buffer aliases the host memory: what is mapped. */
   GPtrArray *windows;
-  ClwrapSpanSet readable, writable;
+  ClwrapSpanSet readable;
+  gboolean for_writing;
   ClwrapHandover handover;
 
   cl_mem pinned;          /* CLWRAP_BLOCK_PINNED: the buffer that is mapped at host */

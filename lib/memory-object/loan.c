@@ -120,12 +120,15 @@ static gboolean
 check_buffer (ClwrapContext *context, cl_mem buffer, gsize needed, cl_mem *parent, GError **error)
 {
   cl_mem_object_type type;
+  cl_mem_flags flags;
   cl_context owner;
   gsize size;
   cl_int status;
 
   if ((status = clGetMemObjectInfo (buffer, CL_MEM_TYPE, sizeof type, &type, NULL)) != CL_SUCCESS
       || (status = clGetMemObjectInfo (buffer, CL_MEM_CONTEXT, sizeof owner, &owner, NULL))
+             != CL_SUCCESS
+      || (status = clGetMemObjectInfo (buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL))
              != CL_SUCCESS
       || (status = clGetMemObjectInfo (buffer, CL_MEM_SIZE, sizeof size, &size, NULL)) != CL_SUCCESS
       || (status = clGetMemObjectInfo (buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof *parent, parent,
@@ -136,6 +139,9 @@ check_buffer (ClwrapContext *context, cl_mem buffer, gsize needed, cl_mem *paren
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the memory object is not a buffer");
   if (owner != context->family->handle)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the buffer belongs to another cl_context");
+  if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                        "the buffer has a CL_MEM_HOST_ flag, which forbids an array's transfers");
   return size >= needed
          || clwrap_fail (error, CLWRAP_ERROR_INVALID,
                          "the buffer has %zu bytes, and the array needs %zu", size, needed);

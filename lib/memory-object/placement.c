@@ -215,6 +215,30 @@ changed_copy (const ClwrapStorage *storage, const ClwrapContext *place)
   return found;
 }
 
+/* The caller has written where the buffer is not mapped for it.  A driver that keeps a copy of the
+ * memory undoes that when it maps, unless it maps the whole for overwriting. */
+static gboolean
+open_around_changes (ClwrapStorage *storage, const ClwrapSpanSet *bytes, GError **error)
+{
+  ClwrapBlock *block = storage->host.block;
+  ClwrapSpan bounds = clwrap_set_bounds (bytes);
+  g_autofree guchar *saved = NULL;
+  gboolean opened;
+
+  if (!clwrap_alias_exists (block) || clwrap_alias_is_open (block, bounds, TRUE)
+      || bytes->total == block->size)
+    return TRUE;
+  if ((saved = g_try_malloc (bounds.end - bounds.start)) == NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_NO_MEMORY, "cannot allocate %zu bytes on the host",
+                        bounds.end - bounds.start);
+  CLWRAP_FOR_SPANS (span, bytes)
+    memcpy (saved + (span.start - bounds.start), block->host + span.start, span.end - span.start);
+  opened = clwrap_transfer_open_host (storage, bytes, CLWRAP_READ_WRITE, error);
+  CLWRAP_FOR_SPANS (span, bytes)
+    memcpy (block->host + span.start, saved + (span.start - bounds.start), span.end - span.start);
+  return opened;
+}
+
 gboolean
 clwrap_array_mark_changed (ClwrapArray *array, ClwrapContext *place, GError **error)
 {
@@ -239,7 +263,9 @@ clwrap_array_mark_changed (ClwrapArray *array, ClwrapContext *place, GError **er
     return FALSE;
   bytes = clwrap_region_to_set (&array->region);
   if (place == NULL)
-    return clwrap_transfer_to_host (storage, &bytes, CLWRAP_OVERWRITE, "marking the array", error);
+    return open_around_changes (storage, &bytes, error)
+           && clwrap_transfer_to_host (storage, &bytes, CLWRAP_OVERWRITE, "marking the array",
+                                       error);
   if (!clwrap_transfer_open_device (copy, place->queue, TRUE, error))
     return FALSE;
   clwrap_operation_commit (place, clwrap_operation_note_raw (place), copy, &array->region, TRUE);

@@ -23,6 +23,7 @@ compare_devices (gconstpointer left, gconstpointer right)
   const ClwrapDevice *a = *(ClwrapDevice *const *) left, *b = *(ClwrapDevice *const *) right;
   /* Not the clock or the memory: drivers report those as they are at the moment. */
   const guint64 merits[][2] = {
+    { !a->too_old, !b->too_old },
     { rank (a), rank (b) },
     { a->fp64 != 0, b->fp64 != 0 },
     { a->number[CLWRAP_DEVICE_COMPUTE_UNITS], b->number[CLWRAP_DEVICE_COMPUTE_UNITS] },

@@ -112,12 +112,15 @@ read_features (Reader *reader)
 {
   ClwrapDevice *device = reader->device;
   guint64 type = read_ulong (reader, CL_DEVICE_TYPE);
+  const char *version = device->text[CLWRAP_DEVICE_VERSION];
 
   /* Simulators claim every type at once. */
   device->type = type & CL_DEVICE_TYPE_CPU   ? CLWRAP_DEVICE_TYPE_CPU
                  : type & CL_DEVICE_TYPE_GPU ? CLWRAP_DEVICE_TYPE_GPU
                                              : CLWRAP_DEVICE_TYPE_ACCELERATOR;
   device->available = read_uint (reader, CL_DEVICE_AVAILABLE) != 0;
+  device->too_old =
+      g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1");
   device->shares_memory = read_uint (reader, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   device->fp64 = clwrap_device_has (device, "cl_khr_fp64");
   device->images = read_uint (reader, CL_DEVICE_IMAGE_SUPPORT) != 0;

@@ -16,6 +16,7 @@ struct _ClwrapDevice
   guint64 max_image_2d[2];
   guint64 max_image_3d[3];
   gboolean available;
+  gboolean too_old; /* its OpenCL is before 1.2 */
   gboolean fp64;
   gboolean images;
   gboolean shares_memory;

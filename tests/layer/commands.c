@@ -4,8 +4,9 @@
 typedef struct
 {
   guchar *data;
-  size_t size;
-  gboolean writes;
+  size_t offset, size;
+  gboolean for_writing;
+  gboolean failed;
 } Window;
 
 #define WAITS cl_uint n_waits, const cl_event *waits, cl_event *event
@@ -304,6 +305,15 @@ open_window (cl_mem buffer, Window window)
 
   if (known->windows == NULL)
     known->windows = g_array_new (FALSE, FALSE, sizeof (Window));
+  /* The specification forbids an overlap.  Intel's driver also refuses windows that only touch. */
+  for (guint i = 0; i < known->windows->len; i++)
+    {
+      const Window *other = &g_array_index (known->windows, Window, i);
+
+      if ((window.for_writing || other->for_writing) && window.offset <= other->offset + other->size
+          && other->offset <= window.offset + window.size)
+        g_error ("two mappings of a buffer meet, and one is for writing");
+    }
   g_array_append_val (known->windows, window);
 }
 
@@ -343,12 +353,14 @@ map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flag
   else
     {
       data += offset;
-      open_window (buffer, (Window){ data, size, flags != CL_MAP_READ && !command.failed });
       status = command.failed || flags == CL_MAP_WRITE_INVALIDATE_REGION
                    ? below.clEnqueueMarkerWithWaitList (queue, PASS)
                    : below.clEnqueueReadBuffer (queue, buffer, blocking, offset, size, data, PASS);
     }
-  return refuses (end (&command, status), status_out) ? NULL : data;
+  if (refuses (end (&command, status), status_out))
+    return NULL;
+  open_window (buffer, (Window){ data, offset, size, flags != CL_MAP_READ, command.failed });
+  return data;
 }
 
 static cl_int
@@ -356,19 +368,17 @@ unmap (cl_command_queue queue, cl_mem buffer, void *data, WAITS)
 {
   Command command = COMMAND (clEnqueueUnmapMemObject, .writes = buffer);
   cl_int status = begin (&command);
-  guchar *host = cached_memory (buffer);
   Window window;
 
   if (status != CL_SUCCESS)
     return status;
-  if (host == NULL)
-    return end (&command, below.clEnqueueUnmapMemObject (queue, buffer, data, PASS));
   window = close_window (buffer, data);
-  if (command.failed || !window.writes)
+  if (cached_memory (buffer) == NULL)
+    return end (&command, below.clEnqueueUnmapMemObject (queue, buffer, data, PASS));
+  if (command.failed || window.failed || !window.for_writing)
     return end (&command, below.clEnqueueMarkerWithWaitList (queue, PASS));
-  return end (&command,
-              below.clEnqueueWriteBuffer (queue, buffer, CL_FALSE, (size_t) (window.data - host),
-                                          window.size, data, PASS));
+  return end (&command, below.clEnqueueWriteBuffer (queue, buffer, CL_FALSE, window.offset,
+                                                    window.size, data, PASS));
 }
 
 static cl_int

@@ -89,6 +89,7 @@ typedef enum
   /* It aborts if commands of two queues use one buffer, one of them to write, and neither an event
    * nor the host's wait for one orders them.  As on Rusticl, clFinish() does not. */
   LAYER_STRICT_ORDER = 1 << 12,
+  LAYER_OLD_GPU = 1 << 13, /* the first device to be asked is a GPU with OpenCL 1.1 */
 } LayerRoles;
 
 #define LAYER_LOCAL_MEMORY 1024

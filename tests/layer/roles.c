@@ -1,5 +1,7 @@
 /* Playing poorer devices and other drivers.  A role changes what the device reports, and refuses
  * what such a device would refuse. */
+#include <stdatomic.h>
+
 #include "layer/internal.h"
 
 static _Atomic guint played;
@@ -47,6 +49,16 @@ answer_edited (cl_device_id device, cl_device_info name, const char *without, co
   return answer (text->str, text->len + 1, room, value, size);
 }
 
+static gboolean
+is_old_gpu (cl_device_id device)
+{
+  static _Atomic cl_device_id first;
+  cl_device_id none = NULL;
+
+  return plays (LAYER_OLD_GPU)
+         && (atomic_compare_exchange_strong (&first, &none, device) || first == device);
+}
+
 static cl_int
 get_device_info (cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size)
 {
@@ -69,6 +81,10 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return answer_edited (device, name, NULL, " HSTR: pocl-remote: device", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
+  if (name == CL_DEVICE_TYPE && is_old_gpu (device))
+    return ANSWER (cl_device_type, CL_DEVICE_TYPE_GPU);
+  if (name == CL_DEVICE_VERSION && is_old_gpu (device))
+    return answer ("OpenCL 1.1 Old", sizeof "OpenCL 1.1 Old", room, value, size);
   return below.clGetDeviceInfo (device, name, room, value, size);
 }
 
@@ -210,6 +226,7 @@ play_from_environment (void)
     "late-allocation",
     "remote",
     "strict-order",
+    "old-gpu",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);
