@@ -120,6 +120,21 @@ test_a_bad_variable_is_named (void)
 }
 
 static void
+test_paths_as_people_type_them (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = NULL;
+
+  g_setenv ("CLWRAP_TRACE", "~\r", TRUE);
+  assert_ok (clwrap_settings_read_path ("CLWRAP_TRACE", &path, &error));
+  g_assert_cmpstr (path, ==, g_get_home_dir ());
+  g_setenv ("CLWRAP_TRACE", "Off", TRUE);
+  assert_fails (clwrap_settings_read_path ("CLWRAP_TRACE", &path, &error), CLWRAP_ERROR_INVALID,
+                "CLWRAP_TRACE: 'Off' is not a path*");
+  g_unsetenv ("CLWRAP_TRACE");
+}
+
+static void
 test_version (void)
 {
   g_autofree char *text = g_strdup_printf ("%d.%d.%d", CLWRAP_VERSION_MAJOR, CLWRAP_VERSION_MINOR,
@@ -140,6 +155,7 @@ main (int argc, char **argv)
   g_test_add_func ("/settings/sizes-as-people-type-them", test_sizes_as_people_type_them);
   g_test_add_func ("/settings/ignore-case-and-spaces", test_variables_ignore_case_and_spaces);
   g_test_add_func ("/settings/a-bad-variable-is-named", test_a_bad_variable_is_named);
+  g_test_add_func ("/settings/paths-as-people-type-them", test_paths_as_people_type_them);
   g_test_add_func ("/version", test_version);
   return support_run ();
 }

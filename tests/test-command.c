@@ -156,10 +156,12 @@ test_tuning (void)
   g_free (support_write_file (dir, "my é.ini", text, -1));
   expect (dir, "\"$clwrap\" cache clear && \"$clwrap\" tuning list", 0,
           "*\ntwelve  tuned.cl  64  *0.2500  4.00  steps=3  *A Device  A Platform 1.0\n"
-          "twelve * 2.00  steps=4 *\nupdate  -  *64 64 * -  * -  FLAW=1 group=1  A Device  -\n",
+          "twelve * 2.00  steps=4 *\nupdate  -  *64 64 * -  * -  FLAW=1 group=1  A Device  "
+          "-\ntwelve * steps=2 *\n",
           "");
   expect (dir, "CLWRAP_CACHE=read-only \"$clwrap\" tuning clear", 1, "", "*read-only*");
-  expect (dir, "\"$clwrap\" tuning clear 'my é.ini' && ls", 0, "Removed 3 results\ncache\n", "");
+  expect (dir, "ln -s 'my é.ini' link && \"$clwrap\" tuning clear link && ls", 0,
+          "Removed 4 results\ncache\nlink\n", "");
 
   g_free (support_write_file (dir, "cache/tuning.ini", "notes", -1));
   expect (dir, "\"$clwrap\" tuning list", 1, "", "*tuning file *tuning.ini: *notes*");

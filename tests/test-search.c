@@ -15,7 +15,7 @@
 static GError *error;
 
 static gboolean
-extend (ClwrapSpace **space, const char *name, guint roles, gint64 first, gsize count)
+extend (ClwrapSpace **space, const char *name, ClwrapRoleFlags roles, gint64 first, gsize count)
 {
   g_autofree gint64 *values = g_new (gint64, count);
   ClwrapSpace *larger;
@@ -235,6 +235,31 @@ test_text_stays_text (void)
 }
 
 static void
+test_files_can_be_joined (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autoptr (GString) joined = g_string_new (NULL);
+  g_autoptr (GArray) results = NULL;
+  g_autofree char *path = NULL;
+
+  for (int i = 0; i < 3; i++)
+    {
+      g_autofree char *part = support_write_file (dir, "part.ini", "", 0);
+      g_autofree char *text = NULL;
+
+      write_result (part, i == 1 ? "second" : "first", "x=1");
+      assert_ok (g_file_get_contents (part, &text, NULL, &error));
+      g_string_append (joined, text);
+    }
+  path = support_write_file (dir, "joined.ini", joined->str, -1);
+  write_result (path, "first", "x=2");
+  assert_ok (results = clwrap_results_read (path, &error));
+  g_assert_cmpuint (results->len, ==, 2);
+  g_assert_cmpstr (g_array_index (results, ClwrapResult, 0).fields[CLWRAP_RESULT_VALUES], ==,
+                   "x=2");
+}
+
+static void
 test_bad_files_are_kept (void)
 {
   static const struct
@@ -323,6 +348,7 @@ main (int argc, char **argv)
   g_test_add_func ("/search/evolution-on-a-model", test_evolution_on_a_model);
   g_test_add_func ("/search/comparison", test_comparison);
   g_test_add_func ("/results/text-stays-text", test_text_stays_text);
+  g_test_add_func ("/results/files-can-be-joined", test_files_can_be_joined);
   g_test_add_func ("/results/bad-files-are-kept", test_bad_files_are_kept);
   g_test_add_func ("/results/concurrent-writers", test_concurrent_writers);
   return support_run ();

@@ -145,6 +145,18 @@ test_any_damage_is_noticed (void)
     }
 }
 
+static void
+test_a_later_format_is_no_damage (void)
+{
+  g_autofree char *key = g_strnfill (CLWRAP_CACHE_KEY_LENGTH, 'a');
+  g_autoptr (GBytes) bytes = clwrap_entry_encode (&(ClwrapEntry){ .flags = 1 << 30 }, key);
+  g_auto (ClwrapEntry) entry = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  assert_fails (clwrap_entry_decode (bytes, key, &entry, &error), CLWRAP_ERROR_UNSUPPORTED,
+                "a later release made it");
+}
+
 /* Every release must read this file, and write it the same.  Its binary is a word, not code. */
 static void
 test_format_1_is_read (void)
@@ -217,7 +229,7 @@ test_directory_is_private_and_tagged (void)
   g_assert_no_errno (stat (cache.dir, &info));
   g_assert_cmpuint (info.st_mode & 0777, ==, 0700);
 
-  g_assert_no_errno (chmod (path, 0666));
+  g_assert_no_errno (chmod (path, 0660));
   assert_fails (get (&cache, 1, &error), CLWRAP_ERROR_FILE, "cannot trust *.program: other users*");
   g_assert_no_errno (chmod (dir, 0777));
   assert_fails (get (&cache, 1, &error), CLWRAP_ERROR_FILE,
@@ -428,6 +440,7 @@ main (int argc, char **argv)
   g_test_add_func ("/key/fields-cannot-run-together", test_fields_cannot_run_together);
   g_test_add_func ("/key/changes-are-named", test_changes_are_named);
   g_test_add_func ("/entry/any-damage-is-noticed", test_any_damage_is_noticed);
+  g_test_add_func ("/entry/a-later-format-is-no-damage", test_a_later_format_is_no_damage);
   g_test_add_func ("/entry/format-1-is-read", test_format_1_is_read);
   g_test_add_func ("/store/directory-is-private-and-tagged", test_directory_is_private_and_tagged);
   g_test_add_func ("/store/only-own-files-are-removed", test_only_own_files_are_removed);

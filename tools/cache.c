@@ -50,14 +50,19 @@ add_row (Table *table, const ClwrapCacheSettings *settings, const ClwrapStoreFil
   g_autoptr (GDateTime) used = g_date_time_new_from_unix_local (file->used / 1000000000);
   g_autofree char *when = g_date_time_format (used, "%F %R");
   g_auto (ClwrapEntry) entry = { 0 };
+  g_autoptr (GError) error = NULL;
   g_auto (GStrv) label =
-      g_strsplit (read_file (settings, file, &entry, NULL) ? entry.label : "", "\n", 2);
+      g_strsplit (read_file (settings, file, &entry, &error) ? entry.label : "", "\n", 2);
   gboolean labelled = g_strv_length (label) == 2;
 
   table_add (table, "%.12s", file->name);
   table_add_size (table, file->size);
   table_add (table, "%s", when);
-  table_add (table, "%s", labelled ? label[0] : entry.label == NULL ? "(bad entry)" : "-");
+  table_add (table, "%s",
+             labelled                                  ? label[0]
+             : error == NULL                           ? "-"
+             : error->code == CLWRAP_ERROR_UNSUPPORTED ? "(later release)"
+                                                       : "(bad entry)");
   table_add (table, "%s", labelled ? label[1] : "-");
 }
 
@@ -76,7 +81,7 @@ list (const ClwrapCacheSettings *settings, GArray *files)
 }
 
 /* Prints the entries that the library would refuse, or removes the damaged ones, and counts them.
- */
+ * One that a later release made is neither good nor bad. */
 static guint
 find_bad (const ClwrapCacheSettings *settings, GArray *files, guint *n_good, gboolean remove)
 {
@@ -93,7 +98,9 @@ find_bad (const ClwrapCacheSettings *settings, GArray *files, guint *n_good, gbo
         continue;
       if (read_file (settings, file, &entry, &error))
         ++*n_good;
-      else if (remove ? error->code == CLWRAP_ERROR_INVALID : error->code != CLWRAP_ERROR_NOT_FOUND)
+      else if (error->code == CLWRAP_ERROR_INVALID
+               || (!remove && error->code != CLWRAP_ERROR_NOT_FOUND
+                   && error->code != CLWRAP_ERROR_UNSUPPORTED))
         {
           printf ("%s: %s\n", file->name, error->message);
           if (remove)

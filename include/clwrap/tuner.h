@@ -30,7 +30,7 @@ typedef enum
   CLWRAP_ROLE_PER_ITEM_X = 1 << 4,
   CLWRAP_ROLE_PER_ITEM_Y = 1 << 5, /**< The same along y. */
   CLWRAP_ROLE_PER_ITEM_Z = 1 << 6, /**< The same along z. */
-} ClwrapRole;
+} ClwrapRoleFlags;
 
 /** The order in which candidates are tried.  The default candidate always comes first, and none
  * comes twice. */
@@ -80,27 +80,28 @@ CLWRAP_API ClwrapTuner *clwrap_tuner_ref (ClwrapTuner *tuner);
  * @threadsafe @nofail */
 CLWRAP_API void clwrap_tuner_unref (ClwrapTuner *tuner);
 
-/** Adds a parameter that takes these values, in any order.  @p name is a C identifier, @p roles is
- * a set of #ClwrapRole, and @p default_value is among the values.
+/** Adds a parameter that takes these values, in any order.  @p name is a C identifier, and
+ * @p default_value is among the values.
  * @threadsafe @nofail */
-CLWRAP_API void clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, guint roles,
+CLWRAP_API void clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles,
                                        const gint64 *values, gsize n_values, gint64 default_value);
 
 /** Adds a parameter that goes from @p first up to @p last, inclusive, in steps.
  * @threadsafe @nofail */
-CLWRAP_API void clwrap_tuner_add_range (ClwrapTuner *tuner, const char *name, guint roles,
+CLWRAP_API void clwrap_tuner_add_range (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles,
                                         gint64 first, gint64 last, gint64 step,
                                         gint64 default_value);
 
 /** Adds a parameter that takes the powers of two from @p first to @p last, inclusive.
  * @threadsafe @nofail */
-CLWRAP_API void clwrap_tuner_add_powers_of_two (ClwrapTuner *tuner, const char *name, guint roles,
-                                                gint64 first, gint64 last, gint64 default_value);
+CLWRAP_API void clwrap_tuner_add_powers_of_two (ClwrapTuner *tuner, const char *name,
+                                                ClwrapRoleFlags roles, gint64 first, gint64 last,
+                                                gint64 default_value);
 
 /** Adds a parameter that is 0 or 1.
  * @threadsafe @nofail */
-CLWRAP_API void clwrap_tuner_add_boolean (ClwrapTuner *tuner, const char *name, guint roles,
-                                          gboolean default_value);
+CLWRAP_API void clwrap_tuner_add_boolean (ClwrapTuner *tuner, const char *name,
+                                          ClwrapRoleFlags roles, gboolean default_value);
 
 /** Leaves out the candidates that @p func refuses, or none for NULL.  It is asked about every
  * combination before a search, and about a stored result before that is used.
@@ -167,10 +168,10 @@ CLWRAP_API void clwrap_tuner_cancel (ClwrapTuner *tuner);
  * @owned The candidate has its program.
  * @threadsafe No other thread may use the arrays that are written.
  * @errors Those of building and launching the default candidate, and the reference's;
- * #CLWRAP_ERROR_INVALID for a bad setting, a malformed tuning file, or outputs that are right
- * before anything has run; #CLWRAP_ERROR_CHECK if every candidate is dropped;
- * #CLWRAP_ERROR_CANCELLED; #CLWRAP_ERROR_FILE; #CLWRAP_ERROR_LIMIT; #CLWRAP_ERROR_UNSUPPORTED for a
- * tuning file of a later version. */
+ * #CLWRAP_ERROR_INVALID for a bad setting, a malformed file from clwrap_tuner_set_file(), or
+ * outputs that are right before anything has run; #CLWRAP_ERROR_CHECK if every candidate is
+ * dropped; #CLWRAP_ERROR_CANCELLED; #CLWRAP_ERROR_FILE; #CLWRAP_ERROR_LIMIT;
+ * #CLWRAP_ERROR_UNSUPPORTED if that file is of a later version. */
 CLWRAP_API ClwrapCandidate *clwrap_tuner_tunev (ClwrapTuner *tuner, const char *kernel,
                                                 ClwrapRange range, const ClwrapArg *args,
                                                 gsize n_args, GError **error);
@@ -197,5 +198,7 @@ CLWRAP_API ClwrapCandidate *clwrap_tuner_tune_funcv (ClwrapTuner *tuner, const c
 /** @} */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapTuner, clwrap_tuner_unref)
+
+CLWRAP_FLAGS_ (ClwrapRoleFlags)
 
 G_END_DECLS

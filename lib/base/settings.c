@@ -137,14 +137,33 @@ clwrap_parse_size (const char *text, guint64 *bytes)
 }
 
 char *
+clwrap_expand_home (const char *path)
+{
+  return g_str_equal (path, "~") || g_str_has_prefix (path, "~/")
+             ? g_build_filename (g_get_home_dir (), path + 1, NULL)
+             : g_strdup (path);
+}
+
+gboolean
+clwrap_settings_read_path (const char *name, char **path, GError **error)
+{
+  const char *text = clwrap_settings_getenv (name);
+  g_autofree char *trimmed = text != NULL ? g_strchomp (g_strdup (text)) : NULL;
+
+  if (text != NULL && find_word (switch_words, text) != NULL)
+    return refuse (name, trimmed, "a path; put ./ before it if it is meant as one", error);
+  *path = text != NULL ? clwrap_expand_home (trimmed) : NULL;
+  return TRUE;
+}
+
+char *
 clwrap_settings_resolve_cache_dir (const char *dir)
 {
+  g_autofree char *expanded = dir != NULL ? clwrap_expand_home (dir) : NULL;
   const char *base;
 
-  if (dir != NULL && g_str_has_prefix (dir, "~/"))
-    return g_build_filename (g_get_home_dir (), dir + 2, NULL);
   if (dir != NULL)
-    return g_canonicalize_filename (dir, NULL);
+    return g_canonicalize_filename (expanded, NULL);
   base = g_get_user_cache_dir ();
   return g_path_is_absolute (base) ? g_build_filename (base, "clwrap", NULL) : NULL;
 }
@@ -153,20 +172,21 @@ gboolean
 clwrap_settings_read (ClwrapSettings *settings, GError **error)
 {
   const char *size = clwrap_settings_getenv ("CLWRAP_CACHE_MAX_SIZE");
+  g_autofree char *dir = NULL;
 
   *settings = (ClwrapSettings){ .zero_copy = TRUE, .cache.max_size = DEFAULT_CACHE_SIZE };
   if (size != NULL && !clwrap_parse_size (size, &settings->cache.max_size))
     return refuse ("CLWRAP_CACHE_MAX_SIZE", size, "a size such as 500M or 1.5GiB", error);
   if (!clwrap_settings_read_switch ("CLWRAP_ZERO_COPY", &settings->zero_copy, error)
-      || !read_cache_mode (&settings->cache.mode, error) || !read_debug (&settings->debug, error))
+      || !read_cache_mode (&settings->cache.mode, error) || !read_debug (&settings->debug, error)
+      || !clwrap_settings_read_path ("CLWRAP_CACHE_DIR", &dir, error))
     return FALSE;
 
   /* A privileged process must not run binaries from a directory that its caller can write. */
   if (getauxval (AT_SECURE) != 0)
     settings->cache.mode = CLWRAP_CACHE_OFF;
   else
-    settings->cache.dir =
-        clwrap_settings_resolve_cache_dir (clwrap_settings_getenv ("CLWRAP_CACHE_DIR"));
+    settings->cache.dir = clwrap_settings_resolve_cache_dir (dir);
   return TRUE;
 }
 

@@ -27,6 +27,13 @@ const char *clwrap_settings_getenv (const char *name);
 /* Reads a variable that is on or off.  Leaves *value alone if it is unset. */
 gboolean clwrap_settings_read_switch (const char *name, gboolean *value, GError **error);
 
+/* Reads a variable that names a file.  *path is NULL if it is unset.  A word such as "off" is
+ * refused, since it is hardly meant as a name. */
+gboolean clwrap_settings_read_path (const char *name, char **path, GError **error);
+
+/* A copy of path, with the home directory in place of a leading "~". */
+char *clwrap_expand_home (const char *path);
+
 /* Parses "4096", "500M" or "1.5 GiB".  K, M, G and T are powers of 1024; KB and its kin, of 1000.
  */
 gboolean clwrap_parse_size (const char *text, guint64 *bytes);

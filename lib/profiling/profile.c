@@ -117,12 +117,9 @@ with_process_id (const char *path)
 
 /* Child processes and MPI ranks inherit the variable, and each needs a file of its own. */
 static ClwrapProfile *
-start_named (const char *value, GError **error)
+start_named (const char *path, GError **error)
 {
-  g_autofree char *path = g_str_has_prefix (value, "~/")
-                              ? g_build_filename (g_get_home_dir (), value + 2, NULL)
-                              : g_strdup (value);
-  g_autofree char *own_path = with_process_id (g_strchomp (path));
+  g_autofree char *own_path = with_process_id (path);
   g_autoptr (GError) failure = NULL;
   ClwrapProfile *profile = clwrap_profile_start (path, &failure);
 
@@ -141,13 +138,15 @@ clwrap_profile_start_from_environment (GError **error)
 {
   static GMutex lock;
   static ClwrapProfile *profile; /* runs until the process ends */
-  const char *value = clwrap_settings_getenv ("CLWRAP_TRACE");
+  g_autofree char *path = NULL;
   gboolean started;
 
-  if (value == NULL)
+  if (!clwrap_settings_read_path ("CLWRAP_TRACE", &path, error))
+    return FALSE;
+  if (path == NULL)
     return TRUE;
   g_mutex_lock (&lock);
-  started = profile != NULL || (profile = start_named (value, error)) != NULL;
+  started = profile != NULL || (profile = start_named (path, error)) != NULL;
   g_mutex_unlock (&lock);
   return started;
 }

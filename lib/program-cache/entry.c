@@ -66,11 +66,34 @@ clwrap_entry_encode (const ClwrapEntry *entry, const char *key)
   return g_bytes_new_take (data, size + CHECKSUM_SIZE);
 }
 
+static gboolean
+is_sealed (const guint8 *data, gsize size)
+{
+  guint8 digest[CHECKSUM_SIZE];
+
+  compute_checksum (data, size - CHECKSUM_SIZE, digest);
+  return memcmp (digest, data + size - CHECKSUM_SIZE, CHECKSUM_SIZE) == 0;
+}
+
+/* Every format keeps the magic, the version and the checksum where they are. */
+static gboolean
+is_of_a_later_release (const guint8 *data, gsize size)
+{
+  Header header;
+
+  if (size < sizeof header + CHECKSUM_SIZE)
+    return FALSE;
+  memcpy (&header, data, sizeof header);
+  return memcmp (header.magic, MAGIC, sizeof header.magic) == 0
+         && (GUINT32_FROM_LE (header.format) > CLWRAP_CACHE_FORMAT
+             || (GUINT32_FROM_LE (header.flags) & ~(guint32) KNOWN_FLAGS) != 0)
+         && is_sealed (data, size);
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *
 check (const guint8 *data, gsize size, const char *key, Header *header)
 {
-  guint8 digest[CHECKSUM_SIZE];
   guint64 left;
 
   if (size < sizeof *header + CHECKSUM_SIZE)
@@ -93,8 +116,7 @@ check (const guint8 *data, gsize size, const char *key, Header *header)
     }
   if (left != 0)
     return "it is too long";
-  compute_checksum (data, size - CHECKSUM_SIZE, digest);
-  if (memcmp (digest, data + size - CHECKSUM_SIZE, CHECKSUM_SIZE) != 0)
+  if (!is_sealed (data, size))
     return "its checksum is wrong";
   return memcmp (header->key, key, sizeof header->key) != 0 ? "it belongs to another key" : NULL;
 }
@@ -107,6 +129,8 @@ clwrap_entry_decode (GBytes *bytes, const char *key, ClwrapEntry *entry, GError 
   Header header;
   const char *fault = check (data, size, key, &header);
 
+  if (fault != NULL && is_of_a_later_release (data, size))
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "a later release made it");
   if (fault != NULL)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", fault);
   entry->flags = header.flags;

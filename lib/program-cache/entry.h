@@ -22,7 +22,8 @@ typedef struct
 /* The label, details and binary may be NULL. */
 GBytes *clwrap_entry_encode (const ClwrapEntry *entry, const char *key);
 
-/* Accepts only what clwrap_entry_encode() made for key.  Fails with CLWRAP_ERROR_INVALID. */
+/* Accepts only what clwrap_entry_encode() made for key.  Fails with CLWRAP_ERROR_UNSUPPORTED for
+ * a sound entry of a later release, and with CLWRAP_ERROR_INVALID for the rest. */
 gboolean clwrap_entry_decode (GBytes *bytes, const char *key, ClwrapEntry *entry, GError **error);
 
 /* The details as a value of this type.  Any bytes give one. */

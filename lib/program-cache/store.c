@@ -70,7 +70,7 @@ check_private (const char *path, const struct stat *info, GError **error)
 {
   if (info->st_uid != geteuid () && info->st_uid != 0)
     return clwrap_file_fail (error, "trust", path, "it belongs to another user");
-  if ((info->st_mode & S_IWOTH) || ((info->st_mode & S_IWGRP) && info->st_gid != getegid ()))
+  if (info->st_mode & (S_IWGRP | S_IWOTH))
     return clwrap_file_fail (error, "trust", path, "other users can write to it");
   return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "tuning/archive.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/process.h"
@@ -29,13 +30,18 @@ static char *
 digest_source (const ClwrapTunerSettings *settings, GError **error)
 {
   const char *name = settings->name, *text = settings->source;
-  g_autoptr (ClwrapSource) source =
-      clwrap_source_new (&name, &text, 1, settings->options, TRUE, error);
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_copy (settings->options);
+  guchar precision = (guchar) options->precision;
+  g_autoptr (ClwrapSource) source = NULL;
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   const GString *flags;
 
-  if (source == NULL)
+  /* A mode's header is the library's, and changes with it. */
+  clwrap_build_options_set_precision (options, CLWRAP_PRECISION_NONE);
+  if ((source = clwrap_source_new (&name, &text, 1, options, TRUE, error)) == NULL)
     return NULL;
+  if (precision != CLWRAP_PRECISION_NONE)
+    g_checksum_update (checksum, &precision, 1);
   flags = source->finder->options->flags;
   g_checksum_update (checksum, (const guchar *) flags->str, (gssize) flags->len + 1);
   for (guint i = 0; i < source->finder->inputs->len; i++)
@@ -63,6 +69,15 @@ format_sizes (const gsize *sizes, gsize count, gboolean rounded)
   return g_string_free (text, FALSE);
 }
 
+static char *
+format_tolerance (ClwrapTolerance tolerance)
+{
+  char absolute[G_ASCII_DTOSTR_BUF_SIZE], relative[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_strjoin (" ", g_ascii_formatd (absolute, sizeof absolute, "%g", tolerance.absolute),
+                    g_ascii_formatd (relative, sizeof relative, "%g", tolerance.relative), NULL);
+}
+
 /* As it will be when it has been read back. */
 static char *
 field_text (const char *text)
@@ -70,13 +85,15 @@ field_text (const char *text)
   return g_strstrip (g_utf8_make_valid (text, -1));
 }
 
+/* The mode counts too, since root may write to any file. */
 static gboolean
 is_shipped (const char *path)
 {
   g_autofree char *dir = g_path_get_dirname (path);
+  struct stat info;
 
-  return g_file_test (path, G_FILE_TEST_EXISTS)
-         && (faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) != 0
+  return stat (path, &info) == 0
+         && ((info.st_mode & 0222) == 0 || faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) != 0
              || faccessat (AT_FDCWD, dir, W_OK, AT_EACCESS) != 0);
 }
 
@@ -108,11 +125,22 @@ clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings
   fields[CLWRAP_RESULT_DRIVER] = field_text (driver);
   fields[CLWRAP_RESULT_SIZE_CLASS] = format_sizes (sizes, n_sizes, TRUE);
   fields[CLWRAP_RESULT_SIZE] = format_sizes (sizes, n_sizes, FALSE);
+  fields[CLWRAP_RESULT_TOLERANCE] = format_tolerance (settings->tolerance);
   return (fields[CLWRAP_RESULT_SOURCE] = digest_source (settings, error)) != NULL;
 }
 
 static gboolean
-find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gboolean *same_size,
+was_checked_alike (const ClwrapResult *stored, const ClwrapResult *wanted)
+{
+  const char *tolerance = stored->fields[CLWRAP_RESULT_TOLERANCE];
+
+  return g_strcmp0 (stored->fields[CLWRAP_RESULT_SIZE], wanted->fields[CLWRAP_RESULT_SIZE]) == 0
+         && (tolerance == NULL || g_str_equal (tolerance, wanted->fields[CLWRAP_RESULT_TOLERANCE]));
+}
+
+/* A search that is to replace the result only needs the file to be sound. */
+static gboolean
+find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gboolean *checked,
          GError **error)
 {
   g_autoptr (GArray) results = clwrap_results_read (path, error);
@@ -120,7 +148,8 @@ find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gbo
   const ClwrapResult *result;
   guint32 point;
 
-  if (results == NULL || (result = clwrap_results_find (results, &archive->result)) == NULL)
+  if (results == NULL || archive->settings->mode == CLWRAP_SEARCH_ALWAYS
+      || (result = clwrap_results_find (results, &archive->result)) == NULL)
     return results != NULL;
   if (!clwrap_space_parse_point (archive->settings->space, result->fields[CLWRAP_RESULT_VALUES],
                                  &point, error))
@@ -133,16 +162,14 @@ find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gbo
   (*stored)->seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_SECONDS);
   (*stored)->default_seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_DEFAULT_SECONDS);
   (*stored)->from_file = TRUE;
-  *same_size =
-      g_strcmp0 (result->fields[CLWRAP_RESULT_SIZE], archive->result.fields[CLWRAP_RESULT_SIZE])
-      == 0;
+  *checked = was_checked_alike (result, &archive->result);
   clwrap_archive_log (archive, "found in", shown);
   return TRUE;
 }
 
 /* The cache directory comes first, since it holds what was found in place of a shipped result. */
 gboolean
-clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *same_size,
+clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *checked,
                      GError **error)
 {
   const char *file = archive->settings->file;
@@ -150,16 +177,11 @@ clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean 
 
   *stored = NULL;
   if (archive->cache_path != NULL
-      && !find_in (archive, archive->cache_path, stored, same_size, &failure))
-    {
-      if (failure->code != CLWRAP_ERROR_FILE)
-        {
-          g_propagate_error (error, g_steal_pointer (&failure));
-          return FALSE;
-        }
-      clwrap_archive_log (archive, "not read", failure->message);
-    }
-  return *stored != NULL || file == NULL || find_in (archive, file, stored, same_size, error);
+      && !find_in (archive, archive->cache_path, stored, checked, &failure))
+    clwrap_archive_log (archive, "not read", failure->message);
+  if (file != NULL && !g_file_test (file, G_FILE_TEST_EXISTS))
+    clwrap_archive_log (archive, "no such file", file);
+  return *stored != NULL || file == NULL || find_in (archive, file, stored, checked, error);
 }
 
 static gboolean
@@ -180,8 +202,15 @@ clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evalu
 {
   const ClwrapTunerSettings *settings = archive->settings;
   ClwrapResult *result = &archive->result;
+  g_autofree char *source = digest_source (settings, error);
   g_autoptr (GError) failure = NULL;
 
+  if (source == NULL)
+    return FALSE;
+  /* Each candidate reads the files afresh, so the winner may never have been checked on this text.
+   */
+  if (!g_str_equal (source, result->fields[CLWRAP_RESULT_SOURCE]))
+    return clwrap_fail (error, CLWRAP_ERROR_FILE, "the source changed during the search");
   result->fields[CLWRAP_RESULT_VALUES] = clwrap_candidate_format (best);
   result->fields[CLWRAP_RESULT_SEARCH] = g_strdup_printf (
       "%s, %u of %u", clwrap_strategy_name (settings->strategy), evaluations, n_valid);

@@ -19,11 +19,12 @@ typedef struct
 gboolean clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings,
                               const ClwrapWorkload *workload, GError **error);
 
-/* *stored is NULL if there is no result.  *same_size tells if it was checked at this very size. */
-gboolean clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *same_size,
+/* *stored is NULL if there is no result.  *checked tells if it was found right at this very size
+ * and tolerance.  Trouble with the cache directory's file is only logged. */
+gboolean clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *checked,
                               GError **error);
 
-/* These fail only for a file that the caller has named. */
+/* These fail for a file that the caller has named, or a source that has changed. */
 gboolean clwrap_archive_prepare (ClwrapArchive *archive, GError **error);
 gboolean clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evaluations,
                                guint n_valid, GError **error);

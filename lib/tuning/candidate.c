@@ -74,7 +74,7 @@ clwrap_candidate_make_options (const ClwrapCandidate *candidate, ClwrapBuildOpti
 }
 
 guint64
-clwrap_candidate_size_for (const ClwrapCandidate *candidate, guint role)
+clwrap_candidate_size_for (const ClwrapCandidate *candidate, ClwrapRoleFlags role)
 {
   guint64 size = 0;
 

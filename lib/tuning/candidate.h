@@ -20,4 +20,4 @@ ClwrapBuildOptions *clwrap_candidate_make_options (const ClwrapCandidate *candid
                                                    ClwrapBuildOptions *options);
 
 /* The product of the values that have the role, or 0 if none has.  It stops at G_MAXUINT64. */
-guint64 clwrap_candidate_size_for (const ClwrapCandidate *candidate, guint role);
+guint64 clwrap_candidate_size_for (const ClwrapCandidate *candidate, ClwrapRoleFlags role);

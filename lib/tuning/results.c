@@ -15,12 +15,13 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const keys[CLWRAP_N_RESULT_FIELDS] = {
-  [CLWRAP_RESULT_NAME] = "Name",       [CLWRAP_RESULT_SOURCE] = "Source",
-  [CLWRAP_RESULT_SPACE] = "Space",     [CLWRAP_RESULT_DEVICE] = "Device",
-  [CLWRAP_RESULT_DRIVER] = "Driver",   [CLWRAP_RESULT_SIZE_CLASS] = "SizeClass",
-  [CLWRAP_RESULT_VALUES] = "Values",   [CLWRAP_RESULT_SIZE] = "Size",
-  [CLWRAP_RESULT_SECONDS] = "Seconds", [CLWRAP_RESULT_DEFAULT_SECONDS] = "DefaultSeconds",
-  [CLWRAP_RESULT_PROGRAM] = "Program", [CLWRAP_RESULT_SEARCH] = "Search",
+  [CLWRAP_RESULT_NAME] = "Name",           [CLWRAP_RESULT_SOURCE] = "Source",
+  [CLWRAP_RESULT_SPACE] = "Space",         [CLWRAP_RESULT_DEVICE] = "Device",
+  [CLWRAP_RESULT_DRIVER] = "Driver",       [CLWRAP_RESULT_SIZE_CLASS] = "SizeClass",
+  [CLWRAP_RESULT_VALUES] = "Values",       [CLWRAP_RESULT_SIZE] = "Size",
+  [CLWRAP_RESULT_SECONDS] = "Seconds",     [CLWRAP_RESULT_DEFAULT_SECONDS] = "DefaultSeconds",
+  [CLWRAP_RESULT_PROGRAM] = "Program",     [CLWRAP_RESULT_SEARCH] = "Search",
+  [CLWRAP_RESULT_TOLERANCE] = "Tolerance",
 };
 
 void
@@ -98,6 +99,19 @@ parse (GKeyFile *file, GBytes *bytes, GError **error)
   return check_version (file, error);
 }
 
+/* Groups with none of a result's keys are the user's, or a later release's. */
+static gboolean
+is_result (GKeyFile *file, const char *group)
+{
+  g_auto (GStrv) names = g_key_file_get_keys (file, group, NULL, NULL);
+
+  for (char **name = names; *name != NULL && !g_str_equal (group, HEADER); name++)
+    for (int i = 0; i < CLWRAP_N_RESULT_FIELDS; i++)
+      if (g_ascii_strcasecmp (*name, keys[i]) == 0)
+        return TRUE;
+  return FALSE;
+}
+
 static gboolean
 read_group (GKeyFile *file, const char *group, ClwrapResult *result, GError **error)
 {
@@ -123,7 +137,7 @@ read_group (GKeyFile *file, const char *group, ClwrapResult *result, GError **er
   return TRUE;
 }
 
-/* Returns a result for each group that is left in file once the header is set aside, in order. */
+/* Returns the results in the order of their groups. */
 static GArray *
 load (GKeyFile *file, const char *path, GError **error)
 {
@@ -140,7 +154,7 @@ load (GKeyFile *file, const char *path, GError **error)
   good = parse (file, bytes, error);
   groups = g_key_file_get_groups (file, NULL);
   for (char **group = groups; good && *group != NULL; group++)
-    if (!g_str_equal (*group, HEADER))
+    if (is_result (file, *group))
       {
         g_array_set_size (results, results->len + 1);
         good = read_group (file, *group, &g_array_index (results, ClwrapResult, results->len - 1),
@@ -231,6 +245,22 @@ clwrap_results_prepare (const char *path, GError **error)
   return fd >= 0;
 }
 
+/* Named after what the result is for, so that files can be joined end to end. */
+static char *
+name_group (GKeyFile *file, const ClwrapResult *result)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  GString *name = g_string_new (NULL);
+
+  for (int i = 0; i <= CLWRAP_RESULT_SIZE_CLASS; i++)
+    g_checksum_update (checksum, (const guchar *) result->fields[i],
+                       (gssize) strlen (result->fields[i]) + 1);
+  g_string_printf (name, "result %.12s", g_checksum_get_string (checksum));
+  while (g_key_file_has_group (file, name->str))
+    g_string_append_c (name, '+');
+  return g_string_free (name, FALSE);
+}
+
 /* The group that has a result for the same thing, or a new name. */
 static char *
 choose_group (GKeyFile *file, GArray *results, const ClwrapResult *result)
@@ -239,17 +269,11 @@ choose_group (GKeyFile *file, GArray *results, const ClwrapResult *result)
   guint index = 0;
 
   for (char **group = groups; *group != NULL; group++)
-    if (!g_str_equal (*group, HEADER)
+    if (is_result (file, *group)
         && is_for (&g_array_index (results, ClwrapResult, index++), result,
                    result->fields[CLWRAP_RESULT_DRIVER]))
       return g_strdup (*group);
-  for (;;)
-    {
-      g_autofree char *group = g_strdup_printf ("result %u", ++index);
-
-      if (!g_key_file_has_group (file, group))
-        return g_steal_pointer (&group);
-    }
+  return name_group (file, result);
 }
 
 static void
@@ -311,15 +335,16 @@ clwrap_results_write (const char *path, const ClwrapResult *result, GError **err
 gboolean
 clwrap_results_remove (const char *path, GError **error)
 {
+  g_autofree char *target = realpath (path, NULL); /* not just a link to it */
   gboolean removed;
   struct stat info;
   int fd;
 
-  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+  if (target == NULL)
     return TRUE;
   if ((fd = lock_file (path, &info, error)) < 0)
     return FALSE;
-  removed = unlink (path) == 0 || clwrap_file_fail (error, "remove", path, NULL);
+  removed = unlink (target) == 0 || clwrap_file_fail (error, "remove", path, NULL);
   close (fd);
   return removed;
 }

@@ -19,7 +19,8 @@ typedef enum
   CLWRAP_RESULT_SIZE_CLASS,
 
   CLWRAP_RESULT_VALUES,
-  CLWRAP_RESULT_SIZE, /* at which it was checked and timed */
+  CLWRAP_RESULT_SIZE,      /* at which it was checked and timed */
+  CLWRAP_RESULT_TOLERANCE, /* within which it was right; without it, any */
   CLWRAP_RESULT_SECONDS,
   CLWRAP_RESULT_DEFAULT_SECONDS,
   CLWRAP_RESULT_PROGRAM,

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "kernel/text.h"
 
-/* By bit of ClwrapRole. */
+/* By bit of ClwrapRoleFlags. */
 static const char *const role_names[] = { "define",     "local-x",    "local-y",   "local-z",
                                           "per-item-x", "per-item-y", "per-item-z" };
 
@@ -71,7 +71,7 @@ find_value (const ClwrapParameter *parameter, gint64 value, guint *index)
 }
 
 static gboolean
-check_addition (const ClwrapSpace *space, const char *name, guint roles, gsize n_values,
+check_addition (const ClwrapSpace *space, const char *name, ClwrapRoleFlags roles, gsize n_values,
                 GError **error)
 {
   if (*name == '\0' || clwrap_identifier_length (name) != strlen (name) || !g_str_is_ascii (name))
@@ -127,7 +127,7 @@ take_in_last (ClwrapSpace *space, const ClwrapSpace *before, gint64 default_valu
 }
 
 static void
-append_parameter (ClwrapSpace *space, const char *name, guint roles, const gint64 *values,
+append_parameter (ClwrapSpace *space, const char *name, ClwrapRoleFlags roles, const gint64 *values,
                   gsize n_values)
 {
   ClwrapParameter *parameter = &space->parameters[space->n_parameters++];
@@ -137,8 +137,8 @@ append_parameter (ClwrapSpace *space, const char *name, guint roles, const gint6
 }
 
 ClwrapSpace *
-clwrap_space_extend (const ClwrapSpace *space, const char *name, guint roles, const gint64 *values,
-                     gsize n_values, gint64 default_value, GError **error)
+clwrap_space_extend (const ClwrapSpace *space, const char *name, ClwrapRoleFlags roles,
+                     const gint64 *values, gsize n_values, gint64 default_value, GError **error)
 {
   g_autoptr (ClwrapSpace) larger = space_alloc (space->n_parameters + 1);
   g_autofree char *shown = g_utf8_make_valid (name, -1);

@@ -11,7 +11,7 @@
 typedef struct
 {
   char *name;
-  guint roles;
+  ClwrapRoleFlags roles;
   gint64 *values; /* ascending */
   guint n_values;
   guint32 stride;
@@ -30,7 +30,7 @@ typedef struct
 ClwrapSpace *clwrap_space_new (void);
 
 /* A space with one more parameter. */
-ClwrapSpace *clwrap_space_extend (const ClwrapSpace *space, const char *name, guint roles,
+ClwrapSpace *clwrap_space_extend (const ClwrapSpace *space, const char *name, ClwrapRoleFlags roles,
                                   const gint64 *values, gsize n_values, gint64 default_value,
                                   GError **error);
 void clwrap_space_unref (ClwrapSpace *space);

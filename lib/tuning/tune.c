@@ -149,9 +149,9 @@ search (Session *session, GError **error)
 }
 
 /* Leaves *result NULL if the stored candidate does not serve.  One that was right for another size
- * of the class may be wrong for this one, so it runs once beside the reference. */
+ * of the class, or another tolerance, may be wrong now, so it runs once beside the reference. */
 static gboolean
-adopt (Session *session, ClwrapCandidate *stored, gboolean same_size, ClwrapCandidate **result,
+adopt (Session *session, ClwrapCandidate *stored, gboolean checked, ClwrapCandidate **result,
        GError **error)
 {
   g_autoptr (GError) objection = NULL;
@@ -162,7 +162,7 @@ adopt (Session *session, ClwrapCandidate *stored, gboolean same_size, ClwrapCand
                           "it breaks the constraint or the limit on work-groups");
       return TRUE;
     }
-  if (!same_size && stored->point != stored->space->default_point)
+  if (!checked && stored->point != stored->space->default_point)
     {
       if (!begin_trials (session, error))
         return FALSE;
@@ -186,16 +186,17 @@ choose (Session *session, GError **error)
   g_autoptr (ClwrapCandidate) stored = NULL;
   g_autoptr (ClwrapCandidate) fallback = NULL;
   ClwrapCandidate *result = NULL;
-  gboolean same_size = FALSE;
+  gboolean checked = FALSE;
 
   if (!clwrap_archive_open (session->archive, settings, session->workload, error)
-      || !clwrap_archive_find (session->archive, &stored, &same_size, error))
+      || !clwrap_archive_find (session->archive, &stored, &checked, error))
     return NULL;
+  if (settings->mode == CLWRAP_SEARCH_ALWAYS)
+    return search (session, error);
   if (stored == NULL)
     clwrap_archive_log (session->archive, "no result",
                         "none is for this source, space, device, driver and size class");
-  else if (settings->mode != CLWRAP_SEARCH_ALWAYS
-           && (!adopt (session, stored, same_size, &result, error) || result != NULL))
+  else if (!adopt (session, stored, checked, &result, error) || result != NULL)
     return result;
   if (settings->mode != CLWRAP_SEARCH_NEVER)
     return search (session, error);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
+#include "base/settings.h"
 #include "base/process.h"
 #include "tuning/search.h"
 
@@ -113,8 +114,8 @@ require (ClwrapTuner *tuner, gboolean condition, const char *message)
 }
 
 void
-clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, guint roles, const gint64 *values,
-                       gsize n_values, gint64 default_value)
+clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles,
+                       const gint64 *values, gsize n_values, gint64 default_value)
 {
   ClwrapSpace *larger;
 
@@ -132,7 +133,7 @@ clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, guint roles, const 
 }
 
 void
-clwrap_tuner_add_range (ClwrapTuner *tuner, const char *name, guint roles, gint64 first,
+clwrap_tuner_add_range (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles, gint64 first,
                         gint64 last, gint64 step, gint64 default_value)
 {
   /* One value too many is enough to be refused. */
@@ -148,8 +149,8 @@ clwrap_tuner_add_range (ClwrapTuner *tuner, const char *name, guint roles, gint6
 }
 
 void
-clwrap_tuner_add_powers_of_two (ClwrapTuner *tuner, const char *name, guint roles, gint64 first,
-                                gint64 last, gint64 default_value)
+clwrap_tuner_add_powers_of_two (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles,
+                                gint64 first, gint64 last, gint64 default_value)
 {
   gint64 values[63];
   gsize count = 0;
@@ -161,7 +162,8 @@ clwrap_tuner_add_powers_of_two (ClwrapTuner *tuner, const char *name, guint role
 }
 
 void
-clwrap_tuner_add_boolean (ClwrapTuner *tuner, const char *name, guint roles, gboolean default_value)
+clwrap_tuner_add_boolean (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags roles,
+                          gboolean default_value)
 {
   clwrap_tuner_add_range (tuner, name, roles, 0, 1, 1, default_value != FALSE);
 }
@@ -264,11 +266,13 @@ clwrap_tuner_set_search_mode (ClwrapTuner *tuner, ClwrapSearchMode mode)
 void
 clwrap_tuner_set_file (ClwrapTuner *tuner, const char *path)
 {
+  g_autofree char *expanded = path != NULL ? clwrap_expand_home (path) : NULL;
+
   g_return_if_fail (tuner != NULL);
 
   g_mutex_lock (&tuner->lock);
   g_clear_pointer (&tuner->settings.file, g_ref_string_release);
-  tuner->settings.file = path != NULL ? g_ref_string_new (path) : NULL;
+  tuner->settings.file = path != NULL ? g_ref_string_new (expanded) : NULL;
   g_mutex_unlock (&tuner->lock);
 }
 

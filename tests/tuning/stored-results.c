@@ -88,8 +88,9 @@ test_version_1 (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 
   clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
   tune_steps (fixture);
-  assert_matches (text = read_text (path),
-                  "*[result 1]*# A result without a Driver*[result 4]*Search=exhaustive, 5 of 5\n");
+  assert_matches (
+      text = read_text (path),
+      "*[result 1]*# A result without a Driver*[result ????????????]*Search=exhaustive, 5 of 5\n");
 
   renew_tuner (fixture, NULL);
   clwrap_tuner_set_file (fixture->tuner, path);
@@ -99,6 +100,69 @@ test_version_1 (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
                                          fixture->x, fixture->y, 0));
   g_assert_true (clwrap_candidate_is_from_file (launch)
                  && clwrap_candidate_get (launch, "FLAW") == 1);
+}
+
+/* The text that the options turn into is in the digest, so it is as permanent as the file. */
+static void
+test_version_1_with_options (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+
+  clwrap_build_options_set_precision (options, CLWRAP_PRECISION_FLOAT);
+  clwrap_build_options_add_flags (options, "-cl-mad-enable -DA -DB=2 -UC");
+  clwrap_build_options_define_int (options, "D", -1);
+  clwrap_build_options_define_int (options, "E", G_MININT64);
+  clwrap_build_options_define_uint (options, "F", 7);
+  clwrap_build_options_define_float (options, "G", 0.1f);
+  clwrap_build_options_define_double (options, "H", 0.1);
+  clwrap_build_options_define_double (options, "I", -INFINITY);
+  clwrap_build_options_define_string (options, "J", "é \"\n");
+  clwrap_build_options_define_type (options, "K", CLWRAP_VECTOR (CLWRAP_UINT, 4));
+  renew_tuner (fixture, options);
+  add_steps (fixture, 5, 1);
+  g_free (install_version_1 (fixture, "\n", "\n"));
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  g_assert_cmpuint (fixture->runs, ==, 0);
+
+  /* With another tolerance, the winner runs once beside the reference. */
+  clwrap_tuner_set_tolerance (fixture->tuner, 0, 0);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+  g_assert_cmpuint (fixture->runs, ==, 2);
+}
+
+static void
+test_a_later_file_in_the_cache (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  static const char later[] = "[clwrap tuning]\nVersion=2\n";
+  g_autofree char *path = support_write_file (fixture->dir, "tuning.ini", later, -1);
+  g_autofree char *text = NULL;
+
+  add_steps (fixture, 2, 1);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  g_assert_cmpstr (text = read_text (path), ==, later);
+}
+
+static gboolean
+add_and_edit (ClwrapCandidate *candidate, gpointer data, GError **failure)
+{
+  g_free (support_write_file (((Fixture *) data)->dir, "edited.h", "#define EDITED", -1));
+  return add_in_steps (candidate, data, failure);
+}
+
+static void
+test_source_saved_meanwhile (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *path = support_write_file (
+      fixture->dir, "add.cl",
+      "#include \"edited.h\"\n"
+      "kernel void add (global float *y, float amount) { y[get_global_id (0)] += amount; }",
+      -1);
+
+  g_free (support_write_file (fixture->dir, "edited.h", "", -1));
+  clwrap_tuner_unref (fixture->tuner);
+  fixture->tuner = clwrap_tuner_new (fixture->context, path, NULL, NULL);
+  add_steps (fixture, 2, 1);
+  assert_fails (tune_with (fixture, add_and_edit), CLWRAP_ERROR_FILE, "*changed during the search");
 }
 
 static gboolean
@@ -123,6 +187,8 @@ test_stored_result_that_does_not_serve (Fixture *fixture, G_GNUC_UNUSED gconstpo
   g_free (install_version_1 (fixture, "steps=4", "steps=9"));
   assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_INVALID,
                 "*results.ini: the Values of twelve: '9' is not a value of steps");
+  clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
+  g_assert_cmpuint (tune_steps (fixture), ==, 4);
   clwrap_tuner_set_file (fixture->tuner, fixture->dir);
   assert_fails (tune_with (fixture, add_in_steps), CLWRAP_ERROR_FILE, "*is a directory");
   g_assert_cmpuint (fixture->runs, ==, 0);
@@ -136,11 +202,6 @@ test_shipped_file (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   g_autofree char *after = NULL;
 
   g_assert_no_errno (g_chmod (path, 0444));
-  if (g_access (path, W_OK) == 0)
-    {
-      g_test_skip ("this user can write to any file");
-      return;
-    }
   add_steps (fixture, 5, 1);
   g_assert_cmpuint (tune_steps (fixture), ==, 0);
   clwrap_tuner_set_problem_size (fixture->tuner, (gsize[]){ 1000 }, 1);
@@ -154,6 +215,9 @@ add_stored_result_tests (void)
 {
   ADD ("stored-results", test_stored_results);
   ADD ("version-1", test_version_1);
+  ADD ("version-1-with-options", test_version_1_with_options);
+  ADD ("a-later-file-in-the-cache", test_a_later_file_in_the_cache);
+  ADD ("source-saved-meanwhile", test_source_saved_meanwhile);
   ADD ("stored-result-that-does-not-serve", test_stored_result_that_does_not_serve);
   ADD ("shipped-file", test_shipped_file);
 }
