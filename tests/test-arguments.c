@@ -266,6 +266,8 @@ test_void_null_and_plain_char (void)
   g_assert_cmpint (out, ==, 'A');
   assert_ok (clwrap_kernel_run (first_byte, ONE, &error, empty, clwrap_host_out (&out, 1)));
   g_assert_cmpint (out, ==, 77);
+  refused (clwrap_kernel_run (first_byte, ONE, &error, (ClwrapArray *) NULL, NULL),
+           "*argument 0*was given NULL for an array*");
   refused (clwrap_kernel_run (first_byte, ONE, &error, clwrap_host_in ((void *) &out, 1), NULL),
            "*no known type*");
   refused (clwrap_kernel_run (first_byte, ONE, &error, clwrap_host_in ((int *) NULL, 3), NULL),

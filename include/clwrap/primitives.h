@@ -190,18 +190,18 @@ CLWRAP_API gboolean clwrap_transpose (ClwrapContext *context, ClwrapArray *in, C
 
 /** As clwrap_mapv(), where the expression can also see around its place in @p in, which has the
  * shape of @p out: `x` is the element there, `at (k)` the one `k` to its right, and `at2 (j, k)`
- * the one `j` down and `k` to the right.  For #CLWRAP_EDGE_CONSTANT, @p outside points to an
- * element of the type of @p in, or is NULL for zero.
+ * the one `j` down and `k` to the right.  For #CLWRAP_EDGE_CONSTANT, @p outside is the
+ * number beyond the edges; otherwise it is not used.
  * @threadsafe
- * @errors As clwrap_mapv(). */
+ * @errors As clwrap_mapv(); #CLWRAP_ERROR_ARGUMENT if @p outside does not fit the type of @p in. */
 CLWRAP_API gboolean clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out,
-                                     ClwrapEdge edge, gconstpointer outside, const char *expression,
+                                     ClwrapEdge edge, ClwrapArg outside, const char *expression,
                                      const ClwrapArg *args, gsize n_args, GError **error);
 
-/** clwrap_stencilv() with the error first, and then the operands. */
-#define clwrap_stencil(context, in, out, edge, outside, expression, ...)                    \
-  CLWRAP_CALL_ (clwrap_stencilv, ((context), (in), (out), (edge), (outside), (expression)), \
-                __VA_ARGS__)
+/** clwrap_stencilv() with a plain number for @p outside, the error, and then the operands. */
+#define clwrap_stencil(context, in, out, edge, outside, expression, ...) \
+  CLWRAP_CALL_ (clwrap_stencilv,                                         \
+                ((context), (in), (out), (edge), clwrap_arg (outside), (expression)), __VA_ARGS__)
 
 /** With TRUE, makes this context's primitives use the portable OpenCL 1.2 kernels, whatever the
  * device: the twin of `CLWRAP_PORTABLE=1`, which is read at the context's first primitive.

@@ -65,7 +65,7 @@ keep_argument (const ClwrapArg *given)
   arg.name.bits = 0;
   if (arg.tag == CLWRAP_ARG_VALUE)
     arg.value.pointer = g_memdup2 (arg.value.pointer, CLWRAP_TYPE_SIZE (arg.type));
-  else if (arg.tag == CLWRAP_ARG_ARRAY && arg.value.pointer != NULL)
+  else if (arg.tag == CLWRAP_ARG_ARRAY)
     clwrap_array_ref ((ClwrapArray *) arg.value.pointer);
   else if (arg.tag == CLWRAP_ARG_IMAGE)
     clwrap_image_ref ((ClwrapImage *) arg.value.pointer);
@@ -81,7 +81,7 @@ release_argument (const ClwrapArg *arg)
 {
   if (arg->tag == CLWRAP_ARG_VALUE)
     g_free ((gpointer) arg->value.pointer);
-  else if (arg->tag == CLWRAP_ARG_ARRAY && arg->value.pointer != NULL)
+  else if (arg->tag == CLWRAP_ARG_ARRAY)
     clwrap_array_unref ((ClwrapArray *) arg->value.pointer);
   else if (arg->tag == CLWRAP_ARG_IMAGE)
     clwrap_image_unref ((ClwrapImage *) arg->value.pointer);

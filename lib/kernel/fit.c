@@ -201,8 +201,9 @@ fit_array (const Fit *fit, ClwrapSlot *slot)
 
   if (!takes_buffer (fit))
     return wrong_kind (fit);
+  /* Most likely its constructor failed, and the kernel would crash. */
   if (array == NULL)
-    return TRUE;
+    return refuse (fit, "%s", " for an array; a null buffer is written as plain NULL");
   slot->array = array;
   return fit_elements (fit, array->type, array->rows * array->cols)
          && fit_access (fit, array->read_only, slot)

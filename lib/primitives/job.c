@@ -319,6 +319,18 @@ clwrap_optional (ClwrapArray *array, ClwrapAccess access)
                        : clwrap_arg_pointer (NULL);
 }
 
+/* A launch's message starts with its kernel, which the caller has never heard of. */
+static void
+blame (const ClwrapJob *job, GError *error)
+{
+  static const char place[] = "(" CLWRAP_PRIMITIVE_NAME "): ";
+  g_autofree char *message = error->message;
+  const char *found = strstr (message, place);
+
+  error->message =
+      g_strconcat (job->name, ": ", found != NULL ? found + strlen (place) : message, NULL);
+}
+
 gboolean
 clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *args, gsize n_args,
                  GError **error)
@@ -334,6 +346,7 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *ar
   memcpy (all + n_args, job->operands, n_operands * sizeof *args);
   if (clwrap_kernel_runv (job->kernels[kernel], range, all, n_args + n_operands, error))
     return TRUE;
-  g_prefix_error (error, "%s: ", job->name);
+  if (error != NULL)
+    blame (job, *error);
   return FALSE;
 }

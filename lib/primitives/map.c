@@ -90,13 +90,12 @@ guess_reach (const char *text, gsize reach[2])
 
 gboolean
 clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapEdge edge,
-                 gconstpointer outside, const char *expression, const ClwrapArg *args, gsize n_args,
+                 ClwrapArg outside, const char *expression, const ClwrapArg *args, gsize n_args,
                  GError **error)
 {
   static const char *const edges[] = { [CLWRAP_EDGE_CLAMP] = "EDGE_CLAMP",
                                        [CLWRAP_EDGE_CYCLIC] = "EDGE_CYCLIC",
                                        [CLWRAP_EDGE_CONSTANT] = "EDGE_CONSTANT" };
-  static const guint64 zero;
   g_auto (ClwrapJob) job = { 0 };
   ClwrapExpression source;
   gsize rows, cols, work, groups, reach[2] = { 0, 0 };
@@ -139,9 +138,8 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
                : rows * clwrap_divide_up (cols, clwrap_job_tile (&job));
       groups = MIN (work, clwrap_job_groups_for (&job, G_MAXSIZE));
     }
-  return clwrap_job_run (
-      &job, 0, groups, error, aliased ? clwrap_inout (out) : clwrap_overwrite (out), rows, work,
-      clwrap_streams (out, aliased),
-      clwrap_arg_value (clwrap_type_of (in),
-                        edge == CLWRAP_EDGE_CONSTANT && outside != NULL ? outside : &zero));
+  return clwrap_job_run (&job, 0, groups, error,
+                         aliased ? clwrap_inout (out) : clwrap_overwrite (out), rows, work,
+                         clwrap_streams (out, aliased),
+                         edge == CLWRAP_EDGE_CONSTANT ? outside : clwrap_arg_signed (0));
 }

@@ -121,12 +121,9 @@ blame_snippets (const ClwrapRecipe *recipe, GError **error)
     return;
   for (guint k = 0; k < recipe->n_snippets && recipe->snippets[k].role != NULL; k++)
     {
-      g_autofree char *text = g_utf8_make_valid (recipe->snippets[k].text, -1);
-      g_autofree char *start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), 200));
+      g_autofree char *subject = clwrap_snippet_describe (&recipe->snippets[k]);
 
-      g_string_append_printf (culprits, "%sthe %s '%s%s'", k > 0 ? " or " : "",
-                              recipe->snippets[k].role, start,
-                              g_str_equal (text, start) ? "" : "...");
+      g_string_append_printf (culprits, "%s%s", k > 0 ? " or " : "", subject);
     }
   if (culprits->len > 0)
     g_prefix_error (error, "%s does not compile: ", culprits->str);
@@ -140,17 +137,23 @@ build (ClwrapContext *context, const ClwrapRecipe *recipe, GError **error)
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (Built) built = g_new0 (Built, 1);
+  g_autoptr (GString) hidden = g_string_new (NULL);
 
   add_piece (names, texts, "settings", recipe->defines->str);
   add_file (names, texts, "common.cl");
   for (const char *const *name = recipe->module->files; *name != NULL; name++)
     add_file (names, texts, *name);
+  for (guint k = 0; k < texts->len && recipe->snippets[0].role != NULL; k++)
+    clwrap_snippet_hide_macros (hidden, texts->pdata[k]);
+  add_piece (names, texts, "settings", hidden->str);
 
   /* Each snippet is a source of its own, so that the log counts lines and columns within it. */
   for (guint k = 0; k < recipe->n_snippets; k++)
     {
       const char *role = recipe->snippets[k].role;
 
+      if (!clwrap_snippet_check (&recipe->snippets[k], error))
+        return NULL;
       add_piece (names, texts, "operands", recipe->snippets[k].signature);
       add_piece (names, texts, "operands", "{ return (");
       add_piece (names, texts, role != NULL ? role : "element", recipe->snippets[k].text);
@@ -161,7 +164,7 @@ build (ClwrapContext *context, const ClwrapRecipe *recipe, GError **error)
   clwrap_build_options_add_flags (options, "-w");
 
   /* A program is named after its last source. */
-  add_piece (names, texts, "a primitive", "");
+  add_piece (names, texts, CLWRAP_PRIMITIVE_NAME, "");
   program = clwrap_program_new_from_sources (context, (const char *const *) names->pdata,
                                              (const char *const *) texts->pdata, names->len,
                                              options, error);

@@ -5,8 +5,12 @@
 
 #include "platform/quirks.h"
 #include "primitives/shapes.h"
+#include "primitives/snippet.h"
 
 #define CLWRAP_MODULE_KERNELS 2
+
+/* What messages call the program of any primitive. */
+#define CLWRAP_PRIMITIVE_NAME "a primitive"
 
 /* Files of kernels/ that make a program, after common.cl, and the kernels in it. */
 typedef struct
@@ -14,14 +18,6 @@ typedef struct
   const char *files[9]; /* NULL after the last */
   const char *kernels[CLWRAP_MODULE_KERNELS];
 } ClwrapModule;
-
-/* The caller's text, which becomes the value that a function returns. */
-typedef struct
-{
-  const char *role;      /* what messages call it; NULL if the library wrote it */
-  const char *signature; /* of that function */
-  const char *text;
-} ClwrapSnippet;
 
 /* Everything that a program is made from. */
 typedef struct

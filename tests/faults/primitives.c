@@ -106,7 +106,7 @@ permute_in_place (ClwrapContext *context, GError **error)
       || !counting (context, N, N - 1, -1, &backwards, error))
     return FALSE;
   TRY (clwrap_gather (context, array, backwards, array, error));
-  TRY (clwrap_stencil (context, array, array, CLWRAP_EDGE_CLAMP, NULL, "x + (at (1) <= x)", error));
+  TRY (clwrap_stencil (context, array, array, CLWRAP_EDGE_CLAMP, 0, "x + (at (1) <= x)", error));
   TRY (clwrap_scatter (context, array, backwards, array, error));
   return sweep_expect (array, 1, 1, error);
 }

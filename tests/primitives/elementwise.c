@@ -53,7 +53,6 @@ check_stencil (const Round *round)
   g_autoptr (GError) error = NULL;
   g_autoptr (Sample) in = NULL;
   g_autoptr (Sample) out = NULL;
-  g_autofree guint8 *seven = g_malloc (8);
   ClwrapEdge edge = (ClwrapEdge) round->variant;
   gsize rows, cols;
 
@@ -67,9 +66,8 @@ check_stencil (const Round *round)
       clwrap_array_unref (out->array);
       out->array = clwrap_array_ref (in->array);
     }
-  set_number (round->type, seven, 0, 7);
   assert_ok (
-      clwrap_stencil (round->context, in->array, out->array, edge, seven,
+      clwrap_stencil (round->context, in->array, out->array, edge, 7,
                       "(row + col) % 6 == 0 ? x : (row + col) % 6 == 1 ? at (-2)\n"
                       ": (row + col) % 6 == 2 ? at (1) : (row + col) % 6 == 3 ? at2 (-1, 0)\n"
                       ": (row + col) % 6 == 4 ? at2 (2, -1) : at2 (-far, far)",

@@ -21,6 +21,30 @@ test_bad_expressions (ClwrapContext *context)
 }
 
 static void
+test_mistakes_that_would_compile (ClwrapContext *context)
+{
+  static const char *const cases[][2] = {
+    { "a * 0,5", "map: the expression 'a * 0,5' has a comma*with a point" },
+    { "max (a, (0,5))", "*has a comma*" },
+    { "a = 3", "*assigns; write == to compare" },
+    { "a + 1) * (2", "*closes a bracket that is not open" },
+    { "a * ITEMS", "*does not compile*ITEMS*" },
+  };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapArray) two = ARRAY (context, gint32, 1, 2);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    assert_fails (clwrap_map (context, two, cases[i][0], &error, two), CLWRAP_ERROR_BUILD,
+                  cases[i][1]);
+  assert_fails (clwrap_stencil (context, two, two, CLWRAP_EDGE_CONSTANT, 0.5, "at (1)", &error),
+                CLWRAP_ERROR_ARGUMENT, "stencil: *outside' was given the number 0.5*");
+  assert_ok (clwrap_map (
+      context, two, "max (a, ((int2) (0,2)).y) /* ), = */ + (a == ',') + (a <= 1) // ,=", &error,
+      two));
+  assert_array (two, gint32, 3, 2);
+}
+
+static void
 test_bad_operands (ClwrapContext *context)
 {
   g_autoptr (GError) error = NULL;
@@ -100,7 +124,7 @@ test_refused_sort (ClwrapContext *context)
   g_autoptr (ClwrapArray) frozen = clwrap_array_view_read_only (values);
 
   g_assert_false (clwrap_sort (context, keys, frozen, CLWRAP_ASCENDING, &error));
-  assert_matches (error->message, "sort: *read-only*");
+  assert_matches (error->message, "sort: argument*read-only*");
   assert_array (keys, float, 3, 1, 2);
 }
 
@@ -159,7 +183,7 @@ test_past_the_caches (ClwrapContext *context)
   guint32 right;
 
   assert_ok (clwrap_iota (context, in, 0, 1, &error));
-  assert_ok (clwrap_stencil (context, in, out, CLWRAP_EDGE_CLAMP, NULL, "at (-1)", &error));
+  assert_ok (clwrap_stencil (context, in, out, CLWRAP_EDGE_CLAMP, 0, "at (-1)", &error));
   assert_ok (clwrap_map_reduce_to_host (context, &right, CLWRAP_OP_SUM, "a == i - (col > 0)",
                                         &error, out));
   g_assert_cmpuint (right, ==, side * side);
@@ -325,7 +349,7 @@ test_huge (ClwrapContext *context)
   assert_array (counts, guint64, 1, n - 2, 0, 1);
   assert_ok (clwrap_scan (context, bytes, other, CLWRAP_OP_SUM, CLWRAP_SCAN_INCLUSIVE, &error));
   g_assert_cmpfloat (array_at (other, n - 1), ==, (n + 1) % 256);
-  assert_ok (clwrap_stencil (context, bytes, other, CLWRAP_EDGE_CLAMP, NULL, "at (-2)", &error));
+  assert_ok (clwrap_stencil (context, bytes, other, CLWRAP_EDGE_CLAMP, 0, "at (-2)", &error));
   g_assert_cmpfloat (array_at (other, n - 1), ==, 3);
   assert_ok (clwrap_select (context, bytes, other, count, "x", &error));
   assert_array (count, guint64, n - 1);
@@ -363,6 +387,7 @@ add_limit_tests (void)
 {
   add_once ("mistakes-are-reported-against-the-expression", test_bad_expressions);
   add_once ("bad-operands-are-refused", test_bad_operands);
+  add_once ("mistakes-that-would-compile", test_mistakes_that_would_compile);
   add_once ("bad-arrays-are-refused", test_bad_arrays);
   add_for_paths ("a-refused-sort-changes-nothing", test_refused_sort);
   add_for_paths ("empty-arrays-and-views", test_empty);

@@ -136,7 +136,7 @@ Library::start (Task task)
       clwrap_transpose (context, input (Input::uniform), turned.get (), &error);
       break;
     case Task::stencil:
-      clwrap_stencil (context, input (Input::x), grid.get (), CLWRAP_EDGE_CLAMP, nullptr,
+      clwrap_stencil (context, input (Input::x), grid.get (), CLWRAP_EDGE_CLAMP, 0,
                       "x + at (-1) + at (1) + at2 (-1, 0) + at2 (1, 0)", &error);
       break;
     default:
