@@ -94,8 +94,9 @@ sort_move (global const void *source_keys, global const void *source_values,
         COUNTER (d, LID) = 0;
       EACH_ITEM (k)
         mine[k] = LID * ITEMS + k < valid ? keys[begin + LID * ITEMS + k] : LAST_KEY (flip);
+      /* Without volatile, PoCL 7 moves this load past the barriers, behind the counters' scan. */
       EACH_ITEM (k)
-        places[k] = COUNTER (DIGIT (mine[k]), LID)++;
+        places[k] = (*(volatile local ushort *) &COUNTER (DIGIT (mine[k]), LID))++;
       SYNC ();
       EACH (k, RADIX)
         sum += rake[k];
