@@ -1,5 +1,5 @@
-m4_define([clwrap_major], [0])
-m4_define([clwrap_minor], [1])
+m4_define([clwrap_major], [1])
+m4_define([clwrap_minor], [0])
 m4_define([clwrap_micro], [0])
 
 AC_PREREQ([2.69])
