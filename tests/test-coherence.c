@@ -151,6 +151,30 @@ test_plans_move_just_what_is_stale (void)
   clwrap_set_clear (&coherence.zeros);
 }
 
+static void
+test_the_richest_copy_comes_first (void)
+{
+  static const char sites[2];
+  ClwrapHolder holders[3] = { { .site = NULL }, { .site = &sites[0] }, { .site = &sites[1] } };
+  g_autoptr (GPtrArray) list = g_ptr_array_new ();
+  g_auto (ClwrapSpanSet) all = { 0 };
+  g_autoptr (GArray) moves = NULL;
+  gsize lost;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (holders); i++)
+    g_ptr_array_add (list, &holders[i]);
+  for (gsize i = 0; i < SIZE; i += 2)
+    clwrap_set_add (&holders[1].current, (ClwrapSpan){ i, i + 1 });
+  clwrap_set_add (&holders[2].current, (ClwrapSpan){ 1, SIZE });
+  clwrap_set_add (&all, (ClwrapSpan){ 0, SIZE });
+  moves = clwrap_coherence_plan (&(ClwrapCoherence){ .holders = list }, holders, &all, &lost);
+  g_assert_cmpuint (moves->len, ==, 2);
+  for (guint i = 0; i < moves->len; i++)
+    g_assert_cmpuint (clwrap_set_count (&g_array_index (moves, ClwrapMove, i).bytes), ==, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (holders); i++)
+    clwrap_set_clear (&holders[i].current);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -158,5 +182,6 @@ main (int argc, char **argv)
   g_test_add_func ("/coherence/sets-and-overlaps", test_sets_and_overlaps);
   g_test_add_func ("/coherence/a-rectangle-is-one-piece", test_a_rectangle_is_one_piece);
   g_test_add_func ("/coherence/plans-move-just-what-is-stale", test_plans_move_just_what_is_stale);
+  g_test_add_func ("/coherence/the-richest-copy-comes-first", test_the_richest_copy_comes_first);
   return support_run ();
 }

@@ -20,12 +20,34 @@ draw_from (GArray *moves, ClwrapHolder *from, const ClwrapSpanSet *source, Clwra
   g_array_append_val (moves, move);
 }
 
+/* The device's copy that has the most of wanted, or NULL if none has any. */
+static ClwrapHolder *
+find_richest (const ClwrapCoherence *coherence, const ClwrapSpanSet *wanted)
+{
+  ClwrapHolder *richest = NULL;
+  gsize most = 0;
+
+  for (guint i = 1; most < wanted->total && i < coherence->holders->len; i++)
+    {
+      ClwrapHolder *holder = coherence->holders->pdata[i];
+      g_auto (ClwrapSpanSet) share = { 0 };
+
+      clwrap_set_add_common (&share, wanted, &holder->current);
+      if (share.total > most)
+        {
+          richest = holder;
+          most = share.total;
+        }
+    }
+  return richest;
+}
+
 GArray *
 clwrap_coherence_plan (const ClwrapCoherence *coherence, ClwrapHolder *target,
                        const ClwrapSpanSet *wanted, gsize *lost)
 {
   ClwrapHolder **holders = (ClwrapHolder **) coherence->holders->pdata;
-  ClwrapHolder *host = holders[0];
+  ClwrapHolder *host = holders[0], *richest;
   GArray *moves = g_array_new (FALSE, FALSE, sizeof (ClwrapMove));
   g_auto (ClwrapSpanSet) stale = { 0 };
   g_auto (ClwrapSpanSet) remote = { 0 };
@@ -43,11 +65,9 @@ clwrap_coherence_plan (const ClwrapCoherence *coherence, ClwrapHolder *target,
   /* The rest comes from the host, or through it. */
   clwrap_set_add_set (&remote, &stale);
   clwrap_set_remove_set (&remote, &host->current);
-  /* One copy that has it all is better than two that interleave, of which each would bridge gaps.
-   */
-  for (guint i = 1; remote.total > 0 && i < coherence->holders->len; i++)
-    if (clwrap_set_covers_set (&holders[i]->current, &remote))
-      draw_from (moves, holders[i], &holders[i]->current, host, &remote);
+  /* A poorer copy first would cut the richest one's part into pieces, whose gaps get bridged. */
+  if ((richest = find_richest (coherence, &remote)) != NULL)
+    draw_from (moves, richest, &richest->current, host, &remote);
   for (guint i = 1; i < coherence->holders->len; i++)
     draw_from (moves, holders[i], &holders[i]->current, host, &remote);
   clwrap_set_remove_set (&stale, &remote);
