@@ -27,7 +27,7 @@ lacks_clock (ClwrapContext *context)
   clReleaseMemObject (buffer);
   clReleaseCommandQueue (queue);
   if (queued == 0)
-    g_test_skip ("the device's events carry no times");
+    g_test_skip ("the driver lacks times for its events");
   return queued == 0;
 }
 
