@@ -11,6 +11,10 @@
 #define N_PERIODS 10
 #define N 4096
 
+/* PoCL keeps about 800 bytes of each binary that it loads, so a period has only this many starts.
+ */
+#define N_STARTS 50
+
 typedef enum
 {
   HEAP,
@@ -93,7 +97,7 @@ start_afresh (ClwrapArray *array, GError **error)
 }
 
 static void
-work (World *const *worlds, ClwrapContext *context, guint32 round)
+work (World *const *worlds, ClwrapContext *context, guint32 round, gboolean starts)
 {
   g_autoptr (ClwrapArray) array = NULL;
   g_autoptr (GError) error = NULL;
@@ -102,7 +106,7 @@ work (World *const *worlds, ClwrapContext *context, guint32 round)
              (Fault){ round % 5 == 0 ? FAULT_REFUSAL : FAULT_NONE, round % 97 });
   assert_ok (array = clwrap_array_new (context, CLWRAP_INT, N, &error));
   assert_ok (use_primitives (context, array, &error));
-  assert_ok (round % 50 == 0 ? start_afresh (array, &error) : launch_many (context, array, &error));
+  assert_ok (starts ? start_afresh (array, &error) : launch_many (context, array, &error));
 }
 
 static void
@@ -123,7 +127,7 @@ test_soak (gconstpointer seconds)
         {
           gint64 now[N_GAUGES];
 
-          work (worlds, context, round);
+          work (worlds, context, round, round % 50 == 0 && round - first < 50 * N_STARTS);
           measure (now);
           for (Gauge i = 0; i < N_GAUGES; i++)
             least[period][i] = round == first ? now[i] : MIN (least[period][i], now[i]);
