@@ -96,6 +96,7 @@ run_example (const char *dir, const char *picture, const char *zero_copy, gboole
 
   assert_ok (g_spawn_sync (dir, (char **) argv, environment, G_SPAWN_DEFAULT, NULL, NULL, &out,
                            &err, &status, &error));
+  g_test_message ("%s%s", out, err);
   g_assert_cmpint (g_spawn_check_wait_status (status, NULL), ==, succeeds);
   return g_strconcat (out, err, NULL);
 }
