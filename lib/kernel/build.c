@@ -4,7 +4,7 @@
 #include "kernel/driver.h"
 #include "kernel/grid.h"
 #include "kernel/identity.h"
-#include "kernel/precision.h"
+#include "kernel/precision-types.h"
 #include "kernel/probe.h"
 
 #define MAX_IDLE 32

@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "kernel/caching.h"
-#include "kernel/precision.h"
+#include "kernel/precision-types.h"
 #include "kernel/spirv.h"
 #include "program-cache/file.h"
 
