@@ -39,13 +39,19 @@ libclwrap_la_LDFLAGS = -version-info $(CLWRAP_LT_VERSION) -no-undefined \
 	-Wl,--version-script=$(srcdir)/lib/libclwrap.map -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 EXTRA_libclwrap_la_DEPENDENCIES = lib/libclwrap.map
 
+# A .cl file that the library embeds becomes a list of bytes.
+lib/%.cl.inc: $(srcdir)/lib/%.cl
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
 include lib/base/unit.am
 include lib/platform/unit.am
 include lib/profiling/unit.am
+include lib/coherence/unit.am
 include lib/memory-object/unit.am
 include lib/program-cache/unit.am
-include lib/kernel/unit.am
-include lib/kernel/program.am
+include lib/source/unit.am
+include lib/program/unit.am
+include lib/launch/unit.am
 include lib/tuning/unit.am
 include lib/primitives/unit.am
 

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernel/program.h"
+#include "program/program.h"
 #include "layer/layer.h"
 #include "support/cache-fixture.h"
 

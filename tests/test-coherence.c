@@ -1,6 +1,6 @@
 /* The pure parts of the memory model, against byte maps.  No device is needed. */
-#include "memory-object/coherence.h"
-#include "memory-object/region.h"
+#include "coherence/coherence.h"
+#include "coherence/region.h"
 #include "support/support.h"
 
 #define SIZE 64

@@ -3,9 +3,9 @@
 #include <locale.h>
 #include <math.h>
 
-#include "kernel/build.h"
-#include "kernel/driver.h"
-#include "kernel/program.h"
+#include "program/build.h"
+#include "program/compiler.h"
+#include "program/program.h"
 #include "support/programs.h"
 
 /* Storing is slow on some drivers, and has tests of its own. */

@@ -2,9 +2,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernel/grid.h"
-#include "kernel/macros.h"
-#include "kernel/source.h"
+#include "source/call-graph.h"
+#include "source/macros.h"
+#include "source/source.h"
 #include "support/support.h"
 
 static ClwrapSource *

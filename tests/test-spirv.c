@@ -1,6 +1,6 @@
 /* Programs from SPIR-V.  programs/module.cl is the source of the module. */
-#include "kernel/source-file.h"
-#include "kernel/spirv.h"
+#include "source/source-file.h"
+#include "program/spirv.h"
 #include "support/programs.h"
 
 /* The words of the module's header, and the first of OpMemoryModel. */

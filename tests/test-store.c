@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernel/build.h"
+#include "program/build.h"
 #include "support/programs.h"
 
 #define BLOCK 4096

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "kernel/build-options.h"
+#include "source/build-options.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* One allocation, and the commands in flight that touch it.  Whoever owns a block guards it. */
 #pragma once
 
-#include "memory-object/span-set.h"
+#include "coherence/span-set.h"
 #include "platform/context.h"
 
 typedef enum

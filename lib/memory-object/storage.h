@@ -5,9 +5,9 @@
 #include <clwrap/array.h>
 
 #include "memory-object/alias.h"
-#include "memory-object/coherence.h"
+#include "coherence/coherence.h"
 #include "memory-object/heap.h"
-#include "memory-object/region.h"
+#include "coherence/region.h"
 
 typedef struct _ClwrapStorage ClwrapStorage;
 

@@ -4,7 +4,7 @@
 #include <clwrap.h>
 
 #include "base/error.h"
-#include "primitives/shelf.h"
+#include "primitives/program-table.h"
 
 #define CLWRAP_MAX_OPERANDS 24
 

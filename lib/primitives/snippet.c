@@ -1,7 +1,7 @@
 #include "primitives/snippet.h"
 
 #include "base/error.h"
-#include "kernel/text.h"
+#include "source/text.h"
 
 #define MAX_SHOWN 200
 

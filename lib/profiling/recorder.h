@@ -3,7 +3,7 @@
  * The recorder's lock comes after every other: it is taken under a queue's. */
 #pragma once
 
-#include "profiling/lane.h"
+#include "profiling/trace-track.h"
 #include "profiling/summary.h"
 #include "profiling/trace.h"
 

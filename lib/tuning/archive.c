@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "kernel/source.h"
+#include "source/source.h"
 #include "platform/context.h"
 #include "tuning/search.h"
 

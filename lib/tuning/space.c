@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "kernel/text.h"
+#include "source/text.h"
 
 /* By bit of ClwrapRoleFlags. */
 static const char *const role_names[] = { "define",     "local-x",    "local-y",   "local-z",

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/process.h"
-#include "kernel/check.h"
+#include "launch/checking-mode.h"
 #include "profiling/thread.h"
 
 /* Candidates that differ only in their local sizes find their program among these. */

@@ -1,7 +1,7 @@
 #include "tuning/workload.h"
 
 #include "base/error.h"
-#include "kernel/call.h"
+#include "launch/call.h"
 #include "tuning/candidate.h"
 
 void

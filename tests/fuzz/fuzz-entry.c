@@ -1,6 +1,6 @@
 /* The entry reader, and all that reads an entry's details. */
 #include "fuzz/fuzz.h"
-#include "kernel/build.h"
+#include "program/build.h"
 #include "program-cache/entry.h"
 
 #define KEY "00000000000000000000000000000000000000000000000000000000000000ff"

@@ -2,9 +2,9 @@
  * headers a, b and c, then flags, with a zero byte after each. */
 #include "base/error.h"
 #include "fuzz/fuzz.h"
-#include "kernel/grid.h"
-#include "kernel/source.h"
-#include "kernel/text.h"
+#include "source/call-graph.h"
+#include "source/source.h"
+#include "source/text.h"
 #include "program-cache/file.h"
 
 /* In place of the library's, so that no input reads this machine's files. */

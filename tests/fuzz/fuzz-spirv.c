@@ -1,7 +1,7 @@
 /* The reader of SPIR-V modules. */
 #include "base/type.h"
 #include "fuzz/fuzz.h"
-#include "kernel/spirv.h"
+#include "program/spirv.h"
 
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)

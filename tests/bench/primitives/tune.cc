@@ -12,7 +12,7 @@
 
 extern "C"
 {
-#include "primitives/shelf.h"
+#include "primitives/program-table.h"
 }
 
 using std::size_t;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <clwrap/kernel.h>
+
+#include "program/program.h"
+#include "memory-object/operation.h"
+
+/* How many sizes of launch a driver that compiles for each local size is left to choose for. */
+#define CLWRAP_FREE_SIZES 4
+
+/* What a parameter of the cl_kernel was last set to. */
+typedef struct
+{
+  guint64 key;
+  guint32 tag; /* a ClwrapArgTag, or 0 if it is not known */
+} ClwrapSetting;
+
+/* One kernel of the source, which its program keeps for all the handles to it. */
+typedef struct
+{
+  const ClwrapSignature *signature;
+  const ClwrapParam *params; /* the signature's, a step nearer */
+  guint n_params;
+  ClwrapOperation blank;  /* copying it is quicker than clearing one */
+  gboolean fits_locally;  /* the device has room for local_memory */
+  ClwrapContext *context; /* the program's */
+  cl_kernel handle;
+  gsize max_group_size;
+  gsize required[3];         /* reqd_work_group_size, or zeros */
+  guint64 local_memory;      /* that it declares itself */
+  _Atomic gboolean exported; /* the caller may set its arguments too */
+  _Atomic guint64 free_sizes[CLWRAP_FREE_SIZES];
+
+  /* Guarded by the lock of the context's queue, like the arguments of handle. */
+  gboolean launched;
+  ClwrapSetting settings[];
+} ClwrapFunction;
+
+/* A function with a label and bound arguments.  A g_atomic_rc_box that does not keep the program
+ * alive, so that the program can keep it. */
+typedef struct
+{
+  ClwrapFunction *function;
+  char *label;
+  ClwrapArg *bound; /* one for each parameter, with no tag where it is open; or NULL */
+} ClwrapClosure;
+
+struct _ClwrapKernel
+{
+  gatomicrefcount refs;
+  ClwrapProgram *program;
+  ClwrapClosure *closure;
+};

@@ -1,0 +1,23 @@
+/* What kernels need of their program. */
+#pragma once
+
+#include <clwrap/program.h>
+
+#include "source/signature.h"
+#include "platform/context.h"
+
+/* The driver's program.  It is the same for as long as program lives. */
+cl_program clwrap_program_get_handle (ClwrapProgram *program);
+
+/* Lends the signature of the source's kernel of this name, or returns NULL. */
+const ClwrapSignature *clwrap_program_find_signature (ClwrapProgram *program, const char *name);
+
+/* Called at the first launch of each cl_kernel: a binary taken later holds more code. */
+void clwrap_program_note_launch (ClwrapProgram *program);
+
+/* Where kernel.c keeps the names registered in program.  Cleared before the program goes. */
+ClwrapAttachments *clwrap_program_get_attachments (ClwrapProgram *program);
+
+/* Makes program stop holding a reference to its context, so that an attachment of that context can
+ * keep it and its kernels.  They must not outlive the attachment. */
+void clwrap_program_disown_context (ClwrapProgram *program);
