@@ -60,17 +60,12 @@ include tools/tools.am
 include doc/doc.am
 include doc/examples/examples.am
 include doc/examples/saxpy.am
+include doc/examples/memory.am
+include doc/examples/tuning.am
 
 include tests/tests.am
-include tests/layer/layer.am
-include tests/program.am
-include tests/proof.am
 include tests/variants.am
 include tests/cluster/cluster.am
-include doc/examples/memory.am
-include tests/primitives.am
-include doc/examples/tuning.am
-include tests/tuning.am
 
 include tests/bench/bench.am
 

@@ -15,13 +15,13 @@ expect /remote/heat 0 '^0 of' 'moved 2048 bytes'
 CLWRAP_DEBUG=cache run remotely "$examples/heat"
 expect /remote/heat/new-servers-take-the-cached-binary 0 '^0 of' 'heat.cl: hit: loaded'
 
-run remotely "$G_TEST_BUILDDIR/test-model" -l
+run remotely "$G_TEST_BUILDDIR/model/test-model" -l
 expect /remote/model/lists-its-tests 0 '^(# )?/model/'
 mapfile -t paths < <(grep -o '/model/.*' "$scratch/output")
 
 # They mostly wait for replies, so all run at once, each on two servers of its own.
 for i in "${!paths[@]}"; do
-  remotely "$G_TEST_BUILDDIR/test-model" -p "${paths[i]}" >"$scratch/model$i" 2>&1 &
+  remotely "$G_TEST_BUILDDIR/model/test-model" -p "${paths[i]}" >"$scratch/model$i" 2>&1 &
   clients[i]=$!
 done
 for i in "${!paths[@]}"; do

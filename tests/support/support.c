@@ -104,7 +104,9 @@ support_write_file (const char *dir, const char *name, const char *contents, gss
 char *
 support_data_path (const char *name)
 {
-  return g_test_build_filename (G_TEST_DIST, name, NULL);
+  /* Without the variable GTest looks beside the program, which lies one folder down. */
+  return g_test_build_filename (G_TEST_DIST, g_getenv ("G_TEST_SRCDIR") != NULL ? "." : "..", name,
+                                NULL);
 }
 
 ClwrapContext *

@@ -9,7 +9,7 @@ trace_heat () {
   local counted
   counted=$(CLWRAP_TRACE=$scratch/heat.json CLWRAP_ZERO_COPY=0 "$programs/heat" |
     sed -n 's/^In all, \([0-9]*\) bytes.*/\1/p')
-  "$G_TEST_BUILDDIR/test-profile" --describe "$scratch/heat.json" | awk -F '\t' -v counted="$counted" '
+  "$G_TEST_BUILDDIR/profiling/test-profile" --describe "$scratch/heat.json" | awk -F '\t' -v counted="$counted" '
     $2 == "launch" { launches[$1]++ }
     $2 ~ /^to / { traced += $3; halos[$1, $2] += $3 == 512 }
     END {

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "layer/layer.h"
-#include "tuning/trace.h"
+#include "profiling/trace-reader.h"
 
 #define N 64
 #define STATISTIC(kind, label, statistic)                               \

@@ -33,7 +33,7 @@ assert_param (ClwrapProgram *program, const char *kernel, guint index, ClwrapPar
 static void
 test_signatures_are_the_same_cold_and_warm (void)
 {
-  g_autofree char *path = support_data_path ("programs/signatures.cl");
+  g_autofree char *path = support_data_path ("program/signatures.cl");
   g_autoptr (GError) error = NULL;
 
   for (int warm = FALSE; warm <= TRUE; warm++)
@@ -183,7 +183,7 @@ test_defines_are_exact (void)
   } out = { 0 };
   g_autoptr (ClwrapContext) context = uncached_context ();
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_autofree char *path = support_data_path ("programs/defines.cl");
+  g_autofree char *path = support_data_path ("program/defines.cl");
   gboolean fp64 = clwrap_device_has (clwrap_context_get_device (context), "fp64");
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (GError) error = NULL;

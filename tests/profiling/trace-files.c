@@ -1,5 +1,5 @@
 /* Trace files that cannot be written, and those that CLWRAP_TRACE asks for. */
-#include "tuning/profile-fixture.h"
+#include "profiling/profile-fixture.h"
 
 static void
 test_bad_files (void)

@@ -1,11 +1,11 @@
-#include "tuning/profile-fixture.h"
+#include "profiling/profile-fixture.h"
 
 GError *error;
 
 ClwrapKernel *
 load_kernel (ClwrapContext *context, const char *name)
 {
-  g_autofree char *path = support_data_path ("tuning/profile.cl");
+  g_autofree char *path = support_data_path ("profiling/profile.cl");
   g_autoptr (ClwrapProgram) program = NULL;
   ClwrapKernel *kernel;
 

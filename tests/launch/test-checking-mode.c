@@ -26,7 +26,7 @@ typedef struct
 static void
 set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
-  g_autofree char *path = support_data_path ("tuning/check.cl");
+  g_autofree char *path = support_data_path ("launch/check.cl");
   float values[N];
 
   for (int i = 0; i < N; i++)

@@ -1,4 +1,4 @@
-/* Programs from SPIR-V.  programs/module.cl is the source of the module. */
+/* Programs from SPIR-V.  program/module.cl is the source of the module. */
 #include "source/source-file.h"
 #include "program/spirv.h"
 #include "support/programs.h"
@@ -20,7 +20,7 @@ set_up (Module *module, G_GNUC_UNUSED gconstpointer data)
   g_autoptr (GError) error = NULL;
   char *bytes;
 
-  module->path = support_data_path ("programs/module.spv");
+  module->path = support_data_path ("program/module.spv");
   assert_ok (g_file_get_contents (module->path, &bytes, &module->size, &error));
   module->words = (gpointer) bytes;
 }

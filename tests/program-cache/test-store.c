@@ -163,7 +163,7 @@ test_format_1_is_read (void)
 {
   static const char key[] = "0c173be6a3af713d1b476c0e700dd806d2de708825a92e89e3d56b6c27ad8aa0";
   g_auto (ClwrapCacheSettings) cache = fresh_cache (1 << 20);
-  g_autofree char *path = support_data_path ("programs/format-1.program");
+  g_autofree char *path = support_data_path ("program/format-1.program");
   g_autofree char *name = g_strdup_printf ("programs/%s.program", key);
   g_autoptr (GVariant) list = fields ("[('the source', '#1'), ('the device', 'Abacus')]");
   g_autofree char *made_key = clwrap_cache_key_new (list);

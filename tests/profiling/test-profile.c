@@ -1,6 +1,6 @@
 /* Profiles and traces.  `test-profile --describe FILE` sums a trace up for the tests of examples.
  */
-#include "tuning/profile-fixture.h"
+#include "profiling/profile-fixture.h"
 
 static cl_command_queue
 new_timed_queue (ClwrapContext *context)

@@ -5,7 +5,7 @@
 
 #include "program/program.h"
 #include "layer/layer.h"
-#include "support/cache-fixture.h"
+#include "program/cache-fixture.h"
 
 #define HIT "*: hit: loaded * from the disk\n"
 

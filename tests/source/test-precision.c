@@ -15,7 +15,7 @@ static ClwrapProgram *
 build (ClwrapContext *context, ClwrapPrecision precision)
 {
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_autofree char *path = support_data_path ("tuning/precision.cl");
+  g_autofree char *path = support_data_path ("source/precision.cl");
 
   clwrap_build_options_set_precision (options, CLWRAP_PRECISION_COMPLEX_DOUBLE);
   clwrap_build_options_set_precision (options, precision);

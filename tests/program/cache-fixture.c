@@ -1,4 +1,4 @@
-#include "support/cache-fixture.h"
+#include "program/cache-fixture.h"
 
 void
 set_value (Fixture *fixture, int value)

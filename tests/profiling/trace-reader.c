@@ -1,4 +1,4 @@
-#include "tuning/trace.h"
+#include "profiling/trace-reader.h"
 
 static gboolean
 take (const char **text, char c)

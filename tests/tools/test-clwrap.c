@@ -9,7 +9,7 @@ static char *
 find_command (void)
 {
   g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *beside = g_canonicalize_filename ("../../tools/clwrap", self);
+  g_autofree char *beside = g_canonicalize_filename ("../../../tools/clwrap", self);
 
   return g_file_test (beside, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer (&beside)
                                                          : g_strdup ("clwrap");
