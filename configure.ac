@@ -53,6 +53,11 @@ WARN_FLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2"
 AS_IF([test "$enable_werror" = yes], [WARN_FLAGS="$WARN_FLAGS -Werror"])
 AC_SUBST([WARN_FLAGS])
 
+AC_ARG_ENABLE([lock-checks],
+  [AS_HELP_STRING([--enable-lock-checks], [assert the order of locks, and that needed ones are held])])
+AS_IF([test "$enable_lock_checks" = yes],
+  [AC_DEFINE([CLWRAP_LOCK_CHECKS], [1], [Define to check the use of locks.])])
+
 AC_ARG_ENABLE([installed-tests],
   [AS_HELP_STRING([--enable-installed-tests], [install the test programs too])])
 AM_CONDITIONAL([INSTALLED_TESTS], [test "$enable_installed_tests" = yes])

@@ -4,7 +4,7 @@
 
 typedef struct
 {
-  GMutex lock;
+  ClwrapLock lock;
   GPtrArray *functions;
   GHashTable *closures; /* by label */
 } Registry;
@@ -131,7 +131,7 @@ registry_new (G_GNUC_UNUSED gpointer program)
 {
   Registry *registry = g_new0 (Registry, 1);
 
-  g_mutex_init (&registry->lock);
+  clwrap_lock_init (&registry->lock, CLWRAP_LOCK_INNERMOST);
   registry->functions = g_ptr_array_new_with_free_func (function_free);
   registry->closures =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) clwrap_closure_unref);
@@ -145,7 +145,7 @@ registry_destroy (gpointer data)
 
   g_hash_table_unref (registry->closures);
   g_ptr_array_unref (registry->functions);
-  g_mutex_clear (&registry->lock);
+  clwrap_lock_clear (&registry->lock);
   g_free (registry);
 }
 
@@ -184,7 +184,7 @@ ClwrapClosure *
 clwrap_closure_find (ClwrapProgram *program, const char *name, GError **error)
 {
   Registry *registry = registry_of (program);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry->lock);
+  CLWRAP_LOCK_SCOPE (&registry->lock);
   ClwrapClosure *closure = g_hash_table_lookup (registry->closures, name);
 
   if (closure == NULL)
@@ -208,7 +208,7 @@ gboolean
 clwrap_closure_register (ClwrapProgram *program, ClwrapClosure *closure)
 {
   Registry *registry = registry_of (program);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry->lock);
+  CLWRAP_LOCK_SCOPE (&registry->lock);
 
   return clwrap_program_find_signature (program, closure->label) == NULL
          && !g_hash_table_contains (registry->closures, closure->label)

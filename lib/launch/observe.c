@@ -15,7 +15,7 @@ begin_activity (const ClwrapLaunch *launch)
 {
   ClwrapActivity *activity =
       clwrap_activity_begin_launch (launch->operation.context, launch->operation.action);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
 
   activity->record.dimensions = launch->geometry.dimensions;
   memcpy (activity->record.global, launch->geometry.global, sizeof activity->record.global);

@@ -5,7 +5,6 @@ clwrap_transfer_trace (ClwrapContext *context, ClwrapQueue *queue, ClwrapActivit
                        const ClwrapReason *why, gsize bytes)
 {
   g_autofree char *label = NULL;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
   ClwrapActivity *activity;
 
   if (G_LIKELY (clwrap_n_observers == 0))
@@ -15,7 +14,7 @@ clwrap_transfer_trace (ClwrapContext *context, ClwrapQueue *queue, ClwrapActivit
   if (queue == context->queue)
     clwrap_lane_start_timing (context);
   activity = clwrap_activity_begin (context, kind, label != NULL ? label : why->action, NULL);
-  locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   activity->record.bytes = bytes;
   if (queue != context->queue)
     activity->record.track =

@@ -1,13 +1,17 @@
 #include "platform/attachment.h"
 
+#include "base/lock.h"
+
 gpointer
 clwrap_attachments_create (ClwrapAttachments *attachments, ClwrapAttachmentKey *key, gpointer owner)
 {
-  /* Recursive, since making one attachment may need another. */
-  static GRecMutex lock;
+  static ClwrapLock lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_ATTACHMENTS);
+  /* Making one attachment may need another, so only the outermost call locks. */
+  static _Thread_local guint depth;
   static guint last_slot;
 
-  g_rec_mutex_lock (&lock);
+  if (depth++ == 0)
+    clwrap_lock (&lock);
   if (key->slot == 0)
     {
       g_assert (last_slot + 1 < CLWRAP_MAX_ATTACHMENTS);
@@ -18,7 +22,8 @@ clwrap_attachments_create (ClwrapAttachments *attachments, ClwrapAttachmentKey *
       attachments->state[key->slot] = key->create (owner);
       attachments->order[attachments->count++] = key;
     }
-  g_rec_mutex_unlock (&lock);
+  if (--depth == 0)
+    clwrap_unlock (&lock);
   return attachments->state[key->slot];
 }
 

@@ -18,7 +18,7 @@ family_unref (ClwrapFamily *family)
       clwrap_queue_unref (family->transfer_queues[i]);
   clReleaseContext (family->handle);
   clwrap_device_unref (family->device);
-  g_mutex_clear (&family->lock);
+  clwrap_lock_clear (&family->lock);
   g_free (family);
 }
 
@@ -27,11 +27,11 @@ clwrap_family_get_transfer_queue (ClwrapFamily *family, ClwrapDirection directio
 {
   if (family->transfer_queues[direction] == NULL)
     {
-      g_mutex_lock (&family->lock);
+      clwrap_lock (&family->lock);
       if (family->transfer_queues[direction] == NULL)
         family->transfer_queues[direction] =
             clwrap_queue_new (family->handle, family->device->id, TRUE, error);
-      g_mutex_unlock (&family->lock);
+      clwrap_unlock (&family->lock);
     }
   return family->transfer_queues[direction];
 }
@@ -44,7 +44,7 @@ context_new (ClwrapFamily *family, ClwrapQueue *queue, const ClwrapSettings *set
   g_autoptr (ClwrapContext) context = g_new0 (ClwrapContext, 1);
 
   g_atomic_ref_count_init (&context->refs);
-  g_mutex_init (&context->lock);
+  clwrap_lock_init (&context->lock, CLWRAP_LOCK_INNERMOST);
   clwrap_n_contexts++;
   context->family = family;
   context->device = family->device;
@@ -67,7 +67,7 @@ clwrap_context_new_take (ClwrapDevice *device, cl_context handle, ClwrapQueue *q
   ClwrapSettings settings;
 
   g_atomic_ref_count_init (&family->refs);
-  g_mutex_init (&family->lock);
+  clwrap_lock_init (&family->lock, CLWRAP_LOCK_FAMILY);
   family->device = clwrap_device_ref (device);
   family->handle = handle;
   if (device->too_old)
@@ -152,7 +152,7 @@ clwrap_context_unref (ClwrapContext *context)
   g_clear_pointer (&context->queue, clwrap_queue_unref);
   family_unref (context->family);
   clwrap_cache_settings_clear (&context->cache);
-  g_mutex_clear (&context->lock);
+  clwrap_lock_clear (&context->lock);
   g_free (context);
   clwrap_n_contexts--;
 }
@@ -262,9 +262,9 @@ clwrap_context_set_cache_mode (ClwrapContext *context, ClwrapCacheMode mode)
 
   if (clwrap_forked)
     return;
-  g_mutex_lock (&context->lock);
+  clwrap_lock (&context->lock);
   context->cache.mode = mode;
-  g_mutex_unlock (&context->lock);
+  clwrap_unlock (&context->lock);
 }
 
 void
@@ -274,10 +274,10 @@ clwrap_context_set_cache_dir (ClwrapContext *context, const char *dir)
 
   if (clwrap_forked)
     return;
-  g_mutex_lock (&context->lock);
+  clwrap_lock (&context->lock);
   g_free (context->cache.dir);
   context->cache.dir = clwrap_settings_resolve_cache_dir (dir);
-  g_mutex_unlock (&context->lock);
+  clwrap_unlock (&context->lock);
 }
 
 void
@@ -287,9 +287,9 @@ clwrap_context_set_cache_max_size (ClwrapContext *context, guint64 bytes)
 
   if (clwrap_forked)
     return;
-  g_mutex_lock (&context->lock);
+  clwrap_lock (&context->lock);
   context->cache.max_size = bytes;
-  g_mutex_unlock (&context->lock);
+  clwrap_unlock (&context->lock);
 }
 
 ClwrapCacheSettings
@@ -297,10 +297,10 @@ clwrap_context_dup_cache_settings (ClwrapContext *context)
 {
   ClwrapCacheSettings settings;
 
-  g_mutex_lock (&context->lock);
+  clwrap_lock (&context->lock);
   settings = context->cache;
   settings.dir = g_strdup (settings.dir);
-  g_mutex_unlock (&context->lock);
+  clwrap_unlock (&context->lock);
   if (getauxval (AT_SECURE) != 0)
     settings.mode = CLWRAP_CACHE_OFF;
   return settings;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lock.h"
 #include "base/settings.h"
 #include "platform/attachment.h"
 #include "platform/device.h"
@@ -17,7 +18,7 @@ typedef struct
   gatomicrefcount refs;
   ClwrapDevice *device;
   cl_context handle;
-  GMutex lock;
+  ClwrapLock lock;
   ClwrapQueue *_Atomic transfer_queues[2]; /* by ClwrapDirection, made on first use */
   ClwrapAttachments attachments;
 } ClwrapFamily;
@@ -32,7 +33,7 @@ struct _ClwrapContext
   _Atomic gsize max_group_count; /* 0 for no cap */
   _Atomic gboolean zero_copy;    /* allowed, whether or not the device can */
   _Atomic ClwrapDebugFlags debug;
-  GMutex lock;
+  ClwrapLock lock;
   ClwrapCacheSettings cache; /* under lock */
   ClwrapAttachments attachments;
 };

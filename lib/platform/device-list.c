@@ -1,11 +1,12 @@
 /* Finding the installed devices, and putting them in an order of our own. */
 #include <CL/cl_ext.h>
 
+#include "base/lock.h"
 #include "base/process.h"
 #include "platform/device.h"
 
 /* Also keeps two threads out of a driver's start-up, which some do not survive. */
-static GMutex lock;
+static ClwrapLock lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_INNERMOST);
 static GPtrArray *known;
 
 static guint
@@ -101,7 +102,7 @@ clwrap_device_list_all (GError **error)
   if (!clwrap_process_check (error))
     return NULL;
   clwrap_process_watch_forks ();
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLWRAP_LOCK_SCOPE (&lock);
   if (known == NULL)
     {
       devices = find_devices (&trouble);

@@ -42,7 +42,7 @@ shelf_new (gpointer context)
   shelf->context = context;
   shelf->native = clwrap_path_for (clwrap_context_get_device (context));
   shelf->quirks = clwrap_quirks_for (clwrap_context_get_device (context));
-  g_mutex_init (&shelf->lock);
+  clwrap_lock_init (&shelf->lock, CLWRAP_LOCK_INNERMOST);
   memcpy (shelf->shapes, clwrap_default_shapes, sizeof shelf->shapes);
   shelf->built = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, built_free);
   return shelf;
@@ -54,7 +54,7 @@ shelf_free (gpointer data)
   ClwrapShelf *shelf = data;
 
   g_hash_table_unref (shelf->built);
-  g_mutex_clear (&shelf->lock);
+  clwrap_lock_clear (&shelf->lock);
   g_free (shelf);
 }
 
@@ -76,10 +76,10 @@ clwrap_context_set_portable (ClwrapContext *context, gboolean portable)
   if (clwrap_forked)
     return;
   shelf = clwrap_shelf_of (context);
-  g_mutex_lock (&shelf->lock);
+  clwrap_lock (&shelf->lock);
   shelf->chosen = TRUE;
   shelf->portable = portable;
-  g_mutex_unlock (&shelf->lock);
+  clwrap_unlock (&shelf->lock);
 }
 
 gboolean
@@ -87,12 +87,12 @@ clwrap_shelf_choose_path (ClwrapShelf *shelf, ClwrapPath *path, GError **error)
 {
   gboolean chosen;
 
-  g_mutex_lock (&shelf->lock);
+  clwrap_lock (&shelf->lock);
   if (!shelf->chosen)
     shelf->chosen = clwrap_settings_read_switch ("CLWRAP_PORTABLE", &shelf->portable, error);
   chosen = shelf->chosen;
   *path = shelf->portable ? CLWRAP_PATH_PORTABLE : shelf->native;
-  g_mutex_unlock (&shelf->lock);
+  clwrap_unlock (&shelf->lock);
   return chosen;
 }
 
@@ -235,17 +235,17 @@ clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
   g_autoptr (Built) spare = NULL;
   Built *built, *oldest = NULL;
 
-  g_mutex_lock (&shelf->lock);
+  clwrap_lock (&shelf->lock);
   if ((built = g_hash_table_lookup (shelf->built, key)) != NULL)
     take_kernels (shelf, built, kernels);
-  g_mutex_unlock (&shelf->lock);
+  clwrap_unlock (&shelf->lock);
   if (built != NULL)
     return TRUE;
 
   /* Other threads go on meanwhile, and one of them may build the same. */
   if ((spare = build (shelf->context, recipe, error)) == NULL)
     return FALSE;
-  g_mutex_lock (&shelf->lock);
+  clwrap_lock (&shelf->lock);
   if ((built = g_hash_table_lookup (shelf->built, key)) == NULL)
     {
       built = g_steal_pointer (&spare);
@@ -254,7 +254,7 @@ clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
       g_hash_table_insert (shelf->built, g_steal_pointer (&key), built);
     }
   take_kernels (shelf, built, kernels);
-  g_mutex_unlock (&shelf->lock);
+  clwrap_unlock (&shelf->lock);
   g_clear_pointer (&oldest, built_free);
   return TRUE;
 }

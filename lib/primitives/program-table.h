@@ -3,6 +3,7 @@
 
 #include <clwrap/kernel.h>
 
+#include "base/lock.h"
 #include "platform/quirks.h"
 #include "primitives/shapes.h"
 #include "primitives/snippet.h"
@@ -33,7 +34,7 @@ typedef struct
   ClwrapContext *context; /* not counted */
   ClwrapPath native;      /* the device's own path */
   ClwrapQuirks quirks;
-  GMutex lock;
+  ClwrapLock lock;
   gboolean chosen; /* whether portable has been set or read */
   gboolean portable;
   ClwrapShape shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]; /* only the tuner changes them */

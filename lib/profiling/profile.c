@@ -7,7 +7,7 @@
 struct _ClwrapProfile
 {
   gatomicrefcount refs;
-  GMutex lock; /* held while it stops */
+  ClwrapLock lock; /* held while it stops */
   gboolean running;
   ClwrapSink sink;
 };
@@ -24,7 +24,7 @@ clwrap_profile_start (const char *trace_path, GError **error)
     return NULL;
   profile = g_new0 (ClwrapProfile, 1);
   g_atomic_ref_count_init (&profile->refs);
-  g_mutex_init (&profile->lock);
+  clwrap_lock_init (&profile->lock, CLWRAP_LOCK_PROFILE);
   profile->running = TRUE;
   profile->sink = (ClwrapSink){ .summary = clwrap_summary_new (), .trace = trace, .start = now };
   clwrap_recorder_attach (&profile->sink);
@@ -34,13 +34,11 @@ clwrap_profile_start (const char *trace_path, GError **error)
 gboolean
 clwrap_profile_stop (ClwrapProfile *profile, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
-
   g_return_val_if_fail (profile != NULL, FALSE);
 
   if (!clwrap_process_check (error))
     return FALSE;
-  locker = g_mutex_locker_new (&profile->lock);
+  CLWRAP_LOCK_SCOPE (&profile->lock);
   if (!profile->running)
     return TRUE;
   profile->running = FALSE;
@@ -68,18 +66,16 @@ clwrap_profile_unref (ClwrapProfile *profile)
     return;
   clwrap_profile_stop (profile, NULL);
   clwrap_summary_free (profile->sink.summary);
-  g_mutex_clear (&profile->lock);
+  clwrap_lock_clear (&profile->lock);
   g_free (profile);
 }
 
 char **
 clwrap_profile_list_labels (ClwrapProfile *profile, ClwrapActivityKind kind)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
-
   g_return_val_if_fail (profile != NULL, NULL);
 
-  locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   return clwrap_summary_list (profile->sink.summary, kind);
 }
 
@@ -87,22 +83,18 @@ double
 clwrap_profile_get_statistic (ClwrapProfile *profile, ClwrapActivityKind kind, const char *label,
                               ClwrapStatistic statistic)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
-
   g_return_val_if_fail (profile != NULL, 0);
 
-  locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   return clwrap_summary_get (profile->sink.summary, kind, label, statistic);
 }
 
 char *
 clwrap_profile_format_summary (ClwrapProfile *profile)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
-
   g_return_val_if_fail (profile != NULL, NULL);
 
-  locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   return clwrap_summary_format (profile->sink.summary);
 }
 
@@ -136,7 +128,7 @@ start_named (const char *path, GError **error)
 gboolean
 clwrap_profile_start_from_environment (GError **error)
 {
-  static GMutex lock;
+  static ClwrapLock lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_ENVIRONMENT_TRACE);
   static ClwrapProfile *profile; /* runs until the process ends */
   g_autofree char *path = NULL;
   gboolean started;
@@ -145,9 +137,9 @@ clwrap_profile_start_from_environment (GError **error)
     return FALSE;
   if (path == NULL)
     return TRUE;
-  g_mutex_lock (&lock);
+  clwrap_lock (&lock);
   started = profile != NULL || (profile = start_named (path, error)) != NULL;
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&lock);
   return started;
 }
 

@@ -4,7 +4,7 @@
 
 _Atomic guint clwrap_n_observers;
 
-static GMutex lock;
+ClwrapLock clwrap_recorder_lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_INNERMOST);
 static GQueue sinks;
 static GQueue pending; /* no more than the commands in flight and the open regions */
 
@@ -25,15 +25,10 @@ clwrap_observer_remove (void)
     clwrap_lanes_stop_timing ();
 }
 
-GMutexLocker *
-clwrap_recorder_lock (void)
-{
-  return g_mutex_locker_new (&lock);
-}
-
 static void
 give (ClwrapSink *sink, const ClwrapRecord *record)
 {
+  clwrap_assert_locked (&clwrap_recorder_lock);
   clwrap_summary_add (sink->summary, record);
   if (sink->trace != NULL)
     clwrap_trace_add (sink->trace, record);
@@ -70,19 +65,19 @@ void
 clwrap_recorder_attach (ClwrapSink *sink)
 {
   sink->link.data = sink;
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   g_queue_push_tail_link (&sinks, &sink->link);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
   clwrap_observer_add ();
 }
 
 void
 clwrap_recorder_detach (ClwrapSink *sink)
 {
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   give_unfinished (sink);
   g_queue_unlink (&sinks, &sink->link);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
   clwrap_observer_remove ();
 }
 
@@ -92,7 +87,7 @@ finish_traces (void)
 {
   if (clwrap_forked || clwrap_n_observers == 0)
     return;
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   for (GList *link = sinks.head; link != NULL; link = link->next)
     {
       ClwrapSink *sink = link->data;
@@ -102,7 +97,7 @@ finish_traces (void)
       if (sink->trace != NULL)
         clwrap_trace_flush (sink->trace);
     }
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }
 
 static guint
@@ -131,7 +126,7 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
   ClwrapActivity *activity;
   ClwrapRecord *record;
 
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   activity = n_spares > 0 ? spares[--n_spares] : g_new (ClwrapActivity, 1);
   memset (activity, 0, offsetof (ClwrapActivity, label));
   activity->refs = 1;
@@ -147,16 +142,16 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
   activity->began = clwrap_now ();
   activity->matches_clocks = lane != NULL && clwrap_lane_wants_match (lane, activity->began);
   g_queue_push_tail_link (&pending, &activity->link);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
   return activity;
 }
 
 ClwrapActivity *
 clwrap_activity_ref (ClwrapActivity *activity)
 {
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   activity->refs++;
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
   return activity;
 }
 
@@ -201,6 +196,7 @@ conclude (ClwrapActivity *activity)
 static void
 unref_locked (ClwrapActivity *activity)
 {
+  clwrap_assert_locked (&clwrap_recorder_lock);
   if (--activity->refs > 0)
     return;
   g_queue_unlink (&pending, &activity->link);
@@ -217,9 +213,9 @@ unref_locked (ClwrapActivity *activity)
 void
 clwrap_activity_unref (ClwrapActivity *activity)
 {
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   unref_locked (activity);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }
 
 /* 0 if the driver has none. */
@@ -242,7 +238,7 @@ clwrap_activity_command_done (cl_event event, gpointer data)
   guint64 end = event_time (event, CL_PROFILING_COMMAND_END);
   guint64 queued = activity->matches_clocks ? event_time (event, CL_PROFILING_COMMAND_QUEUED) : 0;
 
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   if (event == NULL)
     activity->record.outcome = CLWRAP_OUTCOME_FAILED;
   if (queued != 0)
@@ -250,23 +246,23 @@ clwrap_activity_command_done (cl_event event, gpointer data)
   if (start != 0 && end >= start)
     widen (&activity->start, &activity->end, start, end);
   unref_locked (activity);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }
 
 void
 clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start)
 {
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   widen (&activity->record.start, &activity->record.end, start, clwrap_now ());
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }
 
 void
 clwrap_activity_drop (ClwrapActivity *activity)
 {
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   activity->dropped = TRUE;
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }
 
 void
@@ -288,7 +284,7 @@ clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const ch
     .end = clwrap_now (),
   };
 
-  g_mutex_lock (&lock);
+  clwrap_lock (&clwrap_recorder_lock);
   give_to_all (&record, start);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&clwrap_recorder_lock);
 }

@@ -22,7 +22,8 @@ typedef struct
   GList link;
 } ClwrapSink;
 
-GMutexLocker *clwrap_recorder_lock (void);
+extern ClwrapLock clwrap_recorder_lock __attribute__ ((visibility ("hidden")));
+
 void clwrap_recorder_attach (ClwrapSink *sink);
 
 /* What has begun and not ended goes to the sink as unfinished. */
@@ -54,7 +55,7 @@ typedef struct
 } ClwrapActivity;
 
 /* An activity of a context's device, or with a NULL context, of this thread.  Other threads see it
- * at once, so its record may be changed only under clwrap_recorder_lock(). */
+ * at once, so its record may be changed only under clwrap_recorder_lock. */
 ClwrapActivity *clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind,
                                        const char *label, const char *note);
 ClwrapActivity *clwrap_activity_ref (ClwrapActivity *activity);

@@ -116,7 +116,7 @@ clwrap_stopwatch_start (ClwrapContext *context)
 guint64
 clwrap_stopwatch_stop (void)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = clwrap_recorder_lock ();
+  CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   ClwrapStopwatch *stopwatch = g_steal_pointer (&this_thread ()->stopwatch);
   guint64 span = stopwatch->spoilt ? 0 : stopwatch->end - stopwatch->start;
 

@@ -5,7 +5,7 @@
 /* The clocks are taken to drift apart by less than one part in this many. */
 #define DRIFT 4096
 
-static GMutex lock;
+static ClwrapLock lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_INNERMOST);
 static GQueue lanes;
 static guint n_numbers;
 
@@ -17,10 +17,10 @@ lane_new (gpointer data)
   lane->context = data;
   lane->device = g_strdup (lane->context->device->text[CLWRAP_DEVICE_NAME]);
   lane->link.data = lane;
-  g_mutex_lock (&lock);
+  clwrap_lock (&lock);
   lane->number = ++n_numbers;
   g_queue_push_tail_link (&lanes, &lane->link);
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&lock);
   return lane;
 }
 
@@ -41,10 +41,10 @@ lane_detach (gpointer data)
 {
   ClwrapLane *lane = data;
 
-  g_mutex_lock (&lock);
+  clwrap_lock (&lock);
   g_queue_unlink (&lanes, &lane->link);
   lane->context = NULL;
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&lock);
   clwrap_lane_unref (lane);
 }
 
@@ -91,7 +91,7 @@ ref_queues (gboolean with_transfers)
 {
   GPtrArray *queues = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_queue_unref);
 
-  g_mutex_lock (&lock);
+  clwrap_lock (&lock);
   for (GList *link = lanes.head; link != NULL; link = link->next)
     {
       ClwrapContext *context = ((ClwrapLane *) link->data)->context;
@@ -102,7 +102,7 @@ ref_queues (gboolean with_transfers)
         if (family->transfer_queues[i] != NULL)
           g_ptr_array_add (queues, clwrap_queue_ref (family->transfer_queues[i]));
     }
-  g_mutex_unlock (&lock);
+  clwrap_unlock (&lock);
   return queues;
 }
 

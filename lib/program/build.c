@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  GMutex lock;
+  ClwrapLock lock;
   GHashTable *builds; /* by key */
   GQueue idle;        /* those without users, the oldest first */
 } Table;
@@ -23,7 +23,7 @@ build_free (gpointer data)
 
   g_clear_pointer (&build->handle, clReleaseProgram);
   g_clear_pointer (&build->details, g_variant_unref);
-  g_mutex_clear (&build->lock);
+  clwrap_lock_clear (&build->lock);
   g_free (build->key);
   g_free (build);
 }
@@ -33,7 +33,7 @@ table_new (G_GNUC_UNUSED gpointer family)
 {
   Table *table = g_new0 (Table, 1);
 
-  g_mutex_init (&table->lock);
+  clwrap_lock_init (&table->lock, CLWRAP_LOCK_INNERMOST);
   table->builds = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, build_free);
   return table;
 }
@@ -44,7 +44,7 @@ table_free (gpointer data)
   Table *table = data;
 
   g_hash_table_unref (table->builds);
-  g_mutex_clear (&table->lock);
+  clwrap_lock_clear (&table->lock);
   g_free (table);
 }
 
@@ -56,11 +56,11 @@ clwrap_build_acquire (ClwrapFamily *family, const char *key)
   Table *table = clwrap_family_attached (family, &table_key);
   ClwrapBuild *build;
 
-  g_mutex_lock (&table->lock);
+  clwrap_lock (&table->lock);
   if (key == NULL || (build = g_hash_table_lookup (table->builds, key)) == NULL)
     {
       build = g_new0 (ClwrapBuild, 1);
-      g_mutex_init (&build->lock);
+      clwrap_lock_init (&build->lock, CLWRAP_LOCK_BUILD);
       build->idle.data = build;
       build->key = g_strdup (key);
       if (key != NULL)
@@ -69,7 +69,7 @@ clwrap_build_acquire (ClwrapFamily *family, const char *key)
   else if (build->users == 0)
     g_queue_unlink (&table->idle, &build->idle);
   build->users++;
-  g_mutex_unlock (&table->lock);
+  clwrap_unlock (&table->lock);
   return build;
 }
 
@@ -79,7 +79,7 @@ clwrap_build_release (ClwrapFamily *family, ClwrapBuild *build, gboolean keep)
   Table *table = clwrap_family_attached (family, &table_key);
   ClwrapBuild *dropped = build;
 
-  g_mutex_lock (&table->lock);
+  clwrap_lock (&table->lock);
   if (--build->users > 0)
     dropped = NULL;
   else if (keep && build->key != NULL && build->handle != NULL)
@@ -89,7 +89,7 @@ clwrap_build_release (ClwrapFamily *family, ClwrapBuild *build, gboolean keep)
     }
   if (dropped != NULL && dropped->key != NULL)
     g_hash_table_steal (table->builds, dropped->key);
-  g_mutex_unlock (&table->lock);
+  clwrap_unlock (&table->lock);
   if (dropped != NULL)
     build_free (dropped);
 }

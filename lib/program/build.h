@@ -19,7 +19,7 @@ typedef struct
 {
   /* Held while it is being built or stored, so that another thread waits instead of doing the same.
    */
-  GMutex lock;
+  ClwrapLock lock;
   cl_program handle; /* NULL until it is built; then neither this nor details changes */
   GVariant *details;
   ClwrapBinaryState binary;

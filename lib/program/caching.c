@@ -71,6 +71,7 @@ store_locked (ClwrapCaching *caching, GError **error)
   gboolean early = FALSE;
   guint64 start;
 
+  clwrap_assert_locked (&build->lock);
   if (build->key == NULL)
     return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s", caching->unknown);
   if (!clwrap_store_prepare (&caching->settings, error))
@@ -130,12 +131,12 @@ clwrap_caching_store (ClwrapCaching *caching, GError **error)
 {
   gboolean stored;
 
-  g_mutex_lock (&caching->build->lock);
+  clwrap_lock (&caching->build->lock);
   if ((stored = store_locked (caching, error)))
     caching->at_release = after_store (caching);
   else
     g_prefix_error (error, "cannot store %s: ", caching->name);
-  g_mutex_unlock (&caching->build->lock);
+  clwrap_unlock (&caching->build->lock);
   return stored;
 }
 
@@ -343,9 +344,9 @@ clwrap_caching_begin (ClwrapContext *context, const ClwrapSource *source, GError
       caching->flags = g_strdup (source->flags->str);
       caching->module = source->module != NULL ? g_bytes_ref (source->module) : NULL;
     }
-  g_mutex_lock (&caching->build->lock);
+  clwrap_lock (&caching->build->lock);
   ok = obtain_locked (caching, source, error);
-  g_mutex_unlock (&caching->build->lock);
+  clwrap_unlock (&caching->build->lock);
   if (!ok)
     g_clear_pointer (&caching, clwrap_caching_end);
   return caching;
@@ -362,9 +363,9 @@ clwrap_caching_end (ClwrapCaching *caching)
            || (caching->at_release == CLWRAP_AT_RELEASE_IMPROVE && build->launched
                && caching->text != NULL))
     {
-      g_mutex_lock (&build->lock);
+      clwrap_lock (&build->lock);
       store_or_say_why (caching);
-      g_mutex_unlock (&build->lock);
+      clwrap_unlock (&build->lock);
     }
   clwrap_build_release (caching->context->family, build, !caching->transient);
   clwrap_cache_settings_clear (&caching->settings);

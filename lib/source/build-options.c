@@ -11,7 +11,7 @@ clwrap_build_options_new (void)
 {
   ClwrapBuildOptions *options = g_atomic_rc_box_new0 (ClwrapBuildOptions);
 
-  g_mutex_init (&options->lock);
+  clwrap_lock_init (&options->lock, CLWRAP_LOCK_INNERMOST);
   options->prelude = g_string_new (NULL);
   options->flags = g_string_new (NULL);
   options->include_dirs = g_ptr_array_new_with_free_func (g_free);
@@ -30,7 +30,7 @@ clwrap_build_options_copy (ClwrapBuildOptions *options)
 
   if (options == NULL)
     return copy;
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   g_string_assign (copy->prelude, options->prelude->str);
   g_string_assign (copy->flags, options->flags->str);
   for (guint i = 0; i < options->include_dirs->len; i++)
@@ -44,7 +44,7 @@ clwrap_build_options_copy (ClwrapBuildOptions *options)
   copy->precision = options->precision;
   copy->problem = g_strdup (options->problem);
   copy->transient = options->transient;
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
   return copy;
 }
 
@@ -67,7 +67,7 @@ options_clear (gpointer data)
   g_hash_table_unref (options->headers);
   g_hash_table_unref (options->doubles);
   g_free (options->problem);
-  g_mutex_clear (&options->lock);
+  clwrap_lock_clear (&options->lock);
 }
 
 void
@@ -84,18 +84,18 @@ clwrap_build_options_note_problem (ClwrapBuildOptions *options, const char *subj
 {
   g_autofree char *text = g_utf8_make_valid (subject, -1);
 
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   if (options->problem == NULL)
     options->problem = g_strdup_printf ("build option '%s': %s", text, problem);
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }
 
 void
 clwrap_build_options_add_prelude (ClwrapBuildOptions *options, const char *code)
 {
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   g_string_append_printf (options->prelude, "%s\n", code);
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }
 
 void
@@ -103,9 +103,9 @@ clwrap_build_options_add_include_dir (ClwrapBuildOptions *options, const char *d
 {
   g_return_if_fail (options != NULL && dir != NULL);
 
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   g_ptr_array_add (options->include_dirs, g_strdup (*dir != '\0' ? dir : "."));
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }
 
 void
@@ -113,10 +113,10 @@ clwrap_build_options_add_header (ClwrapBuildOptions *options, const char *name, 
 {
   g_return_if_fail (options != NULL && name != NULL && source != NULL);
 
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   g_hash_table_insert (options->headers, g_canonicalize_filename (name, "/"),
                        g_ref_string_new (source));
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }
 
 const char *
@@ -156,9 +156,9 @@ set_macro (ClwrapBuildOptions *options, const char *name, const char *code)
                   ? g_strdup_printf ("#undef %.*s\n#define %s %s", length, name, name, code)
                   : g_strdup_printf ("#undef %.*s", length, name);
       clwrap_build_options_add_prelude (options, lines);
-      g_mutex_lock (&options->lock);
+      clwrap_lock (&options->lock);
       g_hash_table_remove (options->doubles, name);
-      g_mutex_unlock (&options->lock);
+      clwrap_unlock (&options->lock);
     }
 }
 
@@ -273,9 +273,9 @@ clwrap_build_options_add_flags (ClwrapBuildOptions *options, const char *flags)
         {
           const char *quote = strchr (word, ' ') != NULL ? "\"" : "";
 
-          g_mutex_lock (&options->lock);
+          clwrap_lock (&options->lock);
           g_string_append_printf (options->flags, "%s%s%s ", quote, word, quote);
-          g_mutex_unlock (&options->lock);
+          clwrap_unlock (&options->lock);
         }
       else if (word[2] != '\0')
         add_preprocessor_flag (options, word[1], word + 2);
@@ -291,7 +291,7 @@ clwrap_build_options_set_transient (ClwrapBuildOptions *options, gboolean transi
 {
   g_return_if_fail (options != NULL);
 
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   options->transient = transient != FALSE;
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }

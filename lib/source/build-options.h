@@ -2,10 +2,12 @@
 
 #include <clwrap/precision.h>
 
+#include "base/lock.h"
+
 /* The fields may be read without the lock in a copy that no other thread knows. */
 struct _ClwrapBuildOptions
 {
-  GMutex lock;
+  ClwrapLock lock;
   GString *prelude; /* the defines, as OpenCL C */
   GString *flags;   /* for the driver, each followed by a space */
   GPtrArray *include_dirs;

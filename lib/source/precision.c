@@ -61,9 +61,9 @@ clwrap_build_options_set_precision (ClwrapBuildOptions *options, ClwrapPrecision
       clwrap_build_options_note_problem (options, "precision", "this release has no such mode");
       return;
     }
-  g_mutex_lock (&options->lock);
+  clwrap_lock (&options->lock);
   options->precision = precision;
-  g_mutex_unlock (&options->lock);
+  clwrap_unlock (&options->lock);
 }
 
 void
@@ -84,9 +84,9 @@ clwrap_build_options_define_type (ClwrapBuildOptions *options, const char *name,
   else if (clwrap_type_scalar (type) == CLWRAP_DOUBLE)
     {
       clwrap_build_options_add_prelude (options, ENABLE ("cl_khr_fp64"));
-      g_mutex_lock (&options->lock);
+      clwrap_lock (&options->lock);
       g_hash_table_add (options->doubles, g_strdup (name));
-      g_mutex_unlock (&options->lock);
+      clwrap_unlock (&options->lock);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
+#include "base/lock.h"
 #include "base/settings.h"
 #include "base/process.h"
 #include "tuning/search.h"
@@ -13,7 +14,7 @@
 struct _ClwrapTuner
 {
   gatomicrefcount refs;
-  GMutex lock;
+  ClwrapLock lock;
   ClwrapTunerSettings settings;
   _Atomic gboolean cancelled;
 };
@@ -28,7 +29,7 @@ clwrap_tuner_new (ClwrapContext *context, const char *name, const char *source,
 
   tuner = g_new0 (ClwrapTuner, 1);
   g_atomic_ref_count_init (&tuner->refs);
-  g_mutex_init (&tuner->lock);
+  clwrap_lock_init (&tuner->lock, CLWRAP_LOCK_INNERMOST);
   tuner->settings = (ClwrapTunerSettings){
     .context = clwrap_context_ref (context),
     .name = g_ref_string_new (name != NULL ? name : "<source>"),
@@ -53,7 +54,7 @@ clwrap_tuner_dup_settings (ClwrapTuner *tuner)
 {
   ClwrapTunerSettings copy;
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   copy = tuner->settings;
   copy.context = clwrap_context_ref (copy.context);
   copy.name = share_text (copy.name);
@@ -62,7 +63,7 @@ clwrap_tuner_dup_settings (ClwrapTuner *tuner)
   copy.options = clwrap_build_options_ref (copy.options);
   copy.space = g_atomic_rc_box_acquire (copy.space);
   copy.problem = copy.problem != NULL ? g_error_copy (copy.problem) : NULL;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
   return copy;
 }
 
@@ -95,7 +96,7 @@ clwrap_tuner_unref (ClwrapTuner *tuner)
   if (clwrap_forked || !g_atomic_ref_count_dec (&tuner->refs))
     return;
   clwrap_tuner_settings_clear (&tuner->settings);
-  g_mutex_clear (&tuner->lock);
+  clwrap_lock_clear (&tuner->lock);
   g_free (tuner);
 }
 
@@ -121,7 +122,7 @@ clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags rol
 
   g_return_if_fail (tuner != NULL && name != NULL && (values != NULL || n_values == 0));
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   larger = clwrap_space_extend (tuner->settings.space, name, roles, values, n_values, default_value,
                                 problem_of (tuner));
   if (larger != NULL)
@@ -129,7 +130,7 @@ clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags rol
       clwrap_space_unref (tuner->settings.space);
       tuner->settings.space = larger;
     }
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -173,10 +174,10 @@ clwrap_tuner_set_constraint (ClwrapTuner *tuner, ClwrapConstraintFunc func, gpoi
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   tuner->settings.constraint = func;
   tuner->settings.constraint_data = user_data;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -184,10 +185,10 @@ clwrap_tuner_set_reference (ClwrapTuner *tuner, ClwrapReferenceFunc func, gpoint
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   tuner->settings.reference = func;
   tuner->settings.reference_data = user_data;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -195,10 +196,10 @@ clwrap_tuner_set_progress (ClwrapTuner *tuner, ClwrapProgressFunc func, gpointer
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   tuner->settings.progress = func;
   tuner->settings.progress_data = user_data;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -206,11 +207,11 @@ clwrap_tuner_set_tolerance (ClwrapTuner *tuner, double absolute, double relative
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   require (tuner, absolute >= 0 && relative >= 0 && isfinite (absolute + relative),
            "a tuner's tolerances must be finite, and not negative");
   tuner->settings.tolerance = (ClwrapTolerance){ absolute, relative };
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -218,11 +219,11 @@ clwrap_tuner_set_strategy (ClwrapTuner *tuner, ClwrapStrategy strategy, guint32 
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   require (tuner, clwrap_strategy_name (strategy) != NULL, "this release has no such strategy");
   tuner->settings.strategy = strategy;
   tuner->settings.seed = seed;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -230,11 +231,11 @@ clwrap_tuner_set_budget (ClwrapTuner *tuner, guint evaluations, double seconds)
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   require (tuner, seconds >= 0, "a tuner's budget of time must be 0 or more");
   tuner->settings.max_evaluations = evaluations;
   tuner->settings.max_seconds = seconds;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -242,14 +243,14 @@ clwrap_tuner_set_repeats (ClwrapTuner *tuner, guint warm_ups, guint repeats)
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   require (tuner, repeats > 0, "a tuner needs at least one timed run");
   if (MAX (warm_ups, repeats) > MAX_REPEATS)
     clwrap_set_error (problem_of (tuner), CLWRAP_ERROR_LIMIT,
                       "a tuner's warm-ups or repeats are past the limit of %d", MAX_REPEATS);
   tuner->settings.warm_ups = warm_ups;
   tuner->settings.repeats = repeats;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -257,10 +258,10 @@ clwrap_tuner_set_search_mode (ClwrapTuner *tuner, ClwrapSearchMode mode)
 {
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   require (tuner, (guint) mode <= CLWRAP_SEARCH_NEVER, "this release has no such search mode");
   tuner->settings.mode = mode;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -270,10 +271,10 @@ clwrap_tuner_set_file (ClwrapTuner *tuner, const char *path)
 
   g_return_if_fail (tuner != NULL);
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   g_clear_pointer (&tuner->settings.file, g_ref_string_release);
   tuner->settings.file = path != NULL ? g_ref_string_new (expanded) : NULL;
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void
@@ -281,7 +282,7 @@ clwrap_tuner_set_problem_size (ClwrapTuner *tuner, const gsize *sizes, gsize n_s
 {
   g_return_if_fail (tuner != NULL && (sizes != NULL || n_sizes == 0));
 
-  g_mutex_lock (&tuner->lock);
+  clwrap_lock (&tuner->lock);
   if (n_sizes > CLWRAP_MAX_PROBLEM_SIZES)
     clwrap_set_error (problem_of (tuner), CLWRAP_ERROR_LIMIT,
                       "a problem's size has more numbers than the limit of %d",
@@ -289,7 +290,7 @@ clwrap_tuner_set_problem_size (ClwrapTuner *tuner, const gsize *sizes, gsize n_s
   tuner->settings.n_sizes = MIN (n_sizes, CLWRAP_MAX_PROBLEM_SIZES);
   for (gsize i = 0; i < tuner->settings.n_sizes; i++)
     tuner->settings.sizes[i] = sizes[i];
-  g_mutex_unlock (&tuner->lock);
+  clwrap_unlock (&tuner->lock);
 }
 
 void

@@ -21,8 +21,13 @@ includes () {
     sed -nE 's,^([^:]*):[^"<]*["<](lib/)?(([^/">]*)/[^">]*).*,\1 \4 \3,p' | judge
 }
 
+# From the sources' names, since a build directory keeps the objects of files that have gone.
+objects () {
+  printf '%s\n' lib/*/*.c | sed -E 's,([^/]*)\.c$,.libs/libunits_la-\1.o,'
+}
+
 symbols () {
-  (cd "$builddir" && nm -A -g lib/*/.libs/libunits_la-*.o) | awk -F '[: ]+' '
+  objects | (cd "$builddir" && xargs nm -A -g) | awk -F '[: ]+' '
     $2 == "U" { user[++n] = $1; used[n] = $3; next }
     { split($1, path, "/"); home[$NF] = path[2] }
     END { for (i = 1; i <= n; i++) if (used[i] in home) print user[i], home[used[i]], used[i] }' |
