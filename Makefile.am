@@ -46,6 +46,7 @@ lib/%.cl.inc: $(srcdir)/lib/%.cl
 include lib/base/unit.am
 include lib/platform/unit.am
 include lib/profiling/unit.am
+include lib/command/unit.am
 include lib/coherence/unit.am
 include lib/memory-object/unit.am
 include lib/program-cache/unit.am

@@ -9,6 +9,7 @@
 #include <clwrap/context.h>
 #include <clwrap/counter.h>
 #include <clwrap/profile.h>
+#include <clwrap/fence.h>
 #include <clwrap/array.h>
 #include <clwrap/placement.h>
 #include <clwrap/image.h>

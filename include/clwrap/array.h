@@ -9,7 +9,8 @@ G_BEGIN_DECLS
 
 /** @defgroup array Arrays
  * @ingroup memory
- * Offsets and lengths count elements, row by row, and may be zero.  See @ref memory-model.
+ * Offsets and lengths count elements, row by row and plane by plane, and may be zero.  See @ref
+ * memory-model.
  * @{ */
 
 /** One logical value, with copies on the host and on any number of devices; or a view of part of
@@ -39,6 +40,14 @@ CLWRAP_API ClwrapArray *clwrap_array_new (ClwrapContext *context, ClwrapType typ
 CLWRAP_API ClwrapArray *clwrap_array_new_2d (ClwrapContext *context, ClwrapType type, gsize rows,
                                              gsize cols, GError **error);
 
+/** Makes a grid of @p planes matrices that reads as zeros.  To the calls for matrices it is one
+ * matrix of @p planes times @p rows rows.  See @ref grids.
+ * @owned @threadsafe
+ * @errors As clwrap_array_new().
+ * @since 1.1 */
+CLWRAP_API ClwrapArray *clwrap_array_new_3d (ClwrapContext *context, ClwrapType type, gsize planes,
+                                             gsize rows, gsize cols, GError **error);
+
 /** Makes an array from a copy of @p data, which is the caller's again on return.
  * @owned @threadsafe
  * @errors As clwrap_array_new(). */
@@ -65,6 +74,18 @@ CLWRAP_API ClwrapArray *clwrap_array_wrap_2d (ClwrapContext *context, ClwrapType
                                               GDestroyNotify destroy, gpointer user_data,
                                               GError **error);
 
+/** As clwrap_array_wrap_2d(), for a grid whose planes start @p plane_pitch elements apart, and
+ * whose rows start @p row_pitch apart.  A pitch of 0 means that there is no gap.
+ * @owned @threadsafe
+ * @errors As clwrap_array_new(); #CLWRAP_ERROR_INVALID if @p row_pitch is less than @p cols, or
+ * @p plane_pitch is less than @p rows times that.
+ * @since 1.1 */
+CLWRAP_API ClwrapArray *clwrap_array_wrap_3d (ClwrapContext *context, ClwrapType type, gsize planes,
+                                              gsize rows, gsize cols, gsize plane_pitch,
+                                              gsize row_pitch, gpointer data,
+                                              GDestroyNotify destroy, gpointer user_data,
+                                              GError **error);
+
 /** Makes a view of a range.  A view shares its parent's elements, and keeps them alive.  If the
  * parent's rows lie apart, the range must be within one row, or be whole rows, which keep their
  * shape and pitch.
@@ -73,11 +94,29 @@ CLWRAP_API ClwrapArray *clwrap_array_wrap_2d (ClwrapContext *context, ClwrapType
 CLWRAP_API ClwrapArray *clwrap_array_view (ClwrapArray *array, gsize offset, gsize length,
                                            GError **error);
 
-/** Makes a view of a rectangle.  A one-dimensional array counts as one row.
+/** Makes a view of a rectangle.  A one-dimensional array counts as one row.  If the parent is a
+ * grid whose planes lie apart, the rows must be within one plane, or be whole planes, which stay
+ * planes.
  * @owned @threadsafe
  * @errors #CLWRAP_ERROR_RANGE. */
 CLWRAP_API ClwrapArray *clwrap_array_view_2d (ClwrapArray *array, gsize row, gsize col, gsize rows,
                                               gsize cols, GError **error);
+
+/** Makes a view of a box.  An array of fewer dimensions counts as one plane.
+ * @owned @threadsafe
+ * @errors #CLWRAP_ERROR_RANGE.
+ * @since 1.1 */
+CLWRAP_API ClwrapArray *clwrap_array_view_3d (ClwrapArray *array, gsize plane, gsize row, gsize col,
+                                              gsize planes, gsize rows, gsize cols, GError **error);
+
+/** Makes a view of one field of every element: a matrix of one column.  The field is of @p type and
+ * starts @p offset bytes into the element, as `offsetof` gives it.
+ * @owned @threadsafe
+ * @errors #CLWRAP_ERROR_INVALID for a bad type; #CLWRAP_ERROR_RANGE if the field is not within the
+ * element, or the array has several columns and its rows lie apart.
+ * @since 1.1 */
+CLWRAP_API ClwrapArray *clwrap_array_view_field (ClwrapArray *array, gsize offset, ClwrapType type,
+                                                 GError **error);
 
 /** Makes a view through which nothing can be written.  Every kernel takes it as input, with or
  * without `const`, and views of it are read-only too.
@@ -89,6 +128,13 @@ CLWRAP_API ClwrapArray *clwrap_array_view_read_only (ClwrapArray *array);
  * @errors #CLWRAP_ERROR_RANGE if the number of elements differs or the rows lie apart. */
 CLWRAP_API ClwrapArray *clwrap_array_reshape (ClwrapArray *array, gsize rows, gsize cols,
                                               GError **error);
+
+/** Makes a view of all the elements as a grid.
+ * @owned @threadsafe
+ * @errors As clwrap_array_reshape().
+ * @since 1.1 */
+CLWRAP_API ClwrapArray *clwrap_array_reshape_3d (ClwrapArray *array, gsize planes, gsize rows,
+                                                 gsize cols, GError **error);
 
 /** Makes a view of the same bytes as another type.
  * @owned @threadsafe
@@ -117,7 +163,7 @@ CLWRAP_API ClwrapType clwrap_array_get_element_type (ClwrapArray *array);
  * @threadsafe @nofail */
 CLWRAP_API gsize clwrap_array_get_length (ClwrapArray *array);
 
-/** Returns the number of rows: 1 for a one-dimensional array.
+/** Returns the number of rows: 1 for a one-dimensional array, and those of all planes for a grid.
  * @threadsafe @nofail */
 CLWRAP_API gsize clwrap_array_get_rows (ClwrapArray *array);
 
@@ -125,13 +171,21 @@ CLWRAP_API gsize clwrap_array_get_rows (ClwrapArray *array);
  * @threadsafe @nofail */
 CLWRAP_API gsize clwrap_array_get_cols (ClwrapArray *array);
 
+/** Returns the number of dimensions: 1, 2 or 3.  Each pointer that is not NULL gets a size, which
+ * is 1 for a dimension that the array lacks.  Here @p rows are those of one plane.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API guint clwrap_array_get_shape (ClwrapArray *array, gsize *planes, gsize *rows,
+                                         gsize *cols);
+
 /** Copies elements out, packed row by row.  Waits for the launch that wrote them.
  * @threadsafe
  * @errors #CLWRAP_ERROR_RANGE; #CLWRAP_ERROR_DATA_LOST; #CLWRAP_ERROR_BUSY during a loan. */
 CLWRAP_API gboolean clwrap_array_read (ClwrapArray *array, gsize offset, gsize length, gpointer out,
                                        GError **error);
 
-/** Copies elements in, packed row by row.  @p in is the caller's again on return.
+/** Copies elements in, packed row by row.  @p in is the caller's again on return.  Launches that
+ * are queued keep the old values; a write of up to 64 KiB does not wait for them.
  * @threadsafe
  * @errors #CLWRAP_ERROR_RANGE; #CLWRAP_ERROR_INVALID for a read-only view; #CLWRAP_ERROR_BUSY
  * during a loan. */
@@ -152,9 +206,14 @@ CLWRAP_API ClwrapMapping *clwrap_array_map (ClwrapArray *array, ClwrapAccess acc
  * @threadsafe @nofail */
 CLWRAP_API gpointer clwrap_mapping_get_data (ClwrapMapping *mapping);
 
-/** Returns the number of elements from the start of one row to the start of the next.
+/** Returns the number of elements from the start of one row to the start of the next in its plane.
  * @threadsafe @nofail */
 CLWRAP_API gsize clwrap_mapping_get_pitch (ClwrapMapping *mapping);
+
+/** Returns the number of elements from the start of one plane to the start of the next.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API gsize clwrap_mapping_get_plane_pitch (ClwrapMapping *mapping);
 
 /** Takes a reference.
  * @owned @threadsafe @nofail */

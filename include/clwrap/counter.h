@@ -21,13 +21,13 @@ typedef enum
   CLWRAP_COUNTER_CACHE_HITS = 3,          /**< Programs that needed no compiler. */
   CLWRAP_COUNTER_CACHE_MISSES = 4,        /**< Programs compiled from source. */
   CLWRAP_COUNTER_CACHE_STORES = 5,        /**< Binaries written to the disk cache. */
-  CLWRAP_COUNTER_TRANSFERS_TO_DEVICE = 6, /**< Uploads, each of one range or rectangle. */
-  CLWRAP_COUNTER_TRANSFERS_TO_HOST = 7,   /**< Downloads, each of one range or rectangle. */
+  CLWRAP_COUNTER_TRANSFERS_TO_DEVICE = 6, /**< Uploads, each of one range, rectangle or box. */
+  CLWRAP_COUNTER_TRANSFERS_TO_HOST = 7,   /**< Downloads, each of one range, rectangle or box. */
   /** Time spent uploading.  An upload under 256 KiB counts only the time to queue it. */
   CLWRAP_COUNTER_NANOSECONDS_TO_DEVICE = 8,
   /** Time spent downloading.  A download under 256 KiB counts only the time to queue it. */
   CLWRAP_COUNTER_NANOSECONDS_TO_HOST = 9,
-  /** Bytes copied within the device, for views that are misaligned or not contiguous. */
+  /** Bytes copied within the device, for misaligned or strided views, and small writes. */
   CLWRAP_COUNTER_BYTES_STAGED = 10,
   CLWRAP_COUNTER_ALLOCATIONS = 11, /**< Buffers and images asked of the driver. */
   CLWRAP_COUNTER_POOL_HITS = 12,   /**< Allocations that the pool served instead. */

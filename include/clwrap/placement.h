@@ -3,6 +3,7 @@
 #pragma once
 
 #include <clwrap/array.h>
+#include <clwrap/fence.h>
 
 G_BEGIN_DECLS
 
@@ -45,6 +46,14 @@ CLWRAP_API gboolean clwrap_array_allocate (ClwrapArray *array, ClwrapContext *pl
 CLWRAP_API gboolean clwrap_array_fetch (ClwrapArray *array, ClwrapContext *place,
                                         ClwrapFetchFlags flags, GError **error);
 
+/** Starts a fetch, as #CLWRAP_FETCH_ASYNC does, and returns a fence that is done once the elements
+ * have arrived.  Until they are written again, reading or mapping them waits for nothing else.
+ * @owned @threadsafe
+ * @errors #CLWRAP_ERROR_BUSY; #CLWRAP_ERROR_DATA_LOST.
+ * @since 1.1 */
+CLWRAP_API ClwrapFence *clwrap_array_start_fetch (ClwrapArray *array, ClwrapContext *place,
+                                                  GError **error);
+
 /** Forgets the copy in @p place, and frees its memory once no element is current there.  Where host
  * and device share one copy, it is kept for the other and nothing happens.
  * @threadsafe
@@ -60,7 +69,8 @@ CLWRAP_API gboolean clwrap_array_drop (ClwrapArray *array, ClwrapContext *place,
 CLWRAP_API gboolean clwrap_array_mark_changed (ClwrapArray *array, ClwrapContext *place,
                                                GError **error);
 
-/** Tells whether every element could be used in @p place without a transfer.
+/** Tells whether every element could be used in @p place without a transfer.  It never waits for
+ * the device, so the launch or fetch that brings them may still be running.
  * @threadsafe @nofail */
 CLWRAP_API gboolean clwrap_array_is_current (ClwrapArray *array, ClwrapContext *place);
 

@@ -45,7 +45,8 @@ CLWRAP_API ClwrapRange clwrap_range_2d (gsize x, gsize y);
  * @threadsafe @nofail */
 CLWRAP_API ClwrapRange clwrap_range_3d (gsize x, gsize y, gsize z);
 
-/** One work-item for each element.  For a matrix, x is the column and y the row.
+/** One work-item for each element.  x is the column, y the row and z the plane, as far as the
+ * array has those.
  * @threadsafe @nofail */
 CLWRAP_API ClwrapRange clwrap_range_for (ClwrapArray *array);
 

@@ -205,9 +205,9 @@ fit_array (const Fit *fit, ClwrapSlot *slot)
   if (array == NULL)
     return refuse (fit, "%s", " for an array; a null buffer is written as plain NULL");
   slot->array = array;
-  return fit_elements (fit, array->type, array->rows * array->cols)
+  return fit_elements (fit, array->type, clwrap_array_get_length (array))
          && fit_access (fit, array->read_only, slot)
-         && fit_constant (fit, clwrap_region_size (&array->region));
+         && fit_constant (fit, clwrap_box_size (&array->box));
 }
 
 static gboolean

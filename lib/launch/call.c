@@ -118,13 +118,14 @@ clwrap_call_assign (const ClwrapClosure *closure, const ClwrapArg *args, gsize n
 ClwrapOverlap
 clwrap_call_host_overlap (const ClwrapSlot *a, const ClwrapSlot *b)
 {
-  ClwrapRegion first, second;
+  gsize start = (gsize) a->arg->value.pointer, other = (gsize) b->arg->value.pointer;
 
-  if (a->arg->tag != CLWRAP_ARG_HOST || b->arg->tag != CLWRAP_ARG_HOST)
+  if (a->arg->tag != CLWRAP_ARG_HOST || b->arg->tag != CLWRAP_ARG_HOST || a->size == 0
+      || b->size == 0
+      || !clwrap_spans_meet ((ClwrapSpan){ start, start + a->size },
+                             (ClwrapSpan){ other, other + b->size }))
     return CLWRAP_OVERLAP_NONE;
-  first = clwrap_region ((gsize) a->arg->value.pointer, a->size, 1, a->size);
-  second = clwrap_region ((gsize) b->arg->value.pointer, b->size, 1, b->size);
-  return clwrap_region_overlap (&first, &second);
+  return start == other && a->size == b->size ? CLWRAP_OVERLAP_SAME : CLWRAP_OVERLAP_PARTIAL;
 }
 
 static gboolean

@@ -3,7 +3,7 @@
 
 #include "launch/kernel.h"
 #include "launch/number.h"
-#include "memory-object/operation.h"
+#include "memory-object/request.h"
 
 /* An argument that fits its parameter. */
 typedef struct

@@ -40,7 +40,6 @@ function_new (ClwrapProgram *program, const ClwrapSignature *signature, GError *
   function->context = clwrap_program_get_context (program);
   function->params = signature->params;
   function->n_params = signature->n_params;
-  function->blank = (ClwrapOperation){ .context = function->context, .actor = CLWRAP_BY_DEVICE };
   function->handle =
       clCreateKernel (clwrap_program_get_handle (program), signature->symbol, &status);
   for (gsize i = 0; status == CL_SUCCESS && i < G_N_ELEMENTS (queries); i++)

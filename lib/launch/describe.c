@@ -84,11 +84,15 @@ append_value (GString *line, const ClwrapSlot *slot)
     g_string_append_printf (line, "host %s[%" G_GUINT64_FORMAT "]", type, arg->count);
   else if (arg->tag == CLWRAP_ARG_LOCAL)
     g_string_append_printf (line, "local %s[%" G_GUINT64_FORMAT "]", type, arg->count);
-  else if (slot->array != NULL && slot->array->is_matrix)
-    g_string_append_printf (line, "%s%s[%zu][%zu]", arg->tag == CLWRAP_ARG_IMAGE ? "image " : "",
-                            type, slot->array->rows, slot->array->cols);
   else if (slot->array != NULL)
-    g_string_append_printf (line, "%s[%zu]", type, slot->array->cols);
+    {
+      const ClwrapExtents *shape = &slot->array->shape;
+      const gsize sizes[] = { shape->planes, shape->rows, shape->cols };
+
+      g_string_append_printf (line, "%s%s", arg->tag == CLWRAP_ARG_IMAGE ? "image " : "", type);
+      for (gsize i = G_N_ELEMENTS (sizes) - shape->dimensions; i < G_N_ELEMENTS (sizes); i++)
+        g_string_append_printf (line, "[%zu]", sizes[i]);
+    }
   else if (arg->tag == CLWRAP_ARG_VALUE)
     {
       g_string_append_printf (line, "%s <", type);

@@ -1,6 +1,6 @@
 #include "launch/host-memory.h"
 
-#include <clwrap/placement.h>
+#include "memory-object/array.h"
 
 static gboolean
 is_written (const ClwrapSlot *slot)
@@ -47,20 +47,6 @@ clwrap_host_memory_begin (const ClwrapClosure *closure, ClwrapSlot *slots, GErro
   return TRUE;
 }
 
-/* The launch cannot be taken back, so a download that the driver refuses gets a second chance. */
-static gboolean
-fetch_result (ClwrapArray *array, GError **error)
-{
-  guint failures = clwrap_n_failures;
-
-  if (clwrap_array_fetch (array, CLWRAP_HOST, CLWRAP_FETCH_DEFAULT, error))
-    return TRUE;
-  if (failures != clwrap_n_failures)
-    return FALSE;
-  g_clear_error (error);
-  return clwrap_array_fetch (array, CLWRAP_HOST, CLWRAP_FETCH_DEFAULT, error);
-}
-
 gboolean
 clwrap_host_memory_end (const ClwrapClosure *closure, ClwrapSlot *slots, gboolean launched,
                         GError **error)
@@ -70,7 +56,7 @@ clwrap_host_memory_end (const ClwrapClosure *closure, ClwrapSlot *slots, gboolea
 
   for (guint i = 0; succeeded && i < n_params; i++)
     if (slots[i].arg->tag == CLWRAP_ARG_HOST && is_written (&slots[i])
-        && !(succeeded = fetch_result (slots[i].array, error)))
+        && !(succeeded = clwrap_array_fetch_result (slots[i].array, error)))
       clwrap_call_blame (closure, i, error);
   for (guint i = 0; i < n_params; i++)
     if (slots[i].arg->tag == CLWRAP_ARG_HOST)

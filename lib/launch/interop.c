@@ -2,6 +2,7 @@
 #include <clwrap/interop.h>
 
 #include "base/process.h"
+#include "command/context-life.h"
 #include "launch/kernel.h"
 
 ClwrapContext *
@@ -46,7 +47,8 @@ clwrap_context_adopt (cl_command_queue queue, GError **error)
       clwrap_set_cl_error (error, status, "cannot retain the queue");
       return NULL;
     }
-  adopted = clwrap_queue_new_take (handle, queue, (properties & CL_QUEUE_PROFILING_ENABLE) != 0);
+  adopted =
+      clwrap_queue_new_take (handle, device, queue, (properties & CL_QUEUE_PROFILING_ENABLE) != 0);
   adopted->exported = TRUE;
   return clwrap_context_new_take (device, handle, adopted, error);
 }
@@ -75,9 +77,9 @@ clwrap_context_get_cl_queue (ClwrapContext *context)
   if (clwrap_forked)
     return context->queue->handle;
   /* Under the lock, since from now on the handle must not change. */
-  g_mutex_lock (&context->queue->lock);
+  clwrap_lock (&context->queue->lock);
   context->queue->exported = TRUE;
-  g_mutex_unlock (&context->queue->lock);
+  clwrap_unlock (&context->queue->lock);
   return context->queue->handle;
 }
 

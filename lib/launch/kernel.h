@@ -1,9 +1,9 @@
+/* What a ClwrapKernel is: a function of a program, with a label and perhaps bound arguments. */
 #pragma once
 
 #include <clwrap/kernel.h>
 
 #include "program/program.h"
-#include "memory-object/operation.h"
 
 /* How many sizes of launch a driver that compiles for each local size is left to choose for. */
 #define CLWRAP_FREE_SIZES 4
@@ -19,9 +19,8 @@ typedef struct
 typedef struct
 {
   const ClwrapSignature *signature;
-  const ClwrapParam *params; /* the signature's, a step nearer */
+  const ClwrapParam *params; /* signature->params, cached for the launch path */
   guint n_params;
-  ClwrapOperation blank;  /* copying it is quicker than clearing one */
   gboolean fits_locally;  /* the device has room for local_memory */
   ClwrapContext *context; /* the program's */
   cl_kernel handle;

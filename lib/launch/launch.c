@@ -1,136 +1,74 @@
 /* Running a kernel.  A repeated launch allocates nothing, and sets only the arguments that changed.
  */
-#include "launch/launch.h"
-
 #include "base/process.h"
+#include "command/context-life.h"
+#include "launch/checking-mode.h"
 #include "launch/describe.h"
 #include "launch/host-memory.h"
-#include "launch/observe.h"
+#include "memory-object/fast-path.h"
 #include "memory-object/sampler.h"
+#include "profiling/recorder.h"
 
-/* A driver keeps every queued command in memory, so the host may run only this far ahead. */
-#define MAX_IN_FLIGHT 16384
-
-static inline cl_int
-set_if_changed (ClwrapFunction *function, guint index, ClwrapSetting wanted, gsize size,
-                gconstpointer value)
+/* The operation's `submit` for a launch that is traced, or is two commands. */
+static cl_int
+submit_any_launch (ClwrapOperation *operation, gboolean traced)
 {
-  ClwrapSetting *setting = &function->settings[index];
-  cl_int status;
+  ClwrapLaunch *launch = (ClwrapLaunch *) operation;
+  gboolean has_first_part = operation->has_begun;
+  cl_int status = clwrap_launch_dispatch (launch, traced, &has_first_part);
 
-  if (wanted.key == setting->key && wanted.tag == setting->tag && wanted.tag != 0
-      && !function->exported)
-    return CL_SUCCESS;
-  *setting = wanted;
-  if (G_UNLIKELY ((status = clSetKernelArg (function->handle, index, size, value)) != CL_SUCCESS))
-    setting->tag = 0;
-  return status;
-}
-
-static G_GNUC_NO_INLINE cl_int
-set_rare_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
-{
-  static const ClwrapSetting always;
-  static const cl_mem null_buffer = NULL;
-
-  switch (slot->arg->tag)
-    {
-    case CLWRAP_ARG_LOCAL:
-      return set_if_changed (function, index, (ClwrapSetting){ slot->size, CLWRAP_ARG_LOCAL },
-                             slot->size, NULL);
-    case CLWRAP_ARG_SAMPLER:
-      return set_if_changed (function, index,
-                             (ClwrapSetting){ (guintptr) slot->sampler, CLWRAP_ARG_SAMPLER },
-                             sizeof (cl_sampler), &slot->sampler);
-    case CLWRAP_ARG_VALUE:
-      return set_if_changed (function, index, always, slot->size, slot->arg->value.pointer);
-    case CLWRAP_ARG_RAW:
-      return set_if_changed (function, index, always, sizeof (cl_mem), &slot->arg->value.pointer);
-    default:
-      return set_if_changed (function, index, (ClwrapSetting){ 0, CLWRAP_ARG_POINTER },
-                             sizeof (cl_mem), &null_buffer);
-    }
-}
-
-static inline cl_int
-set_argument (ClwrapFunction *function, guint index, const ClwrapSlot *slot)
-{
-  if (slot->request != NULL)
-    return set_if_changed (function, index,
-                           (ClwrapSetting){ slot->request->handle.id, CLWRAP_ARG_ARRAY },
-                           sizeof (cl_mem), &slot->request->handle.memory);
-  if (slot->arg->tag <= CLWRAP_ARG_CHAR)
-    return set_if_changed (function, index, (ClwrapSetting){ slot->number.u64, CLWRAP_ARG_SIGNED },
-                           slot->size, &slot->number);
-  return set_rare_argument (function, index, slot);
-}
-
-static inline cl_int
-enqueue_grid (const ClwrapFunction *function, const ClwrapGeometry *geometry, cl_event *event)
-{
-  gboolean shifted = (geometry->offset[0] | geometry->offset[1] | geometry->offset[2]) != 0;
-
-  return clEnqueueNDRangeKernel (function->context->queue->handle, function->handle,
-                                 geometry->dimensions, shifted ? geometry->offset : NULL,
-                                 geometry->global, geometry->local[0] != 0 ? geometry->local : NULL,
-                                 0, NULL, event);
-}
-
-static G_GNUC_NO_INLINE cl_int
-enqueue_in_two (ClwrapLaunch *launch, cl_event *event)
-{
-  const ClwrapFunction *function = launch->kernel->closure->function;
-  ClwrapGeometry bulk = launch->geometry, rest = launch->geometry;
-  cl_int status;
-
-  bulk.global[0] -= bulk.rest;
-  rest.offset[0] += bulk.global[0];
-  rest.global[0] = rest.rest;
-  rest.local[0] = rest.rest_local;
-  if ((status = enqueue_grid (function, &bulk, launch->bulk_event)) != CL_SUCCESS)
-    return status;
-  /* Half a launch cannot be taken back, so the rest gets a second chance, on an idle device. */
-  if ((status = enqueue_grid (function, &rest, event)) != CL_SUCCESS
-      && clFinish (function->context->queue->handle) == CL_SUCCESS)
-    status = enqueue_grid (function, &rest, event);
-  launch->operation.torn = status != CL_SUCCESS;
+  if (status == CL_SUCCESS)
+    clwrap_launch_count (launch, launch->kernel->closure->function);
+  else
+    operation->has_begun = has_first_part;
   return status;
 }
 
 static cl_int
-enqueue (ClwrapOperation *operation, cl_event *event)
+submit_traced_launch (ClwrapOperation *operation)
+{
+  return submit_any_launch (operation, TRUE);
+}
+
+static inline __attribute__ ((always_inline)) cl_int
+submit_launch_inline (ClwrapOperation *operation)
 {
   ClwrapLaunch *launch = (ClwrapLaunch *) operation;
   ClwrapFunction *function = launch->kernel->closure->function;
-  _Atomic guint64 *launches = &operation->context->queue->launches;
-  const ClwrapSlot *slot = launch->slots;
   cl_int status;
 
-  for (guint i = 0, n_params = function->n_params; i < n_params; i++)
-    if (G_UNLIKELY ((status = set_argument (function, i, slot++)) != CL_SUCCESS))
-      {
-        launch->refused = i;
-        return status;
-      }
-  launch->refused = G_MAXUINT;
-  status = G_LIKELY (launch->geometry.rest == 0) ? enqueue_grid (function, &launch->geometry, event)
-                                                 : enqueue_in_two (launch, event);
-  if (G_UNLIKELY (status != CL_SUCCESS))
-    return status;
-  atomic_store_explicit (launches, atomic_load_explicit (launches, memory_order_relaxed) + 1,
-                         memory_order_relaxed);
-  if (G_UNLIKELY (!function->launched))
-    {
-      function->launched = TRUE;
-      clwrap_program_note_launch (launch->kernel->program);
-    }
-  return CL_SUCCESS;
+  if (G_UNLIKELY (launch->geometry.rest != 0))
+    return submit_any_launch (operation, FALSE);
+  if (G_LIKELY ((status = clwrap_launch_set_arguments (launch, function)) == CL_SUCCESS)
+      && G_LIKELY (
+          (status = clwrap_queue_submit_kernel (operation->context->queue,
+                                                clwrap_launch_grid (function, &launch->geometry)))
+          == CL_SUCCESS))
+    clwrap_launch_count (launch, function);
+  return status;
 }
 
-cl_int
-clwrap_launch_enqueue (ClwrapLaunch *launch, cl_event *event)
+static cl_int
+submit_launch (ClwrapOperation *operation)
 {
-  return enqueue (&launch->operation, event);
+  return submit_launch_inline (operation);
+}
+
+/* For a launch that is traced, timed or checked. */
+static G_GNUC_NO_INLINE gboolean
+run_observed (ClwrapLaunch *launch, GError **error)
+{
+  ClwrapOperation *operation = &launch->operation;
+  gboolean traced = clwrap_n_observers > 0;
+
+  if (traced)
+    {
+      clwrap_context_start_timing (operation->context);
+      operation->submit = submit_traced_launch;
+    }
+  if (clwrap_checking_mode_applies (operation->context))
+    return clwrap_checking_mode_run (launch, traced, error);
+  return clwrap_task_run (operation, operation->submit, error);
 }
 
 static inline gboolean
@@ -150,13 +88,14 @@ make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param
   request->form = arg->tag == CLWRAP_ARG_IMAGE ? CLWRAP_AS_IMAGE : CLWRAP_AS_BUFFER;
   request->param = param->declaration;
   request->index = index;
-  request->guessed = arg->access == 0 && arg->tag == CLWRAP_ARG_ARRAY;
+  request->part = NULL;
+  request->lacks_const = arg->access == 0 && arg->tag == CLWRAP_ARG_ARRAY;
   slot->request = request;
 }
 
 /* Finds what each argument needs on the device. */
 static gboolean
-gather (ClwrapLaunch *launch, GError **error)
+make_requests (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
   const ClwrapFunction *function = closure->function;
@@ -205,20 +144,19 @@ wait_for (const ClwrapLaunch *launch, GError **error)
 }
 
 static inline __attribute__ ((always_inline)) gboolean
-submit (ClwrapLaunch *launch, GError **error)
+run_launch (ClwrapLaunch *launch, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
   ClwrapOperation *operation = &launch->operation;
-  ClwrapQueue *queue = operation->context->queue;
   ClwrapDebugFlags debug = operation->context->debug;
 
   if (G_UNLIKELY (debug & CLWRAP_DEBUG_LAUNCHES))
     clwrap_describe_launch (closure, &launch->geometry, launch->slots);
   if (G_UNLIKELY (launch->geometry.items == 0))
     return TRUE;
-  if (G_UNLIKELY (clwrap_launch_is_observed (debug))
-          ? !clwrap_launch_run_observed (launch, error)
-          : G_UNLIKELY (!clwrap_operation_run (operation, error)))
+  if (G_UNLIKELY ((debug & CLWRAP_DEBUG_CHECK) | clwrap_n_observers)
+          ? !run_observed (launch, error)
+          : G_UNLIKELY (!clwrap_task_run (operation, submit_launch_inline, error)))
     {
       clwrap_call_blame (
           closure, operation->culprit != NULL ? operation->culprit->index : launch->refused, error);
@@ -226,9 +164,6 @@ submit (ClwrapLaunch *launch, GError **error)
     }
   if (G_UNLIKELY (debug & (CLWRAP_DEBUG_SYNC | CLWRAP_DEBUG_CHECK)))
     return wait_for (launch, error);
-  /* A caller who has the queue may be holding it up with an event of its own. */
-  if (G_UNLIKELY (operation->serial > queue->ended + MAX_IN_FLIGHT) && !queue->exported)
-    clwrap_queue_wait (queue, operation->serial, NULL);
   return TRUE;
 }
 
@@ -301,7 +236,7 @@ take_plain_call (ClwrapLaunch *launch, const ClwrapArg *args, gsize n_args)
 }
 
 static inline gboolean
-plan (ClwrapLaunch *launch, const ClwrapRange *range, GError **error)
+plan_geometry (ClwrapLaunch *launch, const ClwrapRange *range, GError **error)
 {
   const ClwrapClosure *closure = launch->kernel->closure;
 
@@ -325,10 +260,11 @@ run_any_call (ClwrapLaunch *launch, const ClwrapRange *range, const ClwrapArg *a
   for (guint i = 0; i < closure->function->n_params; i++)
     if (!clwrap_call_fit (closure, i, chosen[i], &slots[i], error))
       return FALSE;
-  if (!clwrap_call_check_together (closure, slots, error) || !plan (launch, range, error))
+  if (!clwrap_call_check_together (closure, slots, error) || !plan_geometry (launch, range, error))
     return FALSE;
   launched = clwrap_host_memory_begin (closure, slots, error)
-             && (launch->geometry.items == 0 || gather (launch, error)) && submit (launch, error);
+             && (launch->geometry.items == 0 || make_requests (launch, error))
+             && run_launch (launch, error);
   return clwrap_host_memory_end (closure, slots, launched, error);
 }
 
@@ -344,18 +280,23 @@ clwrap_kernel_runv (ClwrapKernel *kernel, ClwrapRange range, const ClwrapArg *ar
 
   closure = kernel->closure;
   function = closure->function;
-  launch.operation = function->blank;
+  /* Member by member, since clearing the whole struct is slow. */
+  launch.operation.context = function->context;
   launch.operation.action = closure->label;
   launch.operation.requests = g_newa (ClwrapRequest, function->n_params + 1);
-  launch.operation.enqueue = enqueue;
+  launch.operation.n_requests = 0;
+  launch.operation.flags = 0;
+  launch.operation.run = clwrap_device_access_run_task;
+  launch.operation.submit = submit_launch;
+  launch.operation.has_begun = FALSE;
+  launch.operation.culprit = NULL;
   launch.kernel = kernel;
   launch.slots = g_newa (ClwrapSlot, function->n_params + 1);
   launch.refused = G_MAXUINT;
-  launch.bulk_event = NULL;
 
   if (!clwrap_process_check (error))
     return FALSE;
   if (take_plain_call (&launch, args, n_args))
-    return plan (&launch, &range, error) && submit (&launch, error);
+    return plan_geometry (&launch, &range, error) && run_launch (&launch, error);
   return run_any_call (&launch, &range, args, n_args, error);
 }

@@ -43,8 +43,8 @@ clwrap_range_for (ClwrapArray *array)
 {
   g_return_val_if_fail (array != NULL, (ClwrapRange){ 0 });
 
-  return array->is_matrix ? clwrap_range_2d (array->cols, array->rows)
-                          : clwrap_range_1d (array->cols);
+  return range_of (array->shape.dimensions, array->shape.cols, array->shape.rows,
+                   array->shape.planes);
 }
 
 ClwrapRange

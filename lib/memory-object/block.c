@@ -1,3 +1,4 @@
+/* Allocating and freeing blocks, and their sub-buffers. */
 #include "memory-object/block.h"
 
 #include <stdlib.h>
@@ -11,11 +12,15 @@
 /* From this size on, host memory comes straight from the kernel, zeroed as it is touched. */
 #define MAP_THRESHOLD ((gsize) 128 << 10)
 
+/* Drivers round their buffers up, so a kernel that writes a little past the end does no harm there.
+ * With this much to spare it does not corrupt the C heap either. */
+#define PADDING 256
+
 typedef struct
 {
-  gsize offset, size;
+  ClwrapSpan span;
   ClwrapHandle handle;
-} Part;
+} SubBuffer;
 
 static _Atomic guint64 pinned_bytes;
 
@@ -79,41 +84,47 @@ map_pages (gsize size)
 }
 
 ClwrapBlock *
-clwrap_block_new_host (gsize size, GError **error)
+clwrap_block_new_host (gsize size)
 {
   gpointer memory = NULL;
 
   if (size >= MAP_THRESHOLD)
     memory = map_pages (mapped_size (size));
-  else if (posix_memalign (&memory, PAGE, size) == 0)
+  else if (posix_memalign (&memory, PAGE, size + PADDING) == 0)
     memset (memory, 0, size);
-  if (memory == NULL)
-    {
-      clwrap_set_error (error, CLWRAP_ERROR_NO_MEMORY, "cannot allocate %zu bytes on the host",
-                        size);
-      return NULL;
-    }
-  return clwrap_block_new (CLWRAP_BLOCK_HOST, size, memory, NULL);
+  return memory != NULL ? clwrap_block_new (CLWRAP_BLOCK_HOST, size, memory, NULL) : NULL;
+}
+
+static gboolean
+map_pinned (ClwrapBlock *block)
+{
+  ClwrapCommand map = { .kind = CLWRAP_COMMAND_MAP,
+                        .to.memory = block->pinned,
+                        .size = { block->size },
+                        .map_flags = CL_MAP_WRITE_INVALIDATE_REGION,
+                        .wants_event = TRUE };
+  guint64 serial;
+
+  if (clwrap_queue_submit_one (block->mapped_on, &map, &serial) != CL_SUCCESS)
+    return FALSE;
+  block->host = map.to.host;
+  clwrap_queue_wait (block->mapped_on, serial, NULL);
+  return !clwrap_queue_has_failed (block->mapped_on, serial, serial);
 }
 
 ClwrapBlock *
 clwrap_block_new_pinned (ClwrapFamily *family, gsize size)
 {
-  ClwrapQueue *queue = clwrap_family_get_transfer_queue (family, CLWRAP_DOWN, NULL);
+  ClwrapQueue *queue = clwrap_family_get_queue (family, CLWRAP_QUEUE_IMMEDIATE, NULL);
   ClwrapBlock *block;
-  cl_int status;
 
   if (queue == NULL || pinned_bytes + size > clwrap_host_memory_size () / 4)
     return NULL;
   block = clwrap_block_new (CLWRAP_BLOCK_PINNED, size, NULL, NULL);
   block->mapped_on = clwrap_queue_ref (queue);
   pinned_bytes += size;
-  block->pinned = clCreateBuffer (family->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
-  if (status == CL_SUCCESS)
-    block->host =
-        clEnqueueMapBuffer (queue->handle, block->pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                            0, size, 0, NULL, NULL, &status);
-  if (status != CL_SUCCESS)
+  block->pinned = clCreateBuffer (family->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+  if (block->pinned == NULL || !map_pinned (block))
     g_clear_pointer (&block, clwrap_block_free);
   return block;
 }
@@ -121,33 +132,23 @@ clwrap_block_new_pinned (ClwrapFamily *family, gsize size)
 static void
 free_pinned (ClwrapBlock *block)
 {
+  ClwrapCommand unmap = { .kind = CLWRAP_COMMAND_UNMAP,
+                          .to = { .memory = block->pinned, .host = block->host } };
+
   if (block->host != NULL)
-    {
-      clEnqueueUnmapMemObject (block->mapped_on->handle, block->pinned, block->host, 0, NULL, NULL);
-      clFlush (block->mapped_on->handle);
-    }
+    clwrap_queue_submit_one (block->mapped_on, &unmap, NULL);
   g_clear_pointer (&block->pinned, clReleaseMemObject);
   clwrap_queue_unref (block->mapped_on);
   pinned_bytes -= block->size;
 }
 
-static void
-drop_use (ClwrapBlock *block, guint index)
-{
-  clwrap_queue_unref (block->uses[index].queue);
-  clwrap_set_clear (&block->uses[index].written);
-  block->uses[index] = block->uses[--block->n_uses];
-}
-
 void
 clwrap_block_free (ClwrapBlock *block)
 {
-  while (block->n_uses > 0)
-    {
-      if (block->host != NULL)
-        clwrap_queue_wait (block->uses[0].queue, block->uses[0].last, NULL);
-      drop_use (block, 0);
-    }
+  if (block->host != NULL)
+    clwrap_block_wait (block);
+  while (block->uses.count > 0)
+    clwrap_block_remove_use (block, 0);
   clwrap_block_set_memory (block, NULL);
   if (block->kind == CLWRAP_BLOCK_PINNED)
     free_pinned (block);
@@ -155,201 +156,139 @@ clwrap_block_free (ClwrapBlock *block)
     munmap (block->host, mapped_size (block->size));
   else if (block->kind == CLWRAP_BLOCK_HOST)
     free (block->host);
-  g_clear_pointer (&block->parts, g_array_unref);
-  g_free (block->uses);
+  g_clear_pointer (&block->sub_buffers, g_array_unref);
   g_free (block);
 }
 
 void
 clwrap_block_set_memory (ClwrapBlock *block, cl_mem memory)
 {
-  clwrap_block_trim_parts (block, 0);
+  clwrap_block_trim_sub_buffers (block, 0);
   if (block->whole.memory != NULL)
     clReleaseMemObject (block->whole.memory);
   block->whole = new_handle (memory);
 }
 
-gboolean
-clwrap_block_get_part (ClwrapBlock *block, gsize offset, gsize size, ClwrapHandle *handle,
-                       GError **error)
+static guint
+count_sub_buffers (const ClwrapBlock *block)
 {
-  cl_buffer_region region = { offset, size };
-  Part part = { offset, size, { NULL, 0 } };
-  cl_int status;
+  return block->sub_buffers != NULL ? block->sub_buffers->len : 0;
+}
 
-  if (block->parts == NULL)
-    block->parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  for (guint i = block->parts->len; part.handle.memory == NULL && i-- > 0;)
-    if (g_array_index (block->parts, Part, i).offset == offset
-        && g_array_index (block->parts, Part, i).size == size)
-      {
-        part = g_array_index (block->parts, Part, i);
-        g_array_remove_index (block->parts, i);
-      }
-  if (part.handle.memory == NULL)
+static SubBuffer *
+sub_buffer_at (const ClwrapBlock *block, guint index)
+{
+  return &g_array_index (block->sub_buffers, SubBuffer, index);
+}
+
+static gboolean
+find_sub_buffer (const ClwrapBlock *block, ClwrapSpan span, guint *index)
+{
+  for (*index = count_sub_buffers (block); (*index)-- > 0;)
+    if (sub_buffer_at (block, *index)->span.start == span.start
+        && sub_buffer_at (block, *index)->span.end == span.end)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+clwrap_block_get_sub_buffer (ClwrapBlock *block, ClwrapSpan span, ClwrapHandle *handle,
+                             GError **error)
+{
+  cl_buffer_region region = { span.start, span.end - span.start };
+  SubBuffer sub_buffer = { .span = span };
+  cl_int status = CL_SUCCESS;
+  guint index;
+
+  if (find_sub_buffer (block, span, &index))
     {
-      part.handle = new_handle (clCreateSubBuffer (block->whole.memory, 0,
-                                                   CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
-      if (status != CL_SUCCESS)
-        return clwrap_fail_cl (error, status, "cannot make a buffer for a view");
+      sub_buffer = *sub_buffer_at (block, index);
+      g_array_remove_index (block->sub_buffers, index);
     }
-  g_array_append_val (block->parts, part);
-  *handle = part.handle;
+  else
+    sub_buffer.handle = new_handle (
+        clCreateSubBuffer (block->whole.memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+  if (status != CL_SUCCESS)
+    return clwrap_fail_cl (error, status, "cannot make a buffer for a view");
+  if (block->sub_buffers == NULL)
+    block->sub_buffers = g_array_new (FALSE, FALSE, sizeof (SubBuffer));
+  g_array_append_val (block->sub_buffers, sub_buffer);
+  *handle = sub_buffer.handle;
   return TRUE;
 }
 
 static void
-release_part (ClwrapBlock *block, guint index)
+release_sub_buffer (ClwrapBlock *block, guint index)
 {
-  const Part *part = &g_array_index (block->parts, Part, index);
+  ClwrapSpan span = sub_buffer_at (block, index)->span, *released = &block->released_sub_buffers;
 
-  block->released.start =
-      block->released.end > 0 ? MIN (block->released.start, part->offset) : part->offset;
-  block->released.end = MAX (block->released.end, part->offset + part->size);
-  clReleaseMemObject (part->handle.memory);
-  g_array_remove_index (block->parts, index);
+  released->start = released->end > 0 ? MIN (released->start, span.start) : span.start;
+  released->end = MAX (released->end, span.end);
+  clReleaseMemObject (sub_buffer_at (block, index)->handle.memory);
+  g_array_remove_index (block->sub_buffers, index);
 }
 
 void
-clwrap_block_trim_parts (ClwrapBlock *block, guint keep)
+clwrap_block_trim_sub_buffers (ClwrapBlock *block, guint keep)
 {
-  while (block->parts != NULL && block->parts->len > keep)
-    release_part (block, 0);
-}
-
-static gboolean
-spans_meet (ClwrapSpan a, ClwrapSpan b)
-{
-  return a.start < b.end && b.start < a.end;
+  while (count_sub_buffers (block) > keep)
+    release_sub_buffer (block, 0);
 }
 
 gboolean
-clwrap_block_clear_way (ClwrapBlock *block, ClwrapSpan span, GError **error)
+clwrap_block_has_overlapping_sub_buffer (const ClwrapBlock *block, ClwrapSpan span)
 {
-  for (guint i = block->parts != NULL ? block->parts->len : 0; i-- > 0;)
-    {
-      const Part *part = &g_array_index (block->parts, Part, i);
+  guint index;
 
-      if (part->offset == span.start && part->size == span.end - span.start)
-        return TRUE;
-      if (!spans_meet (span, (ClwrapSpan){ part->offset, part->offset + part->size }))
-        continue;
-      if (!clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, error))
-        return FALSE;
-      release_part (block, i);
-    }
-  if (!spans_meet (span, block->released))
-    return TRUE;
-  if (!clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, error))
+  if (find_sub_buffer (block, span, &index))
     return FALSE;
-  block->released = (ClwrapSpan){ 0, 0 };
-  return TRUE;
+  for (guint i = 0; i < count_sub_buffers (block); i++)
+    if (clwrap_spans_meet (span, sub_buffer_at (block, i)->span))
+      return TRUE;
+  return clwrap_spans_meet (span, block->released_sub_buffers);
 }
 
-static ClwrapUse *
-find_use (const ClwrapBlock *block, const ClwrapQueue *queue)
+void
+clwrap_block_release_overlapping_sub_buffers (ClwrapBlock *block, ClwrapSpan span)
 {
-  for (guint i = 0; i < block->n_uses; i++)
-    if (block->uses[i].queue == queue)
-      return &block->uses[i];
-  return NULL;
+  for (guint i = count_sub_buffers (block); i-- > 0;)
+    if (clwrap_spans_meet (span, sub_buffer_at (block, i)->span))
+      release_sub_buffer (block, i);
+  block->released_sub_buffers = (ClwrapSpan){ 0, 0 };
 }
 
 ClwrapUse *
-clwrap_block_note (ClwrapBlock *block, ClwrapQueue *queue, guint64 serial,
-                   const ClwrapSpanSet *written, ClwrapSpan reach)
+clwrap_block_add_use (ClwrapBlock *block, ClwrapQueuePoint command, const ClwrapByteSet *written,
+                      const ClwrapByteSet *reach)
 {
-  ClwrapUse *use = find_use (block, queue);
+  gboolean is_new;
+  ClwrapUse *use =
+      clwrap_uses_add (&block->uses, command.queue, command.serial, written, reach, &is_new);
 
-  if (use == NULL)
-    {
-      block->uses = g_renew (ClwrapUse, block->uses, block->n_uses + 1);
-      use = &block->uses[block->n_uses++];
-      *use = (ClwrapUse){ .queue = clwrap_queue_ref (queue) };
-    }
-  if (use->last > queue->ended)
-    reach = (ClwrapSpan){ MIN (reach.start, use->reach.start), MAX (reach.end, use->reach.end) };
-  use->reach = reach;
-  use->last = serial;
-  if (written != NULL)
-    {
-      if (use->written.total == 0)
-        use->first_write = serial;
-      use->last_write = serial;
-      clwrap_set_add_set (&use->written, written);
-    }
+  if (is_new)
+    clwrap_queue_ref (command.queue);
   return use;
 }
 
-static gboolean
-writes_failed (const ClwrapUse *use)
+void
+clwrap_block_remove_use (ClwrapBlock *block, guint index)
 {
-  return use->written.total > 0
-         && clwrap_queue_has_failed (use->queue, use->first_write, use->last_write);
+  clwrap_queue_unref (block->uses.items[index].queue);
+  clwrap_uses_remove (&block->uses, index);
+}
+
+gboolean
+clwrap_block_is_idle (const ClwrapBlock *block)
+{
+  for (guint i = 0; i < block->uses.count; i++)
+    if (block->uses.items[i].last > ((ClwrapQueue *) block->uses.items[i].queue)->ended)
+      return FALSE;
+  return TRUE;
 }
 
 void
-clwrap_block_settle (ClwrapBlock *block, ClwrapSpanSet *current)
+clwrap_block_wait (const ClwrapBlock *block)
 {
-  for (guint i = block->n_uses; i-- > 0;)
-    {
-      ClwrapUse *use = &block->uses[i];
-      /* Read first: a failure is on record before its commands count as ended. */
-      guint64 ended = use->queue->ended;
-      gboolean failed = writes_failed (use);
-
-      if (failed)
-        clwrap_set_remove_set (current, &use->written);
-      if (failed || use->last_write <= ended)
-        clwrap_set_clear (&use->written);
-      /* The last one stays, since the same queue is likely to come again. */
-      if (use->last <= ended && block->n_uses > 1)
-        drop_use (block, i);
-    }
-}
-
-guint64
-clwrap_block_conflict (const ClwrapBlock *block, const ClwrapQueue *queue, gboolean writes)
-{
-  const ClwrapUse *use = find_use (block, queue);
-
-  return use == NULL ? 0 : writes ? use->last : use->last_write;
-}
-
-gboolean
-clwrap_block_order (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes, ClwrapSpan reach,
-                    GError **error)
-{
-  for (guint i = 0; i < block->n_uses; i++)
-    {
-      ClwrapUse *use = &block->uses[i];
-      guint64 serial = writes ? use->last : use->last_write;
-      gboolean apart = block->whole.memory == NULL && !spans_meet (use->reach, reach);
-
-      if (use->queue == queue || apart)
-        continue;
-      if (serial > use->queue->ended)
-        {
-          if (serial < use->queue->issued)
-            block->event_credit = CLWRAP_EVENT_CREDIT;
-          if (queue != NULL && queue->context == use->queue->context
-                  ? !clwrap_queue_follow (queue, use->queue, serial, error)
-                  : !clwrap_queue_wait (use->queue, serial, error))
-            return FALSE;
-        }
-      /* Another thread may have been the one to meet the failure. */
-      if (writes_failed (use))
-        return clwrap_fail (error, CLWRAP_ERROR_DATA_LOST,
-                            "a command that was writing the array failed on the device");
-    }
-  return TRUE;
-}
-
-gboolean
-clwrap_block_is_idle (ClwrapBlock *block)
-{
-  for (guint i = 0; i < block->n_uses; i++)
-    if (block->uses[i].last > block->uses[i].queue->ended)
-      return FALSE;
-  return TRUE;
+  for (guint i = 0; i < block->uses.count; i++)
+    clwrap_queue_wait (block->uses.items[i].queue, block->uses.items[i].last, NULL);
 }

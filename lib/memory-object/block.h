@@ -1,29 +1,20 @@
-/* One allocation, and the commands in flight that touch it.  Whoever owns a block guards it. */
+/* A block is one allocation, on the host or a device, with the commands in flight that touch it.
+ * Whoever owns a block guards it: a storage with its lock, or the pool with the heap's. */
 #pragma once
 
-#include "coherence/span-set.h"
-#include "platform/context.h"
+#include "coherence/uses.h"
+#include "command/queue.h"
 
 typedef enum
 {
-  CLWRAP_BLOCK_HOST,    /* ours; a buffer may alias it */
+  CLWRAP_BLOCK_HOST,    /* the library's host memory; a device may share it */
   CLWRAP_BLOCK_PINNED,  /* host memory that the driver made, and can reach at full speed */
-  CLWRAP_BLOCK_WRAPPED, /* the caller's host memory; a buffer may alias it */
+  CLWRAP_BLOCK_WRAPPED, /* the caller's host memory; a device may share it */
   CLWRAP_BLOCK_BUFFER,
   CLWRAP_BLOCK_IMAGE,
   CLWRAP_BLOCK_ADOPTED, /* the caller's buffer */
+  CLWRAP_BLOCK_PATCH,   /* a small buffer with what the host wrote; see patch.h */
 } ClwrapBlockKind;
-
-/* What one queue does with a block. */
-typedef struct
-{
-  ClwrapQueue *queue;
-  guint64 last;          /* the last command that touches it */
-  guint64 last_write;    /* the last that changes it */
-  guint64 first_write;   /* the first change that is not known to have succeeded */
-  ClwrapSpanSet written; /* what those changes cover, in logical offsets */
-  ClwrapSpan reach;      /* the logical offsets that its transfers touch */
-} ClwrapUse;
 
 /* A driver may give a new cl_mem the address of an old one, so kernels remember the id instead. */
 typedef struct
@@ -32,83 +23,62 @@ typedef struct
   guint64 id;
 } ClwrapHandle;
 
-/* The unmap that hands what the host wrote to the device, until it is known to have ended well. */
-typedef struct
-{
-  ClwrapQueue *queue;
-  guint64 serial;
-} ClwrapHandover;
+typedef struct _ClwrapSharing ClwrapSharing;
 
 typedef struct
 {
   ClwrapBlockKind kind;
   gsize size;
-  guchar *host;
-  ClwrapHandle whole;
-  gboolean read_only; /* the caller's memory, whose pages may refuse writes */
-  gboolean no_parts;  /* it is a sub-buffer itself */
-  guint event_credit; /* this many more launches on it get an event */
-  ClwrapUse *uses;
-  guint n_uses;
-  GArray *parts;       /* its sub-buffers, the most recently used last */
-  ClwrapSpan released; /* around those that were released, and may still be in use */
+  guchar *host;           /* NULL for a device's memory */
+  ClwrapHandle whole;     /* no memory for host memory that is not shared */
+  ClwrapUses uses;        /* each has a reference to its ClwrapQueue */
+  ClwrapSharing *sharing; /* see sharing.h; NULL unless a buffer lies over the host memory */
+  gboolean read_only;     /* the caller's memory, whose pages may refuse writes */
+  gboolean is_sub_buffer; /* so it can have none of its own */
 
-  /* While a buffer aliases the host memory: what is mapped. */
-  GPtrArray *windows;
-  ClwrapSpanSet readable;
-  gboolean for_writing;
-  ClwrapHandover handover;
+  GArray *sub_buffers;             /* the most recently used last */
+  ClwrapSpan released_sub_buffers; /* around those that were released, and may still be in use */
 
   cl_mem pinned;          /* CLWRAP_BLOCK_PINNED: the buffer that is mapped at host */
-  ClwrapQueue *mapped_on; /* where to unmap when the block goes */
+  ClwrapQueue *mapped_on; /* and the queue on which to unmap it */
 } ClwrapBlock;
 
-#define CLWRAP_EVERYWHERE ((ClwrapSpan){ 0, G_MAXSIZE })
+/* Page-aligned zeros, or NULL. */
+ClwrapBlock *clwrap_block_new_host (gsize size);
 
-/* How many launches make an event once somebody has had to wait longer for want of one. */
-#define CLWRAP_EVENT_CREDIT 16
-
-/* Page-aligned zeros. */
-ClwrapBlock *clwrap_block_new_host (gsize size, GError **error);
-
-/* NULL if the driver refuses, or if too much of the host's memory is pinned already. */
+/* NULL if the driver refuses, or if too much of the host's memory is pinned already.  It waits. */
 ClwrapBlock *clwrap_block_new_pinned (ClwrapFamily *family, gsize size);
 
 /* Takes over one reference to memory.  Either it or host may be NULL. */
 ClwrapBlock *clwrap_block_new (ClwrapBlockKind kind, gsize size, gpointer host, cl_mem memory);
 
-/* Waits for commands that touch its host memory.  It must not be aliased. */
+/* Waits for the commands that touch its host memory.  It must not be shared. */
 void clwrap_block_free (ClwrapBlock *block);
 
+/* Releases the block's buffer and sub-buffers, and takes over memory, which may be NULL. */
 void clwrap_block_set_memory (ClwrapBlock *block, cl_mem memory);
 
-/* Lends a buffer for size bytes from offset, which is aligned.  It lasts until the next
- * clwrap_block_trim_parts(). */
-gboolean clwrap_block_get_part (ClwrapBlock *block, gsize offset, gsize size, ClwrapHandle *handle,
-                                GError **error);
-void clwrap_block_trim_parts (ClwrapBlock *block, guint keep);
+/* Lends a sub-buffer for a span whose start is aligned.  It lasts until the next trim. */
+gboolean clwrap_block_get_sub_buffer (ClwrapBlock *block, ClwrapSpan span, ClwrapHandle *handle,
+                                      GError **error);
+void clwrap_block_trim_sub_buffers (ClwrapBlock *block, guint keep);
 
-/* Sees to it that no other sub-buffer overlaps the one for span, which can mean waiting. */
-gboolean clwrap_block_clear_way (ClwrapBlock *block, ClwrapSpan span, GError **error);
+/* Tells whether a sub-buffer for span would overlap another that exists or may still be in use. */
+gboolean clwrap_block_has_overlapping_sub_buffer (const ClwrapBlock *block, ClwrapSpan span);
 
-/* Notes a command.  written is NULL for one that only reads. */
-ClwrapUse *clwrap_block_note (ClwrapBlock *block, ClwrapQueue *queue, guint64 serial,
-                              const ClwrapSpanSet *written, ClwrapSpan reach);
+/* Releases those.  All commands on the block must have ended. */
+void clwrap_block_release_overlapping_sub_buffers (ClwrapBlock *block, ClwrapSpan span);
 
-/* Forgets commands that have ended, and takes from current what failed ones were writing. */
-void clwrap_block_settle (ClwrapBlock *block, ClwrapSpanSet *current);
+/* Records a command, as clwrap_uses_add() does. */
+ClwrapUse *clwrap_block_add_use (ClwrapBlock *block, ClwrapQueuePoint command,
+                                 const ClwrapByteSet *written, const ClwrapByteSet *reach);
+void clwrap_block_remove_use (ClwrapBlock *block, guint index);
 
-/* Puts the next command on queue behind those that it conflicts with.  With no queue, the host
- * waits for them.  Plain host memory conflicts only within reach; a buffer does as a whole, because
- * OpenCL leaves the concurrent use of one undefined. */
-gboolean clwrap_block_order (ClwrapBlock *block, ClwrapQueue *queue, gboolean writes,
-                             ClwrapSpan reach, GError **error);
+/* Tells, without waiting, whether all its commands are known to have ended. */
+gboolean clwrap_block_is_idle (const ClwrapBlock *block);
 
-/* The last command on queue that such an access conflicts with, or 0. */
-guint64 clwrap_block_conflict (const ClwrapBlock *block, const ClwrapQueue *queue, gboolean writes);
-
-/* Tells, without waiting, whether all its commands have ended. */
-gboolean clwrap_block_is_idle (ClwrapBlock *block);
+/* Waits for all its commands.  A failure is left for the queue's next wait to report. */
+void clwrap_block_wait (const ClwrapBlock *block);
 
 /* The bytes of memory and swap that the host has. */
 guint64 clwrap_host_memory_size (void);

@@ -1,20 +1,15 @@
+/* The budget, the pool and the list of residents of one family. */
 #include "memory-object/heap.h"
 
 #include <clwrap/placement.h>
 
 #include "base/process.h"
-#include "memory-object/alias.h"
+#include "memory-object/sharing.h"
 
 #define MAX_POOLED_BLOCKS 256
 /* Smaller blocks are reused only at their exact size, so that a `constant` argument never grows
  * past the device's limit. */
 #define SLACK_THRESHOLD ((gsize) 1 << 20)
-
-static gboolean
-counts_against_budget (const ClwrapBlock *block)
-{
-  return block->kind == CLWRAP_BLOCK_BUFFER || block->kind == CLWRAP_BLOCK_IMAGE;
-}
 
 static gpointer
 heap_new (gpointer family)
@@ -22,8 +17,8 @@ heap_new (gpointer family)
   ClwrapHeap *heap = g_new0 (ClwrapHeap, 1);
   guint64 memory = ((ClwrapFamily *) family)->device->number[CLWRAP_DEVICE_GLOBAL_MEMORY];
 
-  g_mutex_init (&heap->lock);
-  g_mutex_init (&heap->pressure);
+  clwrap_lock_init (&heap->lock, CLWRAP_LOCK_INNERMOST);
+  clwrap_lock_init (&heap->eviction_lock, CLWRAP_LOCK_EVICTION);
   heap->budget = memory;
   heap->pool_limit = memory / 8;
   heap->residents = g_sequence_new (NULL);
@@ -37,8 +32,8 @@ heap_destroy (gpointer data)
 
   clwrap_heap_drain (heap);
   g_sequence_free (heap->residents);
-  g_mutex_clear (&heap->lock);
-  g_mutex_clear (&heap->pressure);
+  clwrap_lock_clear (&heap->lock);
+  clwrap_lock_clear (&heap->eviction_lock);
   g_free (heap);
 }
 
@@ -53,17 +48,18 @@ clwrap_heap_of (ClwrapFamily *family)
 void
 clwrap_heap_unreserve (ClwrapHeap *heap, gsize size)
 {
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   heap->used -= size;
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
 }
 
-void
-clwrap_heap_free (ClwrapHeap *heap, ClwrapBlock *block)
+/* Frees the block, of any kind, and returns its share of the budget. */
+static void
+free_block (ClwrapHeap *heap, ClwrapBlock *block)
 {
-  if (counts_against_budget (block))
+  if (clwrap_block_counts_against_budget (block))
     clwrap_heap_unreserve (heap, block->size);
-  clwrap_alias_destroy (block);
+  clwrap_sharing_end (block);
   clwrap_block_free (block);
 }
 
@@ -72,6 +68,7 @@ unpool (ClwrapHeap *heap, GList *link)
 {
   ClwrapBlock *block = link->data;
 
+  clwrap_assert_locked (&heap->lock);
   g_queue_delete_link (&heap->pool, link);
   heap->pooled -= block->size;
   return block;
@@ -81,8 +78,8 @@ unpool (ClwrapHeap *heap, GList *link)
 static void
 free_for_room (ClwrapHeap *heap, ClwrapBlock *block)
 {
-  clwrap_block_order (block, NULL, TRUE, CLWRAP_EVERYWHERE, NULL);
-  clwrap_heap_free (heap, block);
+  clwrap_block_wait (block);
+  free_block (heap, block);
 }
 
 static gboolean
@@ -92,11 +89,11 @@ serves (ClwrapBlock *block, ClwrapWant want, gsize size)
     return FALSE;
   if (want == CLWRAP_WANT_BUFFER)
     return block->kind == CLWRAP_BLOCK_BUFFER;
-  if (want == CLWRAP_WANT_ALIAS)
+  if (want == CLWRAP_WANT_SHARED)
     return block->kind == CLWRAP_BLOCK_HOST;
-  /* The host must not wait for a stranger's kernel, and undoing an alias pays only for much. */
+  /* The host must not wait for another array's kernel, and to end sharing pays only for much. */
   return block->host != NULL && clwrap_block_is_idle (block)
-         && (!clwrap_alias_exists (block) || size >= SLACK_THRESHOLD);
+         && (!clwrap_block_is_shared (block) || size >= SLACK_THRESHOLD);
 }
 
 ClwrapBlock *
@@ -104,7 +101,7 @@ clwrap_heap_reuse (ClwrapHeap *heap, ClwrapWant want, gsize size)
 {
   ClwrapBlock *block = NULL;
 
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   for (GList *link = heap->pool.head;
        link != NULL && (want != CLWRAP_WANT_BUFFER || heap->used <= heap->budget);
        link = link->next)
@@ -113,35 +110,61 @@ clwrap_heap_reuse (ClwrapHeap *heap, ClwrapWant want, gsize size)
         block = unpool (heap, link);
         break;
       }
-  g_mutex_unlock (&heap->lock);
-  if (want == CLWRAP_WANT_HOST)
-    clwrap_alias_destroy (block);
+  clwrap_unlock (&heap->lock);
   return block;
 }
 
 gboolean
 clwrap_heap_reserve (ClwrapHeap *heap, gsize size)
 {
-  for (;;)
-    {
-      ClwrapBlock *spare = NULL;
-      gboolean fits;
+  CLWRAP_LOCK_SCOPE (&heap->lock);
+  if (heap->used + size > heap->budget)
+    return FALSE;
+  heap->used += size;
+  return TRUE;
+}
 
-      g_mutex_lock (&heap->lock);
-      fits = heap->used + size <= heap->budget;
-      if (fits)
-        heap->used += size;
-      for (GList *link = heap->pool.tail; !fits && link != NULL; link = link->prev)
-        if (counts_against_budget (link->data))
-          {
-            spare = unpool (heap, link);
-            break;
-          }
-      g_mutex_unlock (&heap->lock);
-      if (spare == NULL)
-        return fits;
-      free_for_room (heap, spare);
+guint64
+clwrap_heap_get_used (ClwrapHeap *heap)
+{
+  CLWRAP_LOCK_SCOPE (&heap->lock);
+  return heap->used;
+}
+
+gboolean
+clwrap_heap_could_fit (ClwrapHeap *heap, gsize size)
+{
+  guint64 pooled = 0;
+
+  CLWRAP_LOCK_SCOPE (&heap->lock);
+  for (GList *link = heap->pool.head; link != NULL; link = link->next)
+    if (clwrap_block_counts_against_budget (link->data))
+      pooled += ((ClwrapBlock *) link->data)->size;
+  return heap->used - pooled + size <= heap->budget;
+}
+
+static ClwrapBlock *
+take_oldest_buffer (ClwrapHeap *heap)
+{
+  CLWRAP_LOCK_SCOPE (&heap->lock);
+  for (GList *link = heap->pool.tail; link != NULL; link = link->prev)
+    if (clwrap_block_counts_against_budget (link->data))
+      return unpool (heap, link);
+  return NULL;
+}
+
+gboolean
+clwrap_heap_shrink_pool (ClwrapHeap *heap, gsize size)
+{
+  while (clwrap_heap_get_used (heap) + size > heap->budget)
+    {
+      ClwrapBlock *block = take_oldest_buffer (heap);
+
+      if (block == NULL)
+        return FALSE;
+      free_for_room (heap, block);
     }
+  return TRUE;
 }
 
 /* The oldest block, if the pool holds too much. */
@@ -150,10 +173,10 @@ take_excess (ClwrapHeap *heap, gboolean everything)
 {
   ClwrapBlock *block = NULL;
 
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   if (heap->pool.length > (everything ? 0 : MAX_POOLED_BLOCKS) || heap->pooled > heap->pool_limit)
     block = unpool (heap, heap->pool.tail);
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
   return block;
 }
 
@@ -161,7 +184,7 @@ static void
 trim (ClwrapHeap *heap)
 {
   for (ClwrapBlock *block; (block = take_excess (heap, FALSE)) != NULL;)
-    clwrap_heap_free (heap, block);
+    free_block (heap, block);
 }
 
 gboolean
@@ -181,25 +204,24 @@ clwrap_heap_release (ClwrapHeap *heap, ClwrapBlock *block)
                   || block->kind == CLWRAP_BLOCK_PINNED;
 
   /* The commands still count, but their offsets were another array's. */
-  for (guint i = 0; i < block->n_uses; i++)
+  for (guint i = 0; i < block->uses.count; i++)
     {
-      clwrap_set_clear (&block->uses[i].written);
-      block->uses[i].reach = CLWRAP_EVERYWHERE;
+      clwrap_set_clear (&block->uses.items[i].written);
+      clwrap_set_clear (&block->uses.items[i].reach);
     }
-  block->event_credit = 0;
 
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   keep = keep && block->size <= heap->pool_limit;
   if (keep)
     {
       g_queue_push_head (&heap->pool, block);
       heap->pooled += block->size;
     }
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
   if (keep)
     trim (heap);
   else
-    clwrap_heap_free (heap, block);
+    free_block (heap, block);
 }
 
 static gint
@@ -214,28 +236,25 @@ void
 clwrap_heap_list (ClwrapHeap *heap, ClwrapResident *resident)
 {
   clwrap_heap_touch (heap, resident);
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   resident->listed_at = resident->used_at;
   resident->place = g_sequence_insert_sorted (heap->residents, resident, compare_residents, NULL);
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
 }
 
 void
 clwrap_heap_unlist (ClwrapHeap *heap, ClwrapResident *resident)
 {
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   g_clear_pointer (&resident->place, g_sequence_remove);
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
 }
 
-ClwrapResident *
-clwrap_heap_find_victim (ClwrapHeap *heap, gboolean (*claim) (ClwrapResident *, gpointer),
-                         gpointer data)
+gboolean
+clwrap_heap_find_victim (ClwrapHeap *heap, void (*take) (ClwrapResident *, gpointer), gpointer data)
 {
-  ClwrapResident *victim = NULL;
-
-  g_mutex_lock (&heap->lock);
-  for (gint position = 0; victim == NULL && position < g_sequence_get_length (heap->residents);)
+  CLWRAP_LOCK_SCOPE (&heap->lock);
+  for (gint position = 0; position < g_sequence_get_length (heap->residents);)
     {
       ClwrapResident *resident =
           g_sequence_get (g_sequence_get_iter_at_pos (heap->residents, position));
@@ -246,13 +265,15 @@ clwrap_heap_find_victim (ClwrapHeap *heap, gboolean (*claim) (ClwrapResident *, 
           resident->listed_at = used_at;
           g_sequence_sort_changed (resident->place, compare_residents, NULL);
         }
-      else if (claim (resident, data))
-        victim = resident;
-      else
+      else if (resident->pins > 0)
         position++;
+      else
+        {
+          take (resident, data);
+          return TRUE;
+        }
     }
-  g_mutex_unlock (&heap->lock);
-  return victim;
+  return FALSE;
 }
 
 void
@@ -269,18 +290,9 @@ clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes)
 guint64
 clwrap_context_get_memory_used (ClwrapContext *context)
 {
-  ClwrapHeap *heap;
-  guint64 used;
-
   g_return_val_if_fail (context != NULL, 0);
 
-  if (clwrap_forked)
-    return 0;
-  heap = clwrap_heap_of (context->family);
-  g_mutex_lock (&heap->lock);
-  used = heap->used;
-  g_mutex_unlock (&heap->lock);
-  return used;
+  return clwrap_forked ? 0 : clwrap_heap_get_used (clwrap_heap_of (context->family));
 }
 
 void
@@ -293,8 +305,8 @@ clwrap_context_set_pool_limit (ClwrapContext *context, guint64 bytes)
   if (clwrap_forked)
     return;
   heap = clwrap_heap_of (context->family);
-  g_mutex_lock (&heap->lock);
+  clwrap_lock (&heap->lock);
   heap->pool_limit = bytes;
-  g_mutex_unlock (&heap->lock);
+  clwrap_unlock (&heap->lock);
   trim (heap);
 }

@@ -1,23 +1,29 @@
-/* A family's memory: the budget, the pool of released blocks, and the order of eviction. */
+/* A family's memory: the budget, the pool of released blocks, and the order of eviction.  Each
+ * function takes the heap's lock by itself.  Those that say so may wait, and so must be called with
+ * no storage locked. */
 #pragma once
 
 #include "memory-object/block.h"
 
-/* A device copy that can be evicted. */
+/* A device's copy, as a candidate for eviction. */
 typedef struct
 {
   _Atomic guint64 used_at; /* stamped without the heap's lock */
+  _Atomic guint pins;      /* operations, mappings and loans that need it to stay */
   guint64 listed_at;       /* its place in the list, which catches up when it comes first */
   GSequenceIter *place;
 } ClwrapResident;
 
 typedef struct
 {
-  GMutex lock;
-  /* Held, with no array locked, by the one thread that may wait for others to free memory. */
-  GMutex pressure;
   _Atomic guint64 clock;
   _Atomic guint64 budget;
+  _Atomic guint64 lent; /* the part of `used` that loans keep from being evicted */
+  /* Held by the one thread that may wait for others to let go of memory.  Two that each kept part
+   * of what they need would starve each other. */
+  ClwrapLock eviction_lock;
+
+  ClwrapLock lock; /* guards the rest */
   guint64 used;
   guint64 pool_limit, pooled;
   GQueue pool; /* of ClwrapBlock, the newest first */
@@ -27,35 +33,47 @@ typedef struct
 typedef enum
 {
   CLWRAP_WANT_BUFFER,
-  CLWRAP_WANT_HOST,  /* for the host to use now */
-  CLWRAP_WANT_ALIAS, /* host memory for the family's device to use now */
+  CLWRAP_WANT_HOST,   /* for the host to use now; the caller must end its sharing, if it has any */
+  CLWRAP_WANT_SHARED, /* host memory for the family's device to use now */
 } ClwrapWant;
 
 ClwrapHeap *clwrap_heap_of (ClwrapFamily *family);
 
+static inline gboolean
+clwrap_block_counts_against_budget (const ClwrapBlock *block)
+{
+  return block->kind == CLWRAP_BLOCK_BUFFER || block->kind == CLWRAP_BLOCK_IMAGE;
+}
+
 /* A block from the pool, of at least size bytes and of any content, or NULL. */
 ClwrapBlock *clwrap_heap_reuse (ClwrapHeap *heap, ClwrapWant want, gsize size);
 
-/* Counts size bytes against the budget, draining the pool as needed.  FALSE if they do not fit. */
+/* Counts size bytes against the budget.  FALSE if they do not fit. */
 gboolean clwrap_heap_reserve (ClwrapHeap *heap, gsize size);
 void clwrap_heap_unreserve (ClwrapHeap *heap, gsize size);
 
-/* Pools the block or frees it. */
-void clwrap_heap_release (ClwrapHeap *heap, ClwrapBlock *block);
+guint64 clwrap_heap_get_used (ClwrapHeap *heap);
 
-/* Frees the block, of any kind, and returns its share of the budget. */
-void clwrap_heap_free (ClwrapHeap *heap, ClwrapBlock *block);
+/* Tells whether size more bytes would fit once the pool has given up its buffers. */
+gboolean clwrap_heap_could_fit (ClwrapHeap *heap, gsize size);
 
-/* Empties the pool.  FALSE if it was empty. */
+/* Frees the pool's oldest buffers until size more bytes fit.  FALSE if they still do not.  It may
+ * wait. */
+gboolean clwrap_heap_shrink_pool (ClwrapHeap *heap, gsize size);
+
+/* Empties the pool.  FALSE if it was empty.  It may wait. */
 gboolean clwrap_heap_drain (ClwrapHeap *heap);
+
+/* Pools the block or frees it.  It may wait. */
+void clwrap_heap_release (ClwrapHeap *heap, ClwrapBlock *block);
 
 void clwrap_heap_list (ClwrapHeap *heap, ClwrapResident *resident);
 void clwrap_heap_unlist (ClwrapHeap *heap, ClwrapResident *resident);
 
-/* The least recently used resident for which claim, called under the heap's lock, says TRUE. */
-ClwrapResident *clwrap_heap_find_victim (ClwrapHeap *heap,
-                                         gboolean (*claim) (ClwrapResident *, gpointer),
-                                         gpointer data);
+/* Calls take, under the heap's lock, on the least recently used resident that has no pin.  FALSE if
+ * there is none. */
+gboolean clwrap_heap_find_victim (ClwrapHeap *heap, void (*take) (ClwrapResident *, gpointer),
+                                  gpointer data);
 
 /* Threads may now and then draw the same stamp, which is cheaper than an atomic increment. */
 static inline void

@@ -1,148 +1,146 @@
-/* The host's ways to the elements: mappings, read and write. */
-#include "base/process.h"
-#include "memory-object/array.h"
-#include "memory-object/parallel.h"
+/* The steps of an operation of the host. */
+#include "memory-object/host-access.h"
+
+#include "memory-object/host-blocks.h"
+#include "memory-object/host-copy.h"
+#include "memory-object/partial-copies.h"
+#include "memory-object/patch.h"
 #include "memory-object/transfer.h"
 
-struct _ClwrapMapping
-{
-  gatomicrefcount refs;
-  ClwrapArray *array;
-  ClwrapHold hold;
-  gpointer data;
-};
+/* Each row of a column is a cache miss in the whole copy: once for the transfer, and once more for
+ * the caller's read or write.  So a view of many narrow rows gets a packed copy instead. */
+#define MAX_NARROW_ROW 256
+#define MIN_NARROW_ROWS 64
 
-/* Copies bytes of the array, counted as if its rows were packed, to or from packed. */
-static void
-copy_packed (const ClwrapArray *array, gsize skip, gsize count, guchar *packed, gboolean inward)
+static gboolean
+may_be_packed (const ClwrapAttempt *attempt, const ClwrapRequest *request)
 {
-  gsize width = array->cols * CLWRAP_TYPE_SIZE (array->type);
-  guchar *data = clwrap_array_host_data (array);
+  const ClwrapStorage *storage = request->array->storage;
+  const ClwrapBox *box = &request->array->box;
 
-  for (gsize run; count > 0; skip += run, packed += run, count -= run)
+  /* The caller's memory, and memory behind a mapping, are expected to have what is written. */
+  return request->form == CLWRAP_AS_SPAN && request->part == NULL && box->width <= MAX_NARROW_ROW
+         && box->rows * box->planes >= MIN_NARROW_ROWS && !clwrap_copy_is_callers (&storage->host)
+         && storage->host.holder.site == NULL && !clwrap_context_shares_memory (storage->home)
+         && storage->whole_copies.length > 0 && storage->maybe_only_read == NULL
+         && clwrap_attempt_is_alone (attempt, storage);
+}
+
+static gboolean
+is_packed_copy_of (ClwrapBoxNode *node, gpointer box)
+{
+  return ((ClwrapHolder *) node)->on_host && clwrap_box_equal (&node->box, box);
+}
+
+static ClwrapCopy *
+choose_copy (ClwrapAttempt *attempt, const ClwrapRequest *request)
+{
+  ClwrapArray *array = request->array;
+  ClwrapStorage *storage = array->storage;
+  ClwrapCopy *copy;
+
+  if (!may_be_packed (attempt, request)
+      || (!clwrap_request_writes (request)
+          && clwrap_set_covers (&storage->host.holder.current, &array->bytes)))
+    return clwrap_host_blocks_allocate (attempt, storage, NULL) ? &storage->host : NULL;
+  if ((copy = (ClwrapCopy *) clwrap_box_index_search (&storage->coherence.holders, &array->box,
+                                                      is_packed_copy_of, &array->box))
+      != NULL)
+    return copy;
+  while ((copy = clwrap_partial_copies_find_excess (storage, NULL, clwrap_box_size (&array->box)))
+         != NULL)
+    if (!clwrap_partial_copy_merge (attempt, copy, &storage->host))
+      return NULL;
+  return clwrap_host_blocks_add_partial (attempt, storage, &array->box);
+}
+
+gboolean
+clwrap_host_access_merge_copies (ClwrapAttempt *attempt, ClwrapStorage *storage)
+{
+  CLWRAP_FOR_COPIES (copy, &storage->partial_copies)
+    if (copy->holder.on_host
+        && !clwrap_transfer_fetch (attempt, &storage->host, clwrap_copy_extent (copy),
+                                   &copy->holder.current))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+clwrap_host_access_prepare (ClwrapAttempt *attempt)
+{
+  ClwrapOperation *operation = attempt->operation;
+
+  clwrap_attempt_unpin (attempt);
+  CLWRAP_FOR_REQUESTS (request, operation)
+    if (!clwrap_attempt_check_holds (attempt, request->array, clwrap_request_writes (request),
+                                     CLWRAP_BY_HOST))
+      return FALSE;
+  CLWRAP_FOR_REQUESTS (request, operation)
     {
-      guchar *row = data + skip / width * array->pitch + skip % width;
-
-      run = array->pitch == width ? count : MIN (count, width - skip % width);
-      clwrap_parallel_copy (inward ? row : packed, inward ? packed : row, run);
+      if ((request->copy = choose_copy (attempt, request)) == NULL)
+        return FALSE;
+      request->copy->resident.pins++;
+      clwrap_heap_touch (clwrap_heap_of (request->array->storage->home->family),
+                         &request->copy->resident);
+      if (clwrap_request_writes (request) && !clwrap_patches_apply (attempt, request))
+        return FALSE;
     }
+  return clwrap_transfer_gather (attempt) && clwrap_transfer_fetch_requests (attempt);
 }
 
-static gboolean
-read_or_write (ClwrapArray *array, gsize offset, gsize length, guchar *packed, ClwrapAccess access,
-               GError **error)
+gboolean
+clwrap_host_access_open (ClwrapAttempt *attempt, ClwrapHostUse write_use)
 {
-  gsize total = clwrap_array_get_length (array), size = CLWRAP_TYPE_SIZE (array->type);
-  gboolean writes = access != CLWRAP_READ;
-  g_autoptr (ClwrapLocked) storage = NULL;
-  g_auto (ClwrapSpanSet) bytes = { 0 };
-  CLWRAP_ENSURE_ERROR (error);
+  const ClwrapOperation *operation = attempt->operation;
+  gboolean only_reads = TRUE;
 
-  if (!clwrap_array_check_access (array, access, error))
-    return FALSE;
-  if (offset > total || length > total - offset)
-    return clwrap_fail (error, CLWRAP_ERROR_RANGE,
-                        "cannot %s %zu elements from %zu in an array of %zu",
-                        writes ? "write" : "read", length, offset, total);
-  if (length == 0)
+  if (attempt->is_submitted)
     return TRUE;
-
-  clwrap_region_add_part (&array->region, offset * size, length * size, &bytes);
-  storage = clwrap_storage_locked (array->storage);
-  if (!clwrap_storage_check_holds (storage, &array->region, writes, CLWRAP_BY_HOST, error)
-      || !clwrap_transfer_to_host (storage, &bytes, access, "reading the array", error))
+  if (!clwrap_host_access_prepare (attempt))
     return FALSE;
-  copy_packed (array, offset * size, length * size, packed, writes);
-  return TRUE;
-}
-
-gboolean
-clwrap_array_read (ClwrapArray *array, gsize offset, gsize length, gpointer out, GError **error)
-{
-  g_return_val_if_fail (array != NULL && (out != NULL || length == 0), FALSE);
-
-  return read_or_write (array, offset, length, out, CLWRAP_READ, error);
-}
-
-gboolean
-clwrap_array_write (ClwrapArray *array, gsize offset, gsize length, gconstpointer in,
-                    GError **error)
-{
-  g_return_val_if_fail (array != NULL && (in != NULL || length == 0), FALSE);
-
-  return read_or_write (array, offset, length, (guchar *) in, CLWRAP_OVERWRITE, error);
-}
-
-static gboolean
-begin_mapping (ClwrapMapping *mapping, ClwrapArray *array, ClwrapAccess access, GError **error)
-{
-  g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
-  g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (array->storage);
-
-  if (!clwrap_storage_check_holds (storage, &array->region, access != CLWRAP_READ, CLWRAP_BY_HOST,
-                                   error)
-      || !clwrap_transfer_to_host (storage, &bytes, access, "mapping the array", error))
+  /* Writes come first, since their window serves a read of the same memory too. */
+  for (gint writes = TRUE; writes >= FALSE; writes--)
+    CLWRAP_FOR_REQUESTS (request, operation)
+      if (clwrap_request_writes (request) == writes
+          && !clwrap_order_start_map (attempt, request->copy, clwrap_request_bytes (request),
+                                      writes ? write_use : CLWRAP_HOST_READS))
+        return FALSE;
+  CLWRAP_FOR_REQUESTS (request, operation)
+    {
+      clwrap_order_add_host_waits (attempt, request->copy, clwrap_request_bytes (request),
+                                   clwrap_request_writes (request));
+      only_reads = only_reads && !clwrap_request_writes (request);
+    }
+  /* A reader does not look again after its wait.  Its claim keeps its bytes as they are, and
+   * launches on other parts of shared memory could otherwise make it wait for ever. */
+  attempt->is_submitted = only_reads;
+  if (!clwrap_attempt_check_waits (attempt))
     return FALSE;
-  clwrap_storage_add_hold (storage, &mapping->hold, CLWRAP_BY_HOST, &array->region,
-                           access != CLWRAP_READ);
-  mapping->data = clwrap_array_host_data (array);
+
+  CLWRAP_FOR_REQUESTS (request, operation)
+    if (clwrap_request_writes (request))
+      clwrap_copy_commit_host_write (request->copy, &request->array->box,
+                                     clwrap_request_bytes (request));
   return TRUE;
-}
-
-ClwrapMapping *
-clwrap_array_map (ClwrapArray *array, ClwrapAccess access, GError **error)
-{
-  g_autofree ClwrapMapping *mapping = g_new0 (ClwrapMapping, 1);
-  CLWRAP_ENSURE_ERROR (error);
-
-  g_return_val_if_fail (array != NULL, NULL);
-
-  if (!clwrap_array_check_access (array, access, error)
-      || (!clwrap_array_is_empty (array) && !begin_mapping (mapping, array, access, error)))
-    return NULL;
-  g_atomic_ref_count_init (&mapping->refs);
-  mapping->array = clwrap_array_ref (array);
-  return g_steal_pointer (&mapping);
-}
-
-gpointer
-clwrap_mapping_get_data (ClwrapMapping *mapping)
-{
-  g_return_val_if_fail (mapping != NULL, NULL);
-
-  return mapping->data;
-}
-
-gsize
-clwrap_mapping_get_pitch (ClwrapMapping *mapping)
-{
-  g_return_val_if_fail (mapping != NULL, 0);
-
-  return mapping->array->pitch / CLWRAP_TYPE_SIZE (mapping->array->type);
-}
-
-ClwrapMapping *
-clwrap_mapping_ref (ClwrapMapping *mapping)
-{
-  g_return_val_if_fail (mapping != NULL, NULL);
-
-  g_atomic_ref_count_inc (&mapping->refs);
-  return mapping;
 }
 
 void
-clwrap_mapping_unref (ClwrapMapping *mapping)
+clwrap_host_access_work (ClwrapAttempt *attempt, void (*work) (ClwrapOperation *operation))
 {
-  g_return_if_fail (mapping != NULL);
+  gboolean is_large =
+      clwrap_set_size (clwrap_request_bytes (attempt->operation->requests)) > CLWRAP_SMALL_COPY;
 
-  if (clwrap_forked || !g_atomic_ref_count_dec (&mapping->refs))
-    return;
-  if (mapping->data != NULL)
-    {
-      g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (mapping->array->storage);
+  if (is_large)
+    clwrap_attempt_unlock (attempt);
+  work (attempt->operation);
+  if (is_large)
+    clwrap_attempt_lock (attempt);
+}
 
-      g_queue_unlink (&storage->holds, &mapping->hold.link);
-    }
-  clwrap_array_unref (mapping->array);
-  g_free (mapping);
+ClwrapBox
+clwrap_host_access_locate (const ClwrapRequest *request)
+{
+  return request->copy == &request->array->storage->host
+             ? clwrap_array_host_box (request->array)
+             : clwrap_box_of_range (0, clwrap_box_size (&request->array->box));
 }

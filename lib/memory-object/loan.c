@@ -1,29 +1,48 @@
-/* Buffers that change hands: lending an array's, and adopting the caller's. */
+/* Lending an array's buffer for the caller's own commands. */
 #include <clwrap/interop.h>
 
 #include "base/process.h"
-#include "memory-object/operation.h"
+#include "memory-object/array.h"
+#include "memory-object/device-access.h"
 
 struct _ClwrapLoan
 {
-  ClwrapOperation operation;
-  ClwrapRequest request;
+  ClwrapContext *context;
+  ClwrapArray *array;
   ClwrapHold hold;
-  ClwrapCopy *copy; /* pinned; NULL for an empty array */
+  ClwrapCopy *copy; /* NULL for an empty array */
+  cl_mem buffer;
+  gsize offset;
+  guint64 first_serial; /* that a command of the borrower can have */
+  gboolean has_failed;  /* the event that it came back with */
 };
 
-static gboolean
-begin_loan (ClwrapOperation *operation, GError **error)
+static void
+commit (const ClwrapLoan *loan)
 {
-  ClwrapLoan *loan = (ClwrapLoan *) operation;
-  ClwrapArray *array = loan->request.array;
+  clwrap_device_access_commit (loan->context, clwrap_queue_note_raw_commands (loan->context->queue),
+                               loan->copy, loan->array, loan->hold.writes);
+}
 
-  if (!clwrap_operation_open (operation, error))
+static gboolean
+run_borrow (ClwrapAttempt *attempt)
+{
+  const ClwrapRequest *request = attempt->operation->requests;
+  ClwrapLoan *loan = attempt->operation->data;
+
+  if (!clwrap_attempt_check_queue (attempt, loan->context->queue)
+      || !clwrap_device_access_prepare (attempt, CLWRAP_BY_LOAN)
+      || !clwrap_device_access_open (attempt))
     return FALSE;
-  loan->copy = loan->request.copy;
-  loan->copy->pins++;
-  clwrap_storage_add_hold (array->storage, &loan->hold, CLWRAP_BY_LOAN, &array->region,
-                           loan->request.access != CLWRAP_READ);
+  loan->copy = request->copy;
+  loan->buffer = request->handle.memory;
+  loan->offset = request->offset;
+  clwrap_copy_add_loan (loan->copy);
+  clwrap_holds_add (&loan->array->storage->holds, &loan->hold);
+  /* The borrower may write from now on, so no older value may be copied over these bytes. */
+  if (loan->hold.writes)
+    commit (loan);
+  loan->first_serial = loan->context->queue->issued + 1;
   return TRUE;
 }
 
@@ -32,18 +51,24 @@ clwrap_array_borrow (ClwrapArray *array, ClwrapContext *context, ClwrapAccess ac
                      GError **error)
 {
   g_autofree ClwrapLoan *loan = g_new0 (ClwrapLoan, 1);
+  ClwrapRequest request = { .array = array, .access = access, .form = CLWRAP_AS_SPAN };
+  ClwrapOperation operation = { .context = context,
+                                .action = "borrowing the array",
+                                .requests = &request,
+                                .n_requests = 1,
+                                .run = run_borrow,
+                                .data = loan };
 
   g_return_val_if_fail (array != NULL && context != NULL, NULL);
 
-  loan->request = (ClwrapRequest){ .array = array, .access = access, .form = CLWRAP_AS_SPAN };
-  loan->operation = (ClwrapOperation){ .context = context,
-                                       .action = "borrowing the array",
-                                       .requests = &loan->request,
-                                       .n_requests = 1,
-                                       .actor = CLWRAP_BY_LOAN,
-                                       .prepared = begin_loan };
+  loan->context = context;
+  loan->array = array;
+  loan->hold = (ClwrapHold){ .node.box = array->box,
+                             .bytes = &array->bytes,
+                             .actor = CLWRAP_BY_LOAN,
+                             .writes = access != CLWRAP_READ };
   if (!clwrap_array_check_access (array, access, error)
-      || (!clwrap_array_is_empty (array) && !clwrap_operation_run (&loan->operation, error)))
+      || (!clwrap_array_is_empty (array) && !clwrap_operation_run (&operation, error)))
     return NULL;
   clwrap_array_ref (array);
   clwrap_context_ref (context);
@@ -55,7 +80,7 @@ clwrap_loan_get_buffer (ClwrapLoan *loan)
 {
   g_return_val_if_fail (loan != NULL, NULL);
 
-  return loan->request.handle.memory;
+  return loan->buffer;
 }
 
 gsize
@@ -63,43 +88,26 @@ clwrap_loan_get_offset (ClwrapLoan *loan)
 {
   g_return_val_if_fail (loan != NULL, 0);
 
-  return loan->request.offset / CLWRAP_TYPE_SIZE (loan->request.array->type);
+  return loan->offset / CLWRAP_TYPE_SIZE (loan->array->type);
 }
 
-/* Puts the context's queue behind the borrower's event.  FALSE if that has failed. */
+/* Any of the borrower's commands may be among those that have failed on the queue meanwhile. */
 static gboolean
-follow (ClwrapContext *context, cl_event event)
+run_return (ClwrapAttempt *attempt)
 {
-  cl_int state = CL_COMPLETE;
+  ClwrapLoan *loan = attempt->operation->data;
+  ClwrapArray *array = loan->array;
+  ClwrapQueue *queue = loan->context->queue;
+  gboolean is_intact =
+      !loan->has_failed && clwrap_set_covers (&loan->copy->holder.current, &array->bytes);
 
-  /* Some drivers never start a command that waits for an event that has already failed. */
-  clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  if (state > CL_COMPLETE && clwrap_queue_bar (context->queue, event) == CL_SUCCESS)
-    return TRUE;
-  /* A refused wait is not a failed command, and would lose the borrower's work. */
-  if ((state = clWaitForEvents (1, &event)) != CL_SUCCESS
-      && state != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    state = clWaitForEvents (1, &event);
-  return state == CL_SUCCESS;
-}
-
-static void
-end_loan (ClwrapLoan *loan, cl_event event)
-{
-  ClwrapContext *context = loan->operation.context;
-  gboolean succeeded = event == NULL || follow (context, event);
-  g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (loan->request.array->storage);
-
-  clwrap_operation_commit (context, clwrap_operation_note_raw (context), loan->copy,
-                           &loan->hold.region, loan->hold.writes);
-  if (!succeeded && loan->hold.writes)
-    {
-      g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&loan->hold.region);
-
-      clwrap_coherence_write (&storage->coherence, NULL, &bytes);
-    }
-  g_queue_unlink (&storage->holds, &loan->hold.link);
-  loan->copy->pins--;
+  commit (loan);
+  if (loan->hold.writes
+      && (!is_intact || clwrap_queue_has_failed (queue, loan->first_serial, queue->issued)))
+    clwrap_coherence_write (&array->storage->coherence, NULL, &array->box, &array->bytes);
+  clwrap_holds_remove (&array->storage->holds, &loan->hold);
+  clwrap_copy_remove_loan (loan->copy);
+  return TRUE;
 }
 
 void
@@ -110,89 +118,17 @@ clwrap_loan_return (ClwrapLoan *loan, cl_event event)
   if (clwrap_forked)
     return;
   if (loan->copy != NULL)
-    end_loan (loan, event);
-  clwrap_array_unref (loan->request.array);
-  clwrap_context_unref (loan->operation.context);
-  g_free (loan);
-}
-
-static gboolean
-check_buffer (ClwrapContext *context, cl_mem buffer, gsize needed, cl_mem *parent, GError **error)
-{
-  cl_mem_object_type type;
-  cl_mem_flags flags;
-  cl_context owner;
-  gsize size;
-  cl_int status;
-
-  if ((status = clGetMemObjectInfo (buffer, CL_MEM_TYPE, sizeof type, &type, NULL)) != CL_SUCCESS
-      || (status = clGetMemObjectInfo (buffer, CL_MEM_CONTEXT, sizeof owner, &owner, NULL))
-             != CL_SUCCESS
-      || (status = clGetMemObjectInfo (buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL))
-             != CL_SUCCESS
-      || (status = clGetMemObjectInfo (buffer, CL_MEM_SIZE, sizeof size, &size, NULL)) != CL_SUCCESS
-      || (status = clGetMemObjectInfo (buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof *parent, parent,
-                                       NULL))
-             != CL_SUCCESS)
-    return clwrap_fail_cl (error, status, "cannot examine the buffer");
-  if (type != CL_MEM_OBJECT_BUFFER)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the memory object is not a buffer");
-  if (owner != context->family->handle)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the buffer belongs to another cl_context");
-  if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY))
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
-                        "the buffer has a CL_MEM_HOST_ flag, which forbids an array's transfers");
-  return size >= needed
-         || clwrap_fail (error, CLWRAP_ERROR_INVALID,
-                         "the buffer has %zu bytes, and the array needs %zu", size, needed);
-}
-
-/* Puts a late upload on the context's queue, where every later use of the array waits for it. */
-static gboolean
-send_contents (ClwrapContext *context, cl_mem buffer, GError **error)
-{
-  cl_int status;
-
-  if (!(context->device->quirks & CLWRAP_QUIRK_SENDS_CONTENTS_LATE))
-    return TRUE;
-  g_mutex_lock (&context->queue->lock);
-  status = clEnqueueMigrateMemObjects (context->queue->handle, 1, &buffer, 0, 0, NULL, NULL);
-  g_mutex_unlock (&context->queue->lock);
-  return status == CL_SUCCESS
-         || clwrap_fail_cl (error, status, "cannot send the buffer to the device");
-}
-
-ClwrapArray *
-clwrap_array_adopt (ClwrapContext *context, ClwrapType type, gsize length, cl_mem buffer,
-                    GError **error)
-{
-  g_autoptr (ClwrapArray) array = NULL;
-  ClwrapStorage *storage;
-  ClwrapBlock *block;
-  ClwrapCopy *copy;
-  cl_mem parent;
-  cl_int status;
-
-  g_return_val_if_fail (buffer != NULL, NULL);
-
-  if ((array = clwrap_array_new_blank (context, type, 1, length, error)) == NULL
-      || !check_buffer (context, buffer, array->storage->size, &parent, error))
-    return NULL;
-  if (length == 0)
-    return g_steal_pointer (&array);
-  if (!send_contents (context, buffer, error))
-    return NULL;
-  if ((status = clRetainMemObject (buffer)) != CL_SUCCESS)
     {
-      clwrap_set_cl_error (error, status, "cannot retain the buffer");
-      return NULL;
+      loan->has_failed = event != NULL && !clwrap_queue_follow_event (loan->context->queue, event);
+      clwrap_operation_run_on (loan->array, CLWRAP_READ,
+                               (ClwrapOperation){ .context = loan->context,
+                                                  .action = "returning the loan",
+                                                  .flags = CLWRAP_OPERATION_OVERTAKES,
+                                                  .run = run_return,
+                                                  .data = loan },
+                               NULL);
     }
-  storage = array->storage;
-  storage->write_back = TRUE;
-  block = clwrap_block_new (CLWRAP_BLOCK_ADOPTED, storage->size, NULL, buffer);
-  block->no_parts = parent != NULL;
-  copy = clwrap_storage_add_copy (storage, context, &array->region, block);
-  clwrap_operation_commit (context, clwrap_operation_note_raw (context), copy, &array->region,
-                           TRUE);
-  return g_steal_pointer (&array);
+  clwrap_array_unref (loan->array);
+  clwrap_context_unref (loan->context);
+  g_free (loan);
 }

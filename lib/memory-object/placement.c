@@ -1,51 +1,88 @@
-/* Saying where an array's copies should be. */
+/* Saying where an array's copies should be: allocating, fetching, dropping and asking. */
 #include <clwrap/placement.h>
 
 #include "base/process.h"
+#include "command/fence.h"
+#include "memory-object/array.h"
+#include "memory-object/device-access.h"
+#include "memory-object/host-access.h"
+#include "memory-object/host-blocks.h"
+#include "memory-object/patch.h"
 #include "memory-object/residency.h"
+
+typedef struct
+{
+  gboolean moves;
+  gboolean wants_commands;
+  GArray *commands; /* of ClwrapQueuePoint: those that a background fetch has not waited for */
+} Fetch;
 
 /* Host and device are one place where they share memory. */
 static gboolean
-is_in (gconstpointer holder, gconstpointer place)
+is_in (const ClwrapHolder *holder, gconstpointer place)
 {
-  const ClwrapCopy *copy = holder;
   const ClwrapContext *context = place;
 
-  return copy->holder.site == (context != NULL ? context->family : copy->storage->host.holder.site);
+  return holder->site
+         == (context != NULL ? context->family
+                             : ((const ClwrapCopy *) holder)->storage->host.holder.site);
 }
 
 static gboolean
-is_outside (gconstpointer holder, gconstpointer place)
+is_outside (const ClwrapHolder *holder, gconstpointer place)
 {
   return !is_in (holder, place);
 }
 
-static void
-forget (ClwrapArray *array, GEqualFunc test, ClwrapContext *place)
+static gboolean
+is_removable (const ClwrapCopy *copy)
 {
-  g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
-
-  for (guint i = clwrap_storage_n_copies (array->storage); i-- > 0;)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (array->storage, i);
-
-      if (!test (copy, place))
-        continue;
-      clwrap_set_remove_set (&copy->holder.current, &bytes);
-      if (copy->holder.current.total == 0 && copy->pins == 0 && !clwrap_copy_is_callers (copy))
-        clwrap_storage_remove_copy (copy);
-    }
+  return copy->block != NULL && clwrap_set_is_empty (&copy->holder.current)
+         && copy->resident.pins == 0 && !clwrap_copy_is_callers (copy);
 }
 
-/* The form that a later launch most likely needs. */
-static ClwrapRequest
-request_for (ClwrapArray *array)
+/* Makes the array stale in the copies that pass the test, and frees those that have nothing left.
+ */
+static void
+forget (const ClwrapArray *array, ClwrapHolderTest test, const ClwrapContext *place)
 {
-  gboolean is_image = array->storage->image != NULL && array->region.width == array->storage->size;
+  ClwrapStorage *storage = array->storage;
+  g_autoptr (GPtrArray) holders = clwrap_coherence_list_holders (&storage->coherence, &array->box);
+
+  for (guint i = 0; i < holders->len; i++)
+    {
+      ClwrapCopy *copy = holders->pdata[i];
+
+      if (!test (&copy->holder, place))
+        continue;
+      clwrap_set_remove (&copy->holder.current, &array->bytes);
+      if (copy != &storage->host && is_removable (copy))
+        clwrap_storage_remove_copy (copy);
+    }
+  CLWRAP_FOR_COPIES (copy, &storage->partial_copies)
+    if (test (&copy->holder, place) && is_removable (copy))
+      clwrap_storage_remove_copy (copy);
+  /* Last, since whether it is shared decides the others' place.  Patches need it to stay shared. */
+  if (test (&storage->host.holder, place) && is_removable (&storage->host)
+      && clwrap_patches_count (storage) == 0)
+    clwrap_storage_remove_copy (&storage->host);
+}
+
+/* In the form that a later launch most likely needs. */
+static ClwrapRequest
+request_for (ClwrapArray *array, ClwrapForm otherwise)
+{
+  gboolean is_image = array->storage->image != NULL && array->box.width == array->storage->size;
 
   return (ClwrapRequest){ .array = array,
                           .access = CLWRAP_READ,
-                          .form = is_image ? CLWRAP_AS_IMAGE : CLWRAP_AS_SPAN };
+                          .form = is_image ? CLWRAP_AS_IMAGE : otherwise };
+}
+
+static gboolean
+run_allocate_on_host (ClwrapAttempt *attempt)
+{
+  return clwrap_host_blocks_allocate (attempt, attempt->storages[0], NULL);
 }
 
 gboolean
@@ -56,236 +93,207 @@ clwrap_array_allocate (ClwrapArray *array, ClwrapContext *place, GError **error)
                                 .action = "allocating the array",
                                 .requests = &request,
                                 .n_requests = 1,
-                                .only_room = TRUE };
-  g_autoptr (ClwrapLocked) storage = NULL;
+                                .run = place != NULL ? clwrap_residency_choose
+                                                     : run_allocate_on_host };
 
   g_return_val_if_fail (array != NULL, FALSE);
 
-  if (!clwrap_process_check (error))
+  request = request_for (array, CLWRAP_AS_SPAN);
+  return clwrap_process_check (error)
+         && (clwrap_array_is_empty (array) || clwrap_operation_run (&operation, error));
+}
+
+/* The caller may go on to change wrapped memory directly, and say so only afterwards. */
+static gboolean
+may_be_changed_directly (const ClwrapArray *array)
+{
+  return array->storage->write_back && clwrap_copy_is_callers (&array->storage->host)
+         && !array->read_only && array->storage->holds.count == 0;
+}
+
+static gboolean
+arrive_on_host (ClwrapAttempt *attempt)
+{
+  const ClwrapRequest *request = attempt->operation->requests;
+  const ClwrapArray *array = request->array;
+
+  if (clwrap_attempt_has_flag (attempt, CLWRAP_OPERATION_BACKGROUND))
+    return clwrap_host_access_prepare (attempt)
+           && clwrap_order_start_map (attempt, request->copy, &array->bytes, CLWRAP_HOST_READS);
+  if (!may_be_changed_directly (array))
+    return clwrap_host_access_open (attempt, CLWRAP_HOST_WRITES);
+  return clwrap_host_access_prepare (attempt)
+         && clwrap_order_for_host (attempt, request->copy, &array->bytes, CLWRAP_HOST_WRITES);
+}
+
+static gboolean
+arrive_on_device (ClwrapAttempt *attempt)
+{
+  return clwrap_device_access_prepare (attempt, CLWRAP_BY_DEVICE)
+         && (clwrap_attempt_has_flag (attempt, CLWRAP_OPERATION_BACKGROUND)
+             || clwrap_order_after_uses (attempt, attempt->operation->requests->copy, NULL, FALSE,
+                                         NULL));
+}
+
+static gboolean
+run_fetch (ClwrapAttempt *attempt)
+{
+  ClwrapContext *place = attempt->operation->context;
+  const ClwrapRequest *request = attempt->operation->requests;
+  Fetch *fetch = attempt->operation->data;
+
+  /* Other copies can go only if nobody is looking at them. */
+  if ((fetch->moves
+       && !clwrap_attempt_check_holds (attempt, request->array, TRUE,
+                                       place != NULL ? CLWRAP_BY_DEVICE : CLWRAP_BY_HOST))
+      || !(place != NULL ? arrive_on_device (attempt) : arrive_on_host (attempt)))
     return FALSE;
-  if (clwrap_array_is_empty (array))
+  if (fetch->moves)
+    forget (request->array, is_outside, place);
+  if (!fetch->wants_commands)
     return TRUE;
-  request = request_for (array);
-  if (place != NULL)
-    return clwrap_operation_run (&operation, error);
-  storage = clwrap_storage_locked (array->storage);
-  return clwrap_storage_allocate_host (storage, NULL, error);
-}
-
-/* Other copies can go only if nobody is looking at them. */
-static gboolean
-check_move (ClwrapArray *array, ClwrapFetchFlags flags, GError **error)
-{
-  return !(flags & CLWRAP_FETCH_MOVE)
-         || clwrap_storage_check_holds (array->storage, &array->region, TRUE, CLWRAP_BY_DEVICE,
-                                        error);
+  clwrap_order_add_host_waits (attempt, request->copy, &request->array->bytes, FALSE);
+  g_clear_pointer (&fetch->commands, g_array_unref);
+  fetch->commands = g_steal_pointer (&attempt->waits);
+  return clwrap_attempt_check_waits (attempt);
 }
 
 static gboolean
-fetch_to_host (ClwrapArray *array, ClwrapFetchFlags flags, GError **error)
+fetch_array (ClwrapArray *array, ClwrapContext *place, ClwrapOperationFlags flags, Fetch *fetch,
+             GError **error)
 {
-  ClwrapTransfer transfer = { .why.action = "fetching the array",
-                              .background = (flags & CLWRAP_FETCH_ASYNC) != 0 };
-  g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
-  g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (array->storage);
-  /* The caller may go on to change memory of its own, and say so only afterwards. */
-  gboolean may_write = storage->write_back && clwrap_copy_is_callers (&storage->host)
-                       && !array->read_only && storage->holds.length == 0;
+  ClwrapRequest request = request_for (array, CLWRAP_AS_BOX);
+  ClwrapOperation operation = { .context = place,
+                                .action = "fetching the array",
+                                .requests = &request,
+                                .n_requests = 1,
+                                .flags = flags,
+                                .run = run_fetch,
+                                .data = fetch };
 
-  if (!clwrap_storage_check_holds (storage, &array->region, FALSE, CLWRAP_BY_HOST, error)
-      || !clwrap_transfer_update (&transfer, &storage->host, &bytes, error)
-      || (!transfer.background
-          && !clwrap_transfer_open_host (storage, &bytes,
-                                         may_write ? CLWRAP_READ_WRITE : CLWRAP_READ, error)))
-    return FALSE;
-  if (flags & CLWRAP_FETCH_MOVE)
-    {
-      if (!clwrap_storage_check_holds (storage, &array->region, TRUE, CLWRAP_BY_HOST, error))
-        return FALSE;
-      forget (array, is_outside, NULL);
-    }
-  return TRUE;
-}
-
-typedef struct
-{
-  ClwrapOperation operation;
-  ClwrapRequest request;
-  ClwrapFetchFlags flags;
-} Fetch;
-
-static gboolean
-end_fetch (ClwrapOperation *operation, GError **error)
-{
-  Fetch *fetch = (Fetch *) operation;
-
-  if (!check_move (fetch->request.array, fetch->flags, error))
-    return FALSE;
-  if (!operation->background
-      && !clwrap_block_order (fetch->request.copy->block, NULL, FALSE, CLWRAP_EVERYWHERE, error))
-    return FALSE;
-  if (fetch->flags & CLWRAP_FETCH_MOVE)
-    forget (fetch->request.array, is_outside, operation->context);
-  return TRUE;
+  if (fetch->moves
+      || (place == NULL && array->storage->write_back && !(flags & CLWRAP_OPERATION_BACKGROUND)))
+    operation.flags |= CLWRAP_OPERATION_EXCLUSIVE;
+  return clwrap_process_check (error)
+         && (clwrap_array_is_empty (array) || clwrap_operation_run (&operation, error));
 }
 
 gboolean
 clwrap_array_fetch (ClwrapArray *array, ClwrapContext *place, ClwrapFetchFlags flags,
                     GError **error)
 {
-  Fetch fetch = { .operation = { .context = place,
-                                 .action = "fetching the array",
-                                 .requests = &fetch.request,
-                                 .n_requests = 1,
-                                 .actor = CLWRAP_BY_DEVICE,
-                                 .background = (flags & CLWRAP_FETCH_ASYNC) != 0,
-                                 .prepared = end_fetch },
-                  .flags = flags };
-  CLWRAP_ENSURE_ERROR (error);
-
   g_return_val_if_fail (array != NULL, FALSE);
 
   if (flags & ~(guint) (CLWRAP_FETCH_ASYNC | CLWRAP_FETCH_MOVE))
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "0x%x has unknown fetch flags", flags);
-  if (!clwrap_process_check (error))
-    return FALSE;
-  if (clwrap_array_is_empty (array))
-    return TRUE;
-  fetch.request = request_for (array);
-  return place != NULL ? clwrap_operation_run (&fetch.operation, error)
-                       : fetch_to_host (array, flags, error);
+  return fetch_array (array, place, flags & CLWRAP_FETCH_ASYNC ? CLWRAP_OPERATION_BACKGROUND : 0,
+                      &(Fetch){ .moves = (flags & CLWRAP_FETCH_MOVE) != 0 }, error);
+}
+
+gboolean
+clwrap_array_fetch_result (ClwrapArray *array, GError **error)
+{
+  return fetch_array (array, CLWRAP_HOST, CLWRAP_OPERATION_ESSENTIAL, &(Fetch){ 0 }, error);
+}
+
+ClwrapFence *
+clwrap_array_start_fetch (ClwrapArray *array, ClwrapContext *place, GError **error)
+{
+  Fetch fetch = { .wants_commands = TRUE };
+  g_autoptr (GArray) commands = NULL;
+  gboolean started;
+
+  g_return_val_if_fail (array != NULL, NULL);
+
+  started = fetch_array (array, place, CLWRAP_OPERATION_BACKGROUND, &fetch, error);
+  commands = fetch.commands;
+  if (!started)
+    return NULL;
+  return commands != NULL
+             ? clwrap_fence_new_for_commands ((gpointer) commands->data, commands->len, error)
+             : clwrap_fence_new_for_commands (NULL, 0, error);
 }
 
 /* The bytes of the array that exist, but nowhere else than in place. */
 static gsize
-count_unique (ClwrapArray *array, ClwrapContext *place)
+count_unique (const ClwrapArray *array, const ClwrapContext *place)
 {
-  g_auto (ClwrapSpanSet) bytes = clwrap_region_to_set (&array->region);
+  const ClwrapCoherence *coherence = &array->storage->coherence;
+  g_auto (ClwrapByteSet) bytes = clwrap_set_copy (&array->bytes);
   gsize not_elsewhere;
 
-  clwrap_coherence_remove_held (&array->storage->coherence, &bytes, is_outside, place);
-  not_elsewhere = bytes.total;
-  clwrap_coherence_remove_held (&array->storage->coherence, &bytes, is_in, place);
-  return not_elsewhere - bytes.total;
+  clwrap_coherence_remove_held (coherence, &array->box, &bytes, is_outside, place);
+  not_elsewhere = clwrap_set_size (&bytes);
+  clwrap_coherence_remove_held (coherence, &array->box, &bytes, is_in, place);
+  return not_elsewhere - clwrap_set_size (&bytes);
+}
+
+static gboolean
+run_drop (ClwrapAttempt *attempt)
+{
+  const ClwrapContext *place = attempt->operation->context;
+  const ClwrapRequest *request = attempt->operation->requests;
+  const ClwrapHolder *host = &request->array->storage->host.holder;
+  gboolean may_discard = clwrap_request_writes (request);
+  gsize unique;
+
+  if (!clwrap_attempt_check_holds (attempt, request->array, TRUE, CLWRAP_BY_DEVICE))
+    return FALSE;
+  if (host->site != NULL && is_in (host, place))
+    return TRUE;
+  if (!may_discard && (unique = count_unique (request->array, place)) > 0)
+    return clwrap_fail (&attempt->error, CLWRAP_ERROR_INVALID,
+                        "the %s has the only current copy of %zu bytes; fetch them elsewhere, or "
+                        "pass CLWRAP_DROP_DISCARD",
+                        place != NULL ? "device" : "host", unique);
+  forget (request->array, is_in, place);
+  return TRUE;
 }
 
 gboolean
 clwrap_array_drop (ClwrapArray *array, ClwrapContext *place, ClwrapDropFlags flags, GError **error)
 {
-  g_autoptr (ClwrapLocked) storage = NULL;
-  gsize unique;
+  ClwrapAccess access = flags & CLWRAP_DROP_DISCARD ? CLWRAP_OVERWRITE : CLWRAP_READ;
+  ClwrapOperation operation = { .context = place,
+                                .action = "dropping the array",
+                                .flags = CLWRAP_OPERATION_EXCLUSIVE,
+                                .run = run_drop };
 
   g_return_val_if_fail (array != NULL, FALSE);
 
   if (flags & ~(guint) CLWRAP_DROP_DISCARD)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "0x%x has unknown drop flags", flags);
-  if (!clwrap_array_check_access (
-          array, flags & CLWRAP_DROP_DISCARD ? CLWRAP_OVERWRITE : CLWRAP_READ, error))
-    return FALSE;
-  if (clwrap_array_is_empty (array))
-    return TRUE;
-  storage = clwrap_storage_locked (array->storage);
-  if (!clwrap_storage_check_holds (storage, &array->region, TRUE, CLWRAP_BY_DEVICE, error))
-    return FALSE;
-  if (storage->host.holder.site != NULL && is_in (&storage->host, place))
-    return TRUE;
-  if (!(flags & CLWRAP_DROP_DISCARD) && (unique = count_unique (array, place)) > 0)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
-                        "the %s has the only current copy of %zu bytes; fetch them elsewhere, or "
-                        "pass CLWRAP_DROP_DISCARD",
-                        place != NULL ? "device" : "host", unique);
-  forget (array, is_in, place);
-  return TRUE;
+  return clwrap_array_check_access (array, access, error)
+         && (clwrap_array_is_empty (array)
+             || clwrap_operation_run_on (array, access, operation, error));
 }
 
-/* The caller can have reached only a copy that covers the whole array; its own comes first. */
-static ClwrapCopy *
-changed_copy (const ClwrapStorage *storage, const ClwrapContext *place)
-{
-  ClwrapCopy *found = NULL;
-
-  for (guint i = 0; i < clwrap_storage_n_copies (storage); i++)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-      if (copy->holder.site == place->family && copy->extent.width == storage->size
-          && (found == NULL || clwrap_copy_is_callers (copy)))
-        found = copy;
-    }
-  return found;
-}
-
-/* The caller has written where the buffer is not mapped for it.  A driver that keeps a copy of the
- * memory undoes that when it maps, unless it maps the whole for overwriting. */
 static gboolean
-open_around_changes (ClwrapStorage *storage, const ClwrapSpanSet *bytes, GError **error)
+is_in_or_shareable (const ClwrapHolder *holder, gconstpointer place)
 {
-  ClwrapBlock *block = storage->host.block;
-  ClwrapSpan bounds = clwrap_set_bounds (bytes);
-  g_autofree guchar *saved = NULL;
-  gboolean opened;
-
-  if (!clwrap_alias_exists (block) || clwrap_alias_is_open (block, bounds, TRUE)
-      || bytes->total == block->size)
-    return TRUE;
-  if ((saved = g_try_malloc (bounds.end - bounds.start)) == NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_NO_MEMORY, "cannot allocate %zu bytes on the host",
-                        bounds.end - bounds.start);
-  CLWRAP_FOR_SPANS (span, bytes)
-    memcpy (saved + (span.start - bounds.start), block->host + span.start, span.end - span.start);
-  opened = clwrap_transfer_open_host (storage, bytes, CLWRAP_READ_WRITE, error);
-  CLWRAP_FOR_SPANS (span, bytes)
-    memcpy (block->host + span.start, saved + (span.start - bounds.start), span.end - span.start);
-  return opened;
+  return holder->on_host || is_in (holder, place);
 }
 
-gboolean
-clwrap_array_mark_changed (ClwrapArray *array, ClwrapContext *place, GError **error)
-{
-  g_autoptr (ClwrapLocked) storage = NULL;
-  g_auto (ClwrapSpanSet) bytes = { 0 };
-  ClwrapCopy *copy;
-  CLWRAP_ENSURE_ERROR (error);
-
-  g_return_val_if_fail (array != NULL, FALSE);
-
-  if (!clwrap_array_check_access (array, CLWRAP_OVERWRITE, error))
-    return FALSE;
-  if (clwrap_array_is_empty (array))
-    return TRUE;
-  storage = clwrap_storage_locked (array->storage);
-  copy = place != NULL ? changed_copy (storage, place) : &storage->host;
-  if (copy == NULL || copy->block == NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "the %s has no copy of the array",
-                        place != NULL ? "device" : "host");
-  if (!clwrap_storage_check_holds (storage, &array->region, TRUE,
-                                   place != NULL ? CLWRAP_BY_DEVICE : CLWRAP_BY_HOST, error))
-    return FALSE;
-  bytes = clwrap_region_to_set (&array->region);
-  if (place == NULL)
-    return open_around_changes (storage, &bytes, error)
-           && clwrap_transfer_to_host (storage, &bytes, CLWRAP_OVERWRITE, "marking the array",
-                                       error);
-  if (!clwrap_transfer_open_device (copy, place->queue, TRUE, error))
-    return FALSE;
-  clwrap_operation_commit (place, clwrap_operation_note_raw (place), copy, &array->region, TRUE);
-  return TRUE;
-}
-
+/* It is no operation, since it must not wait for a claim or a reservation. */
 gboolean
 clwrap_array_is_current (ClwrapArray *array, ClwrapContext *place)
 {
-  g_autoptr (ClwrapLocked) storage = NULL;
-  g_auto (ClwrapSpanSet) bytes = { 0 };
+  g_auto (ClwrapByteSet) missing = { 0 };
+  ClwrapStorage *storage;
 
   g_return_val_if_fail (array != NULL, FALSE);
 
   if (clwrap_forked)
     return FALSE;
-  bytes = clwrap_region_to_set (&array->region);
-  storage = clwrap_storage_locked (array->storage);
-  clwrap_coherence_remove_held (&storage->coherence, &bytes, is_in, place);
-  if (place != NULL && clwrap_residency_may_share (place, storage))
-    clwrap_set_remove_set (&bytes, &storage->host.holder.current);
-  return bytes.total == 0;
+  storage = array->storage;
+  missing = clwrap_set_copy (&array->bytes);
+
+  CLWRAP_LOCK_SCOPE (&storage->lock);
+  if (storage->reserved_by == NULL)
+    clwrap_storage_note_failures (storage, clwrap_n_failures);
+  clwrap_coherence_remove_held (
+      &storage->coherence, &array->box, &missing,
+      place != NULL && clwrap_residency_may_share (place, storage) ? is_in_or_shareable : is_in,
+      place);
+  return clwrap_set_is_empty (&missing);
 }

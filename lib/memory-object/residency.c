@@ -1,11 +1,19 @@
+/* Which copy on a device serves a request: the host's own memory, a whole copy or a partial one. */
 #include "memory-object/residency.h"
 
 #include "base/error.h"
-#include "memory-object/image.h"
-#include "profiling/counters.h"
+#include "memory-object/device-blocks.h"
+#include "memory-object/image-format.h"
+#include "memory-object/partial-copies.h"
 
-/* Copies for views are kept for the next launch, but not without bound. */
-#define MAX_PARTIAL_COPIES 32
+/* A search through the copies that meet a request. */
+typedef struct
+{
+  const ClwrapAttempt *attempt;
+  const ClwrapRequest *request;
+  ClwrapCopy *exact;  /* it has just the request's box */
+  ClwrapCopy *larger; /* it has more, and can serve the request in place */
+} Search;
 
 static guint64
 device_number (const ClwrapContext *context, ClwrapDeviceNumber property)
@@ -14,47 +22,54 @@ device_number (const ClwrapContext *context, ClwrapDeviceNumber property)
 }
 
 static gboolean
-is_whole (const ClwrapCopy *copy)
-{
-  return clwrap_region_size (&copy->extent) == copy->storage->size;
-}
-
-static gboolean
 needs_sub_buffer (const ClwrapRequest *request)
 {
-  return request->form == CLWRAP_AS_BUFFER
-         && request->array->region.width < request->array->storage->size;
+  return request->form == CLWRAP_AS_BUFFER && clwrap_box_is_contiguous (&request->array->box)
+         && request->array->box.width < request->array->storage->size;
 }
 
-void
-clwrap_residency_plan (ClwrapOperation *operation)
+/* Marks the views that need a copy because the driver cannot make their sub-buffers. */
+static void
+mark_impossible_sub_buffers (ClwrapOperation *operation)
 {
   ClwrapQuirks quirks = operation->context->device->quirks;
-  ClwrapRequest *first = operation->requests, *end = first + operation->n_requests;
 
-  for (ClwrapRequest *request = first; request < end; request++)
+  CLWRAP_FOR_REQUESTS (request, operation)
     {
-      request->apart = (quirks & CLWRAP_QUIRK_BROKEN_SUB_BUFFERS) && needs_sub_buffer (request);
+      request->no_sub_buffer =
+          (quirks & CLWRAP_QUIRK_BROKEN_SUB_BUFFERS) && needs_sub_buffer (request);
       if (!(quirks & CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS) || !needs_sub_buffer (request))
         continue;
-      for (const ClwrapRequest *earlier = first; earlier < request; earlier++)
-        request->apart |=
-            !earlier->apart && needs_sub_buffer (earlier)
+      for (const ClwrapRequest *earlier = operation->requests; earlier < request; earlier++)
+        request->no_sub_buffer |=
+            !earlier->no_sub_buffer && needs_sub_buffer (earlier)
             && clwrap_array_overlap (earlier->array, request->array) == CLWRAP_OVERLAP_PARTIAL;
     }
 }
 
-/* Whether a buffer that starts at the logical offset `base` can serve the request in place. */
+/* Whether a contiguous buffer that starts at the logical offset `base` can serve the request. */
 static gboolean
-lies_well (const ClwrapContext *context, const ClwrapRequest *request, gsize base)
+is_usable_in_place (const ClwrapContext *context, const ClwrapRequest *request, gsize base)
 {
-  const ClwrapRegion *region = &request->array->region;
+  const ClwrapBox *box = &request->array->box;
 
-  return !request->apart && region->rows == 1 && request->form != CLWRAP_AS_IMAGE
-         && region->offset >= base
-         && (request->form == CLWRAP_AS_SPAN
-                 ? (region->offset - base) % CLWRAP_TYPE_SIZE (request->array->type) == 0
-                 : (region->offset - base) % device_number (context, CLWRAP_DEVICE_ALIGNMENT) == 0);
+  if (request->no_sub_buffer || request->form == CLWRAP_AS_IMAGE || box->offset < base)
+    return FALSE;
+  return request->form == CLWRAP_AS_BOX
+         || (clwrap_box_is_contiguous (box)
+             && (box->offset - base)
+                        % (request->form == CLWRAP_AS_SPAN
+                               ? CLWRAP_TYPE_SIZE (request->array->type)
+                               : device_number (context, CLWRAP_DEVICE_ALIGNMENT))
+                    == 0);
+}
+
+/* Whether it is worth making room for all of the array.  A few columns are not. */
+static gboolean
+wants_whole_copy (const ClwrapContext *context, const ClwrapRequest *request)
+{
+  return clwrap_box_is_contiguous (&request->array->box)
+         && is_usable_in_place (context, request, 0);
 }
 
 gboolean
@@ -62,19 +77,20 @@ clwrap_residency_may_share (ClwrapContext *context, const ClwrapStorage *storage
 {
   const ClwrapBlock *block = storage->host.block;
 
+  clwrap_assert_locked (&storage->lock);
   if (storage->host.holder.site != NULL)
     return storage->host.holder.site == context->family;
   if (!clwrap_context_shares_memory (context) || storage->private_devices
       || storage->size > device_number (context, CLWRAP_DEVICE_MAX_ALLOCATION))
     return FALSE;
   /* A device that has all of the array in its own memory keeps to that. */
-  for (guint i = 1; i < clwrap_storage_n_copies (storage); i++)
-    {
-      const ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-      if (copy->holder.site == context->family && is_whole (copy) && !clwrap_copy_is_image (copy))
-        return FALSE;
-    }
+  CLWRAP_FOR_COPIES (copy, &storage->whole_copies)
+    if (copy->holder.site == context->family && copy->block->kind != CLWRAP_BLOCK_IMAGE)
+      return FALSE;
+  /* Shared memory must be the host's only copy. */
+  CLWRAP_FOR_COPIES (copy, &storage->partial_copies)
+    if (copy->holder.on_host)
+      return FALSE;
   return block == NULL
          || (block->kind != CLWRAP_BLOCK_PINNED
              && (guintptr) block->host % device_number (context, CLWRAP_DEVICE_ALIGNMENT) == 0);
@@ -83,387 +99,221 @@ clwrap_residency_may_share (ClwrapContext *context, const ClwrapStorage *storage
 static gboolean
 would_share (ClwrapContext *context, const ClwrapRequest *request)
 {
-  return lies_well (context, request, 0)
+  return is_usable_in_place (context, request, 0)
          && clwrap_residency_may_share (context, request->array->storage);
 }
 
-/* May succeed and leave the memory unshared. */
 static gboolean
-share (ClwrapContext *context, ClwrapStorage *storage, GError **error)
+consider_copy (ClwrapBoxNode *node, gpointer data)
 {
-  ClwrapCopy *host = &storage->host;
+  Search *search = data;
+  ClwrapCopy *copy = (ClwrapCopy *) node;
+  const ClwrapRequest *request = search->request;
+  const ClwrapContext *context = search->attempt->operation->context;
+  const ClwrapBox *extent = clwrap_copy_extent (copy), *box = &request->array->box;
 
-  if (!clwrap_storage_allocate_host (storage, context, error))
+  if (copy->holder.on_host || copy->holder.site != context->family
+      || copy->block->kind == CLWRAP_BLOCK_PATCH
+      || (copy->block->kind == CLWRAP_BLOCK_IMAGE) != (request->form == CLWRAP_AS_IMAGE))
     return FALSE;
-  if (clwrap_alias_exists (host->block))
-    return TRUE;
-  if (!clwrap_alias_create (host->block, context, error))
-    return FALSE;
-  if (clwrap_alias_exists (host->block))
-    {
-      clwrap_count (context, CLWRAP_COUNTER_ALLOCATIONS, 1);
-      clwrap_copy_set_context (host, context);
-      host->holder.site = context->family;
-    }
-  return TRUE;
-}
-
-static ClwrapCopy *
-find_copy (const ClwrapOperation *operation, const ClwrapRequest *request)
-{
-  const ClwrapStorage *storage = request->array->storage;
-  const ClwrapRegion *region = &request->array->region;
-  ClwrapCopy *exact = NULL;
-
-  for (guint i = 1; i < clwrap_storage_n_copies (storage); i++)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-      const ClwrapRegion *extent = &copy->extent;
-
-      if (copy->holder.site != operation->context->family
-          || clwrap_copy_is_image (copy) != (request->form == CLWRAP_AS_IMAGE))
-        continue;
-      if (clwrap_region_equal (extent, region))
-        exact = copy;
-      else if ((!operation->tight || copy->block->kind == CLWRAP_BLOCK_ADOPTED) && extent->rows == 1
-               && lies_well (operation->context, request, extent->offset)
-               && region->offset + region->width <= extent->offset + extent->width
-               && (!copy->block->no_parts || request->form == CLWRAP_AS_SPAN))
-        return copy;
-    }
-  return exact;
-}
-
-static gboolean
-is_another (gconstpointer holder, gconstpointer other)
-{
-  return holder != other;
-}
-
-/* Removes a device's copy.  What nobody else has goes to the host first. */
-static gboolean
-evict (ClwrapCopy *copy, GError **error)
-{
-  ClwrapStorage *storage = copy->storage;
-  ClwrapTransfer transfer = { .why.action = "making room" };
-  g_auto (ClwrapSpanSet) unique = { 0 };
-
-  clwrap_set_add_set (&unique, &copy->holder.current);
-  clwrap_coherence_remove_held (&storage->coherence, &unique, is_another, copy);
-  if (unique.total > 0 && !clwrap_transfer_update (&transfer, &storage->host, &unique, error))
-    return FALSE;
-  clwrap_count (copy->context, CLWRAP_COUNTER_EVICTIONS, 1);
-  clwrap_storage_remove_copy (copy);
-  return TRUE;
-}
-
-static gboolean
-holds_lock (const ClwrapOperation *operation, const ClwrapStorage *storage)
-{
-  for (guint i = 0; i < operation->n_storages; i++)
-    if (operation->storages[i] == storage)
-      return TRUE;
+  if (clwrap_box_equal (extent, box))
+    search->exact = copy;
+  else if ((!search->attempt->views_only || copy->block->kind == CLWRAP_BLOCK_ADOPTED)
+           && clwrap_box_is_contiguous (extent)
+           && is_usable_in_place (context, request, extent->offset)
+           && clwrap_box_bounds (box).end <= extent->offset + extent->width
+           && (!copy->block->is_sub_buffer || request->form != CLWRAP_AS_BUFFER)
+           && (search->larger == NULL
+               || extent->width > clwrap_copy_extent (search->larger)->width))
+    search->larger = copy;
   return FALSE;
 }
 
 static ClwrapCopy *
-copy_of (ClwrapResident *resident)
+find_copy (const ClwrapAttempt *attempt, const ClwrapRequest *request)
 {
-  return (ClwrapCopy *) ((guchar *) resident - offsetof (ClwrapCopy, resident));
-}
+  const ClwrapBox *box = &request->array->box;
+  Search search = { attempt, request, NULL, NULL };
 
-/* Only tries other arrays' locks, since it cannot take them in order. */
-static gboolean
-claim (ClwrapResident *resident, gpointer data)
-{
-  ClwrapOperation *operation = data;
-  ClwrapCopy *copy = copy_of (resident);
-
-  if (holds_lock (operation, copy->storage))
-    return copy->pins == 0;
-  if (!g_mutex_trylock (&copy->storage->lock))
-    {
-      operation->blocked = TRUE;
-      return FALSE;
-    }
-  if (copy->pins == 0)
-    return TRUE;
-  clwrap_storage_unlock (copy->storage);
-  return FALSE;
-}
-
-/* *freed gets 0 if there is nothing to evict. */
-static gboolean
-evict_oldest (ClwrapOperation *operation, gsize *freed, GError **error)
-{
-  ClwrapResident *victim =
-      clwrap_heap_find_victim (clwrap_heap_of (operation->context->family), claim, operation);
-  ClwrapStorage *storage;
-  gboolean succeeded;
-
-  *freed = 0;
-  if (victim == NULL)
-    return TRUE;
-  storage = copy_of (victim)->storage;
-  *freed = copy_of (victim)->block->size;
-  clwrap_storage_settle (storage);
-  succeeded = evict (copy_of (victim), error);
-  if (!holds_lock (operation, storage))
-    clwrap_storage_unlock (storage);
-  return succeeded;
-}
-
-gboolean
-clwrap_residency_make_room (ClwrapOperation *operation, guint64 bytes)
-{
-  ClwrapHeap *heap = clwrap_heap_of (operation->context->family);
-  guint64 total = 0;
-  gsize freed;
-
-  if (clwrap_heap_drain (heap))
-    return TRUE;
-  while (total < bytes && evict_oldest (operation, &freed, NULL) && freed > 0)
-    total += freed;
-  clwrap_heap_drain (heap);
-  return total > 0;
+  clwrap_box_index_search (&request->array->storage->coherence.holders, box, consider_copy,
+                           &search);
+  /* A strided view has a packed copy because launches use that, so its bytes should go there. */
+  return search.larger != NULL && (search.exact == NULL || clwrap_box_is_contiguous (box))
+             ? search.larger
+             : search.exact;
 }
 
 /* The bytes needed if copies cover just the views, or else whole arrays where they can. */
 static guint64
-need (const ClwrapOperation *operation, gboolean tight)
+count_need (const ClwrapAttempt *attempt, gboolean views_only)
 {
+  const ClwrapOperation *operation = attempt->operation;
   guint64 total = 0;
 
-  for (guint i = 0; i < operation->n_requests; i++)
+  CLWRAP_FOR_REQUESTS (request, operation)
     {
-      const ClwrapRequest *request = &operation->requests[i];
       const ClwrapStorage *storage = request->array->storage;
-      gboolean whole = !tight && lies_well (operation->context, request, 0);
-      const ClwrapCopy *copy = find_copy (operation, request);
+      gboolean whole = !views_only && wants_whole_copy (operation->context, request);
+      const ClwrapCopy *copy = find_copy (attempt, request);
       gboolean counted = would_share (operation->context, request)
                          || (copy != NULL && copy->block->kind == CLWRAP_BLOCK_ADOPTED);
 
-      for (guint j = 0; j < i && !counted; j++)
-        {
-          const ClwrapRequest *earlier = &operation->requests[j];
-
-          counted =
-              earlier->array->storage == storage
-              && (whole ? lies_well (operation->context, earlier, 0)
-                        : clwrap_region_equal (&earlier->array->region, &request->array->region));
-        }
+      for (const ClwrapRequest *earlier = operation->requests; earlier < request && !counted;
+           earlier++)
+        counted = earlier->array->storage == storage
+                  && (whole ? wants_whole_copy (operation->context, earlier)
+                            : clwrap_box_equal (&earlier->array->box, &request->array->box));
       if (!counted)
-        total += whole ? storage->size : clwrap_region_size (&request->array->region);
+        total += whole ? storage->size : clwrap_box_size (&request->array->box);
     }
   return total;
 }
 
 guint64
-clwrap_residency_need (const ClwrapOperation *operation)
+clwrap_residency_need (const ClwrapAttempt *attempt)
 {
-  return MIN (need (operation, TRUE), need (operation, FALSE));
+  return MIN (count_need (attempt, TRUE), count_need (attempt, FALSE));
 }
 
-static ClwrapBlock *
-create_block (ClwrapContext *context, const ClwrapImageShape *image, gsize size, GError **error)
-{
-  cl_int status;
-  cl_mem memory = image != NULL ? clwrap_image_shape_create (image, context, &status)
-                                : clCreateBuffer (context->family->handle, CL_MEM_READ_WRITE, size,
-                                                  NULL, &status);
-
-  if (status != CL_SUCCESS)
-    {
-      clwrap_heap_unreserve (clwrap_heap_of (context->family), size);
-      clwrap_set_cl_error (error, status, "cannot allocate %zu bytes on the device", size);
-      return NULL;
-    }
-  clwrap_count (context, CLWRAP_COUNTER_ALLOCATIONS, 1);
-  return clwrap_block_new (image != NULL ? CLWRAP_BLOCK_IMAGE : CLWRAP_BLOCK_BUFFER, size, NULL,
-                           memory);
-}
-
-static ClwrapBlock *
-allocate (ClwrapOperation *operation, const ClwrapImageShape *image, gsize size, GError **error)
-{
-  ClwrapContext *context = operation->context;
-  ClwrapHeap *heap = clwrap_heap_of (context->family);
-
-  for (gsize freed = 1; freed > 0;)
-    {
-      /* A pooled block may be larger than asked, for which a tight fit has no room. */
-      ClwrapBlock *block = image == NULL && !operation->tight
-                               ? clwrap_heap_reuse (heap, CLWRAP_WANT_BUFFER, size)
-                               : NULL;
-
-      if (block != NULL)
-        {
-          clwrap_count (context, CLWRAP_COUNTER_POOL_HITS, 1);
-          return block;
-        }
-      if (clwrap_heap_reserve (heap, size))
-        return create_block (context, image, size, error);
-      if (!evict_oldest (operation, &freed, error))
-        return NULL;
-    }
-  clwrap_set_error (error, CLWRAP_ERROR_NO_MEMORY, "no room is left for %zu bytes on the device",
-                    size);
-  return NULL;
-}
-
-/* The copy on this device that can take any of the storage's bytes, if there is or can cheaply be
- * one. */
-static ClwrapCopy *
-whole_copy (ClwrapContext *context, ClwrapStorage *storage)
-{
-  ClwrapBlock *block;
-
-  for (guint i = 0; i < clwrap_storage_n_copies (storage); i++)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-      if (copy->holder.site == context->family && is_whole (copy))
-        return copy;
-    }
-  if (clwrap_residency_may_share (context, storage))
-    return !clwrap_storage_host_may_write (storage) && share (context, storage, NULL)
-                   && storage->host.holder.site != NULL
-               ? &storage->host
-               : NULL;
-  if (storage->size > device_number (context, CLWRAP_DEVICE_MAX_ALLOCATION)
-      || !clwrap_heap_reserve (clwrap_heap_of (context->family), storage->size))
-    return NULL;
-  block = create_block (context, NULL, storage->size, NULL);
-  return block != NULL ? clwrap_storage_add_copy (storage, context, &storage->host.extent, block)
-                       : NULL;
-}
-
-/* Folds the oldest copies of views back into the whole, so that the device loses nothing. */
+/* Finds the copy on the device that can take any of the storage's bytes, or makes one if that needs
+ * no eviction.  *whole is NULL if there is none. */
 static gboolean
-limit_partial_copies (ClwrapContext *context, ClwrapStorage *storage, gsize incoming,
-                      GError **error)
+find_whole_copy (ClwrapAttempt *attempt, ClwrapStorage *storage, ClwrapCopy **whole)
 {
-  for (;;)
+  ClwrapContext *context = attempt->operation->context;
+  ClwrapCopy *host = &storage->host;
+
+  *whole = host->holder.site == context->family ? host : NULL;
+  CLWRAP_FOR_COPIES (copy, &storage->whole_copies)
+    if (*whole == NULL && copy->holder.site == context->family)
+      *whole = copy;
+  if (*whole != NULL)
+    return TRUE;
+  if (clwrap_residency_may_share (context, storage))
     {
-      ClwrapTransfer transfer = { .context = context, .why.action = "merging the copies of views" };
-      ClwrapCopy *oldest = NULL, *whole;
-      guint64 bytes = incoming;
-      guint count = 0;
-
-      for (guint i = 1; i < clwrap_storage_n_copies (storage); i++)
-        {
-          ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-          if (copy->holder.site != context->family || is_whole (copy))
-            continue;
-          count++;
-          bytes += copy->block->size;
-          if (copy->pins == 0
-              && (oldest == NULL || copy->resident.used_at < oldest->resident.used_at))
-            oldest = copy;
-        }
-      if (oldest == NULL || (count < MAX_PARTIAL_COPIES && bytes <= 2 * (guint64) storage->size))
-        return TRUE;
-      whole = oldest->holder.current.total > 0 ? whole_copy (context, storage) : NULL;
-      if (oldest->holder.current.total > 0 && whole == NULL)
-        {
-          if (!evict (oldest, error))
-            return FALSE;
-        }
-      else if (whole == NULL
-               || clwrap_transfer_update (&transfer, whole, &oldest->holder.current, error))
-        clwrap_storage_remove_copy (oldest);
-      else
-        return FALSE;
+      if (!clwrap_attempt_host_may_write (attempt, storage)
+          && clwrap_device_blocks_share (attempt, context, storage) && host->holder.site != NULL)
+        *whole = host;
     }
+  else if (!attempt->views_only
+           && storage->size <= device_number (context, CLWRAP_DEVICE_MAX_ALLOCATION)
+           && clwrap_heap_could_fit (clwrap_heap_of (context->family), storage->size))
+    *whole =
+        clwrap_device_blocks_add_copy (attempt, context, storage, clwrap_copy_extent (host), FALSE);
+  /* The caller can do without, so a refusal is no error. */
+  g_clear_error (&attempt->error);
+  return attempt->obstacle == CLWRAP_OBSTACLE_ERROR;
+}
+
+/* The oldest copies of views are merged into the whole, so that the device loses nothing. */
+static gboolean
+limit_partial_copies (ClwrapAttempt *attempt, ClwrapStorage *storage, gsize incoming)
+{
+  ClwrapFamily *family = attempt->operation->context->family;
+  ClwrapCopy *oldest, *whole;
+
+  while ((oldest = clwrap_partial_copies_find_excess (storage, family, incoming)) != NULL)
+    if (clwrap_set_is_empty (&oldest->holder.current))
+      clwrap_storage_remove_copy (oldest);
+    else if (!find_whole_copy (attempt, storage, &whole)
+             || !(whole != NULL ? clwrap_partial_copy_merge (attempt, oldest, whole)
+                                : clwrap_copy_evict (attempt, oldest)))
+      return FALSE;
+  return TRUE;
 }
 
 /* Fails before anything is evicted if the operation cannot fit. */
 static gboolean
-check_fit (ClwrapOperation *operation, const ClwrapRequest *request, GError **error)
+check_fit (ClwrapAttempt *attempt, const ClwrapRequest *request)
 {
-  ClwrapContext *context = operation->context;
+  ClwrapContext *context = attempt->operation->context;
   guint64 budget = clwrap_heap_of (context->family)->budget;
   guint64 largest = device_number (context, CLWRAP_DEVICE_MAX_ALLOCATION);
-  gsize size = clwrap_region_size (&request->array->region);
+  gsize size = clwrap_box_size (&request->array->box);
 
   if (request->form == CLWRAP_AS_IMAGE
-      && !clwrap_image_shape_check (request->array->storage->image, context, error))
+      && !clwrap_image_shape_check (request->array->storage->image, context, &attempt->error))
     return FALSE;
-  operation->hopeless = size > largest || clwrap_residency_need (operation) > budget;
   if (size > largest)
-    return clwrap_fail (
-        error, CLWRAP_ERROR_NO_MEMORY,
+    clwrap_set_error (
+        &attempt->error, CLWRAP_ERROR_NO_MEMORY,
         "the array has %zu bytes, and the device's largest buffer has %" G_GUINT64_FORMAT, size,
         largest);
-  if (operation->hopeless)
-    return clwrap_fail (error, CLWRAP_ERROR_NO_MEMORY,
-                        "no room can be made for %zu bytes on the device", size);
-  operation->tight = operation->tight || need (operation, FALSE) > budget;
-  return TRUE;
+  else if (count_need (attempt, FALSE) <= budget)
+    return TRUE;
+  else if (count_need (attempt, TRUE) <= budget)
+    return attempt->views_only = TRUE;
+  else
+    clwrap_set_error (&attempt->error, CLWRAP_ERROR_NO_MEMORY,
+                      "no room can be made for %zu bytes on the device", size);
+  return clwrap_attempt_stop (attempt, CLWRAP_OBSTACLE_FINAL_ERROR);
 }
 
 static ClwrapCopy *
-make_copy (ClwrapOperation *operation, const ClwrapRequest *request, gboolean view_only,
-           GError **error)
+make_copy (ClwrapAttempt *attempt, const ClwrapRequest *request, gboolean view_only)
 {
-  ClwrapContext *context = operation->context;
+  ClwrapContext *context = attempt->operation->context;
   ClwrapStorage *storage = request->array->storage;
-  const ClwrapRegion *extent = &request->array->region;
-  ClwrapBlock *block;
+  const ClwrapBox *extent = &request->array->box;
 
-  if (!check_fit (operation, request, error))
+  if (!check_fit (attempt, request))
     return NULL;
-  for (guint i = 1; i < clwrap_storage_n_copies (storage); i++)
-    {
-      const ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-      view_only = view_only || (copy->holder.site == context->family && copy->block->no_parts);
-    }
-  if (!view_only && !operation->tight && lies_well (context, request, 0)
+  CLWRAP_FOR_COPIES (copy, &storage->whole_copies)
+    view_only = view_only || (copy->holder.site == context->family && copy->block->is_sub_buffer);
+  if (!view_only && !attempt->views_only && wants_whole_copy (context, request)
       && storage->size <= device_number (context, CLWRAP_DEVICE_MAX_ALLOCATION))
-    extent = &storage->host.extent;
-  else if (clwrap_region_size (extent) < storage->size
-           && !limit_partial_copies (context, storage, clwrap_region_size (extent), error))
+    extent = clwrap_copy_extent (&storage->host);
+  else if (clwrap_box_size (extent) < storage->size
+           && !limit_partial_copies (attempt, storage, clwrap_box_size (extent)))
     return NULL;
-  block = allocate (operation, request->form == CLWRAP_AS_IMAGE ? storage->image : NULL,
-                    clwrap_region_size (extent), error);
-  return block != NULL ? clwrap_storage_add_copy (storage, context, extent, block) : NULL;
+  return clwrap_device_blocks_add_copy (attempt, context, storage, extent,
+                                        request->form == CLWRAP_AS_IMAGE);
 }
 
 static ClwrapCopy *
-choose (ClwrapOperation *operation, const ClwrapRequest *request, GError **error)
+choose (ClwrapAttempt *attempt, const ClwrapRequest *request)
 {
+  const ClwrapOperation *operation = attempt->operation;
   ClwrapStorage *storage = request->array->storage;
   gboolean sharing = would_share (operation->context, request);
   ClwrapCopy *copy;
 
-  /* The same region must be the same buffer, whatever has been allocated in between. */
+  /* The same box must be the same buffer, whatever has been allocated in between. */
   for (const ClwrapRequest *earlier = operation->requests; earlier < request; earlier++)
-    if (earlier->form == request->form
-        && clwrap_array_overlap (earlier->array, request->array) == CLWRAP_OVERLAP_SAME
+    if (earlier->form == request->form && earlier->array->storage == storage
+        && clwrap_box_equal (&earlier->array->box, &request->array->box)
         && (request->form != CLWRAP_AS_SPAN || earlier->array->type == request->array->type))
       return earlier->copy;
 
   /* A kernel must not run on a buffer of which any part is mapped for writing.  So while the host
    * writes to one part of an array, the device works on a copy of the other. */
-  if (sharing && !clwrap_storage_host_may_write (storage))
+  if (sharing && !clwrap_attempt_host_may_write (attempt, storage))
     {
-      if (!share (operation->context, storage, error))
+      if (!clwrap_device_blocks_share (attempt, operation->context, storage))
         return NULL;
       if (storage->host.holder.site != NULL)
         return &storage->host;
     }
-  copy = find_copy (operation, request);
-  return copy != NULL ? copy : make_copy (operation, request, sharing, error);
+  copy = find_copy (attempt, request);
+  return copy != NULL ? copy : make_copy (attempt, request, sharing);
 }
 
 gboolean
-clwrap_residency_choose (ClwrapOperation *operation, ClwrapRequest *request, GError **error)
+clwrap_residency_choose (ClwrapAttempt *attempt)
 {
-  if ((request->copy = choose (operation, request, error)) == NULL)
-    return FALSE;
-  request->copy->pins++;
-  clwrap_heap_touch (clwrap_heap_of (operation->context->family), &request->copy->resident);
+  ClwrapOperation *operation = attempt->operation;
+  ClwrapHeap *heap = clwrap_heap_of (operation->context->family);
+
+  clwrap_attempt_unpin (attempt);
+  mark_impossible_sub_buffers (operation);
+  CLWRAP_FOR_REQUESTS (request, operation)
+    {
+      operation->culprit = request;
+      if ((request->copy = choose (attempt, request)) == NULL)
+        return FALSE;
+      request->copy->resident.pins++;
+      clwrap_heap_touch (heap, &request->copy->resident);
+    }
+  operation->culprit = NULL;
   return TRUE;
 }

@@ -1,3 +1,4 @@
+/* Samplers, and the handle that each family keeps for each of their settings. */
 #include "memory-object/sampler.h"
 
 #include "base/error.h"

@@ -1,23 +1,38 @@
+/* A storage's list of copies, and the record of their commands. */
 #include "memory-object/storage.h"
 
-#include "base/process.h"
-#include "memory-object/transfer.h"
-#include "profiling/counters.h"
+#include "command/context-life.h"
+
+/* How many tasks get a marker before there is any sign that the array needs them. */
+#define FIRST_MARKER_CREDIT 16
+
+/* What a removed copy had.  The block may be NULL. */
+typedef struct
+{
+  ClwrapBlock *block;
+  ClwrapContext *context; /* whose pool gets the block; this has a hold on it */
+} Released;
 
 ClwrapStorage *
 clwrap_storage_new (ClwrapContext *home, gsize size)
 {
   ClwrapStorage *storage = g_new0 (ClwrapStorage, 1);
+  ClwrapCopy *host = &storage->host;
 
-  g_mutex_init (&storage->lock);
+  clwrap_lock_init (&storage->lock, CLWRAP_LOCK_STORAGE);
+  g_cond_init (&storage->changed);
   g_atomic_ref_count_init (&storage->refs);
   storage->size = size;
   storage->home = clwrap_context_ref (home);
-  storage->host.storage = storage;
-  storage->host.extent = clwrap_region (0, size, 1, size);
-  storage->host.layout = clwrap_layout_packed (&storage->host.extent);
-  storage->coherence.holders = g_ptr_array_new ();
-  g_ptr_array_add (storage->coherence.holders, &storage->host);
+  storage->marker_credit = FIRST_MARKER_CREDIT;
+  storage->failures_seen = clwrap_n_failures;
+  host->storage = storage;
+  host->holder.on_host = TRUE;
+  host->holder.extent.box = clwrap_box_of_range (0, size);
+  host->layout = clwrap_layout_packed (clwrap_copy_extent (host));
+  storage->coherence.host = &host->holder;
+  if (size > 0)
+    clwrap_box_index_add (&storage->coherence.holders, &host->holder.extent);
   return storage;
 }
 
@@ -28,106 +43,193 @@ clwrap_storage_ref (ClwrapStorage *storage)
   return storage;
 }
 
-/* Saves all that is not lost.  The second try covers a failure that the first one met. */
-static void
-write_back (ClwrapCopy *copy)
-{
-  ClwrapTransfer transfer = { .context = clwrap_copy_is_host (copy) ? NULL : copy->context,
-                              .why = { .action = "releasing the array" },
-                              .skips_lost = TRUE };
-  g_auto (ClwrapSpanSet) all = clwrap_region_to_set (&copy->extent);
-
-  for (int tries = 2; tries > 0; tries--)
-    {
-      clwrap_storage_settle (copy->storage);
-      if (clwrap_transfer_update (&transfer, copy, &all, NULL)
-          && (clwrap_copy_is_host (copy)
-                  ? clwrap_transfer_open_host (copy->storage, &all, CLWRAP_READ, NULL)
-                  : clwrap_block_order (copy->block, NULL, TRUE, CLWRAP_EVERYWHERE, NULL)))
-        return;
-    }
-}
-
 void
-clwrap_storage_unref (ClwrapStorage *storage)
+clwrap_storage_free (ClwrapStorage *storage)
 {
-  if (clwrap_forked || !g_atomic_ref_count_dec (&storage->refs))
-    return;
-
-  /* An eviction can still find it through the heap. */
-  clwrap_storage_lock (storage);
-  for (guint i = 0; storage->write_back && i < clwrap_storage_n_copies (storage); i++)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (storage, i);
-
-      if (clwrap_copy_is_callers (copy))
-        write_back (copy);
-    }
-  for (guint i = clwrap_storage_n_copies (storage); i-- > 0;)
-    clwrap_storage_remove_copy (clwrap_storage_copy (storage, i));
-  clwrap_storage_unlock (storage);
-
-  if (storage->destroy != NULL)
-    storage->destroy (storage->user_data);
   clwrap_context_unref (storage->home);
-  g_ptr_array_unref (storage->coherence.holders);
   clwrap_set_clear (&storage->coherence.zeros);
-  g_mutex_clear (&storage->lock);
+  g_cond_clear (&storage->changed);
+  clwrap_lock_clear (&storage->lock);
   g_free (storage->image);
-  g_free (storage->suspect);
+  g_free (storage->maybe_only_read);
   g_free (storage);
 }
 
-void
-clwrap_storage_settle (ClwrapStorage *storage)
+/* Takes over block, and the hold on context. */
+static void
+release_later (ClwrapStorage *storage, ClwrapBlock *block, ClwrapContext *context)
 {
-  storage->memo.queue = NULL;
-  for (guint i = 0; i < clwrap_storage_n_copies (storage); i++)
-    {
-      ClwrapCopy *copy = clwrap_storage_copy (storage, i);
+  storage->released = g_slist_prepend (
+      storage->released, g_memdup2 (&(Released){ block, context }, sizeof (Released)));
+}
 
-      if (copy->block != NULL)
-        clwrap_block_settle (copy->block, &copy->holder.current);
+static void
+give_back (gpointer data)
+{
+  g_autofree Released *released = data;
+
+  if (released->block != NULL)
+    clwrap_heap_release (clwrap_heap_of (released->context->family), released->block);
+  clwrap_context_release_hold (released->context);
+}
+
+void
+clwrap_storage_give_back (GSList *released)
+{
+  clwrap_assert_none_locked (CLWRAP_LOCK_STORAGE);
+  if (released != NULL)
+    g_slist_free_full (released, give_back);
+}
+
+void
+clwrap_storage_wait_for_change (ClwrapStorage *storage)
+{
+  storage->n_waiting++;
+  clwrap_lock_wait (&storage->lock, &storage->changed);
+  storage->n_waiting--;
+}
+
+void
+clwrap_storage_signal_change (ClwrapStorage *storage)
+{
+  clwrap_assert_locked (&storage->lock);
+  if (storage->n_waiting > 0)
+    g_cond_broadcast (&storage->changed);
+}
+
+static gboolean
+remove_failed_writes (ClwrapBoxNode *node, G_GNUC_UNUSED gpointer data)
+{
+  ClwrapCopy *copy = (ClwrapCopy *) node;
+
+  for (guint i = 0; copy->block != NULL && i < copy->block->uses.count; i++)
+    {
+      ClwrapUse *use = &copy->block->uses.items[i];
+
+      if (clwrap_set_is_empty (&use->written)
+          || !clwrap_queue_has_failed (use->queue, use->first_write, use->last_write))
+        continue;
+      clwrap_set_remove (&copy->holder.current, &use->written);
+      clwrap_set_clear (&use->written);
+    }
+  return FALSE;
+}
+
+/* A write that has ended well must not share the fate of a later one on the same queue. */
+static void
+forget_ended_uses (ClwrapCopy *copy)
+{
+  ClwrapUses *uses = &copy->block->uses;
+
+  for (guint i = uses->count; i-- > 0;)
+    {
+      ClwrapUse *use = &uses->items[i];
+      ClwrapQueue *queue = use->queue;
+      guint64 ended = queue->ended;
+
+      /* Failed commands count as ended too, but only after this count has grown. */
+      if (clwrap_n_failures != copy->storage->failures_seen)
+        return;
+      if (use->last_write <= ended)
+        clwrap_set_clear (&use->written);
+      /* A buffer's last entry stays, since the same queue is likely to come again. */
+      if (use->last <= ended && (uses->count > 1 || !clwrap_set_is_empty (&use->reach)))
+        clwrap_block_remove_use (copy->block, i);
     }
 }
 
 void
-clwrap_storage_lock (ClwrapStorage *storage)
+clwrap_storage_note_failures (ClwrapStorage *storage, guint failures)
 {
-  g_mutex_lock (&storage->lock);
-  clwrap_storage_settle (storage);
+  clwrap_assert_locked (&storage->lock);
+  if (G_LIKELY (failures == storage->failures_seen))
+    return;
+  storage->failures_seen = failures;
+  storage->memo.queue = NULL;
+  clwrap_box_index_search (&storage->coherence.holders, clwrap_copy_extent (&storage->host),
+                           remove_failed_writes, NULL);
+}
+
+ClwrapUse *
+clwrap_copy_add_use (ClwrapCopy *copy, ClwrapQueuePoint command, const ClwrapByteSet *written,
+                     const ClwrapByteSet *reach)
+{
+  clwrap_assert_locked (&copy->storage->lock);
+  forget_ended_uses (copy);
+  return clwrap_block_add_use (copy->block, command, written, reach);
+}
+
+void
+clwrap_copy_commit_host_write (ClwrapCopy *copy, const ClwrapBox *around,
+                               const ClwrapByteSet *bytes)
+{
+  ClwrapUses *uses = &copy->block->uses;
+
+  clwrap_assert_locked (&copy->storage->lock);
+  /* What commands wrote there has ended well, and a later failure must not take the host's bytes.
+   */
+  for (guint i = 0; i < uses->count; i++)
+    clwrap_set_remove (&uses->items[i].written, bytes);
+  clwrap_coherence_write (&copy->storage->coherence, &copy->holder, around, bytes);
+}
+
+void
+clwrap_storage_note_early_wait (ClwrapStorage *storage, ClwrapQueue *queue)
+{
+  guint64 ended = queue->ended;
+
+  /* The next round is likely to have about as many tasks as are in flight now. */
+  storage->marker_credit =
+      FIRST_MARKER_CREDIT + 2 * (guint) MIN (queue->issued - ended, CLWRAP_MAX_IN_FLIGHT);
+  storage->was_awaited_early = TRUE;
 }
 
 void
 clwrap_copy_set_context (ClwrapCopy *copy, ClwrapContext *context)
 {
-  ClwrapContext *old = copy->context;
+  clwrap_assert_locked (&copy->storage->lock);
+  if (copy->context == context)
+    return;
+  if (copy->context != NULL)
+    release_later (copy->storage, NULL, copy->context);
+  copy->context = clwrap_context_hold (context);
+}
 
-  copy->context = context != NULL ? clwrap_context_ref (context) : NULL;
-  if (old != NULL)
-    clwrap_context_unref (old);
+static GQueue *
+list_for (ClwrapCopy *copy)
+{
+  return clwrap_copy_is_whole (copy) && !clwrap_copy_has_kind (copy, CLWRAP_BLOCK_PATCH)
+             ? &copy->storage->whole_copies
+             : &copy->storage->partial_copies;
+}
+
+static ClwrapLayout
+image_layout (const ClwrapImageShape *image)
+{
+  gsize row = image->size[0] * image->pixel, plane = row * image->size[1];
+
+  return (ClwrapLayout){ { 0, row, image->size[1], image->size[2], row, plane }, row, plane, TRUE };
 }
 
 ClwrapCopy *
-clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context, const ClwrapRegion *extent,
+clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context, const ClwrapBox *extent,
                          ClwrapBlock *block)
 {
   ClwrapCopy *copy = g_new0 (ClwrapCopy, 1);
 
-  copy->holder.site = context->family;
+  clwrap_assert_locked (&storage->lock);
+  copy->holder.extent.box = *extent;
+  copy->holder.on_host = block->host != NULL;
+  copy->holder.site = copy->holder.on_host ? NULL : context->family;
   copy->storage = storage;
-  copy->extent = *extent;
-  copy->layout = clwrap_layout_packed (extent);
+  copy->layout = block->kind == CLWRAP_BLOCK_IMAGE ? image_layout (storage->image)
+                                                   : clwrap_layout_packed (extent);
   copy->block = block;
-  copy->context = clwrap_context_ref (context);
-  if (block->kind == CLWRAP_BLOCK_IMAGE)
-    {
-      gsize row = storage->image->size[0] * storage->image->pixel;
-
-      copy->layout = (ClwrapLayout){ 0, row, row, row };
-    }
-  g_ptr_array_add (storage->coherence.holders, copy);
-  if (block->kind != CLWRAP_BLOCK_ADOPTED)
+  copy->context = context != NULL ? clwrap_context_hold (context) : NULL;
+  copy->link.data = copy;
+  g_queue_push_tail_link (list_for (copy), &copy->link);
+  clwrap_box_index_add (&storage->coherence.holders, &copy->holder.extent);
+  if (context != NULL && clwrap_block_counts_against_budget (block))
     clwrap_heap_list (clwrap_heap_of (context->family), &copy->resident);
   return copy;
 }
@@ -135,97 +237,101 @@ clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context, const C
 void
 clwrap_storage_remove_copy (ClwrapCopy *copy)
 {
-  ClwrapContext *owner = copy->context != NULL ? copy->context : copy->storage->home;
-  ClwrapHeap *heap = clwrap_heap_of (owner->family);
+  ClwrapStorage *storage = copy->storage;
+  ClwrapContext *owner = copy->context != NULL ? g_steal_pointer (&copy->context)
+                                               : clwrap_context_hold (storage->home);
 
-  if (copy->resident.place != NULL)
-    clwrap_heap_unlist (heap, &copy->resident);
-  if (copy->block != NULL)
-    clwrap_heap_release (heap, g_steal_pointer (&copy->block));
+  clwrap_assert_locked (&storage->lock);
+  storage->memo.queue = NULL;
+  release_later (storage, copy->block, owner);
   clwrap_set_clear (&copy->holder.current);
-  copy->holder.site = NULL;
-  clwrap_copy_set_context (copy, NULL);
-  if (clwrap_copy_is_host (copy))
-    return;
-  g_ptr_array_remove (copy->storage->coherence.holders, copy);
+  if (copy == &storage->host)
+    {
+      copy->block = NULL;
+      copy->holder.site = NULL;
+      return;
+    }
+  if (clwrap_block_counts_against_budget (copy->block))
+    clwrap_heap_unlist (clwrap_heap_of (owner->family), &copy->resident);
+  g_queue_unlink (list_for (copy), &copy->link);
+  clwrap_box_index_remove (&storage->coherence.holders, &copy->holder.extent);
   g_free (copy);
 }
 
-gboolean
-clwrap_storage_allocate_host (ClwrapStorage *storage, ClwrapContext *sharer, GError **error)
+void
+clwrap_copy_add_loan (ClwrapCopy *copy)
 {
-  ClwrapContext *context = sharer != NULL ? sharer : storage->home;
-  ClwrapHeap *heap = clwrap_heap_of (context->family);
-  ClwrapCopy *host = &storage->host;
-
-  if (host->block != NULL)
-    return TRUE;
-  host->block = clwrap_heap_reuse (heap, sharer != NULL ? CLWRAP_WANT_ALIAS : CLWRAP_WANT_HOST,
-                                   storage->size);
-  if (host->block != NULL)
-    {
-      clwrap_count (context, CLWRAP_COUNTER_POOL_HITS, 1);
-      if (clwrap_alias_exists (host->block) || host->block->kind == CLWRAP_BLOCK_PINNED)
-        clwrap_copy_set_context (host, context);
-      if (clwrap_alias_exists (host->block))
-        host->holder.site = context->family;
-      return TRUE;
-    }
-
-  host->block = clwrap_block_new_host (storage->size, NULL);
-  if (host->block == NULL)
-    {
-      clwrap_heap_drain (heap);
-      if ((host->block = clwrap_block_new_host (storage->size, error)) == NULL)
-        return FALSE;
-    }
-  clwrap_set_add_set (&host->holder.current, &storage->coherence.zeros);
-  return TRUE;
-}
-
-gboolean
-clwrap_storage_check_holds (ClwrapStorage *storage, const ClwrapRegion *region, gboolean writes,
-                            ClwrapActor actor, GError **error)
-{
-  for (GList *link = storage->holds.head; link != NULL; link = link->next)
-    {
-      const ClwrapHold *hold = link->data;
-
-      if (!writes && !hold->writes)
-        continue;
-      /* The borrower may queue a command at any moment, so the whole buffer is out of reach. */
-      if (hold->actor == CLWRAP_BY_LOAN
-          && (actor != CLWRAP_BY_LOAN
-              || clwrap_region_overlap (&hold->region, region) != CLWRAP_OVERLAP_NONE))
-        return clwrap_fail (error, CLWRAP_ERROR_BUSY,
-                            "the array is borrowed for %s; return the loan first",
-                            hold->writes ? "writing" : "reading");
-      if (hold->actor == CLWRAP_BY_HOST && actor != CLWRAP_BY_HOST
-          && clwrap_region_overlap (&hold->region, region) != CLWRAP_OVERLAP_NONE)
-        return clwrap_fail (error, CLWRAP_ERROR_BUSY,
-                            "the array is mapped for %s; release the mapping first",
-                            hold->writes ? "writing" : "reading");
-    }
-  return TRUE;
-}
-
-gboolean
-clwrap_storage_host_may_write (const ClwrapStorage *storage)
-{
-  for (GList *link = storage->holds.head; link != NULL; link = link->next)
-    {
-      const ClwrapHold *hold = link->data;
-
-      if (hold->actor == CLWRAP_BY_HOST && hold->writes)
-        return TRUE;
-    }
-  return FALSE;
+  clwrap_assert_locked (&copy->storage->lock);
+  copy->resident.pins++;
+  if (copy->n_loans++ > 0 || !clwrap_block_counts_against_budget (copy->block))
+    return;
+  clwrap_heap_unlist (clwrap_heap_of (copy->context->family), &copy->resident);
+  clwrap_heap_of (copy->context->family)->lent += copy->block->size;
+  if (!clwrap_copy_is_whole (copy))
+    g_queue_unlink (list_for (copy), &copy->link);
 }
 
 void
-clwrap_storage_add_hold (ClwrapStorage *storage, ClwrapHold *hold, ClwrapActor actor,
-                         const ClwrapRegion *region, gboolean writes)
+clwrap_copy_remove_loan (ClwrapCopy *copy)
 {
-  *hold = (ClwrapHold){ .link.data = hold, .actor = actor, .region = *region, .writes = writes };
-  g_queue_push_tail_link (&storage->holds, &hold->link);
+  clwrap_assert_locked (&copy->storage->lock);
+  copy->resident.pins--;
+  if (--copy->n_loans > 0 || !clwrap_block_counts_against_budget (copy->block))
+    return;
+  clwrap_heap_list (clwrap_heap_of (copy->context->family), &copy->resident);
+  clwrap_heap_of (copy->context->family)->lent -= copy->block->size;
+  if (!clwrap_copy_is_whole (copy))
+    g_queue_push_tail_link (list_for (copy), &copy->link);
+}
+
+static gboolean
+is_another (const ClwrapHolder *holder, gconstpointer other)
+{
+  return holder != other;
+}
+
+ClwrapByteSet
+clwrap_copy_get_unique_bytes (const ClwrapCopy *copy)
+{
+  ClwrapByteSet unique = clwrap_set_copy (&copy->holder.current);
+
+  clwrap_assert_locked (&copy->storage->lock);
+  clwrap_coherence_remove_held (&copy->storage->coherence, clwrap_copy_extent (copy), &unique,
+                                is_another, copy);
+  return unique;
+}
+
+/* Returns FALSE if an abandoned copy in the list is still needed. */
+static gboolean
+remove_abandoned (GQueue *list)
+{
+  gboolean all_gone = TRUE;
+
+  CLWRAP_FOR_COPIES (copy, list)
+    {
+      g_auto (ClwrapByteSet) unique = { 0 };
+
+      if (copy->holder.on_host || copy->context->family->n_in_use > 0
+          || clwrap_copy_is_callers (copy))
+        continue;
+      unique = clwrap_copy_get_unique_bytes (copy);
+      /* Until a download from it has ended well, it is the only safe copy. */
+      if (clwrap_set_is_empty (&unique) && copy->resident.pins == 0
+          && clwrap_block_is_idle (copy->block)
+          && clwrap_n_failures == copy->storage->failures_seen)
+        clwrap_storage_remove_copy (copy);
+      else
+        all_gone = FALSE;
+    }
+  return all_gone;
+}
+
+void
+clwrap_storage_remove_abandoned_copies (ClwrapStorage *storage)
+{
+  guint abandoned = clwrap_n_abandoned_families;
+
+  if (G_UNLIKELY (abandoned != storage->abandoned_seen)
+      && (remove_abandoned (&storage->whole_copies) & remove_abandoned (&storage->partial_copies)))
+    storage->abandoned_seen = abandoned;
 }

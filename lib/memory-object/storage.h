@@ -1,46 +1,34 @@
-/* What an array and its views share: the copies, who has which bytes, and who is holding on to
- * some. Except where it says otherwise, a function here needs the storage locked. */
+/* A storage is what an array and its views share: the copies, which of them has which bytes, and
+ * who is using some.  Except where it says otherwise, a function here needs the storage's lock, and
+ * none waits. */
 #pragma once
 
 #include <clwrap/array.h>
 
-#include "memory-object/alias.h"
-#include "coherence/coherence.h"
+#include "coherence/layout.h"
+#include "coherence/state.h"
 #include "memory-object/heap.h"
-#include "coherence/region.h"
+#include "memory-object/holds.h"
 
 typedef struct _ClwrapStorage ClwrapStorage;
 
-/* The host's copy covers everything.  So does a device's, unless it was made for a view that is
- * misaligned, not contiguous, or part of more than the device can hold. */
+/* Memory for some of a storage's bytes.  A "whole" copy has room for all of them.  A "partial" one
+ * has one view, packed: a view that is strided or misaligned, or part of more than a device can
+ * hold.
+ */
 typedef struct
 {
   ClwrapHolder holder; /* first, so that a holder is its copy */
   ClwrapResident resident;
   ClwrapStorage *storage;
-  ClwrapRegion extent;
   ClwrapLayout layout;
-  ClwrapBlock *block; /* NULL for the host's copy until it is needed */
-  /* Whose device has it, or, for the host's copy, shares or pinned it.  Counted. */
+  ClwrapBlock *block; /* NULL for the host's whole copy until it is needed */
+  /* Whose device has it or, for host memory, shares or pinned it.  The copy has a hold on it. */
   ClwrapContext *context;
-  guint pins; /* operations and loans that need it to stay */
+  GList link;      /* in whole_copies or partial_copies */
+  guint n_loans;   /* with any, a partial copy is in neither list */
+  guint64 traffic; /* of host memory: the bytes that were transferred while it was not pinned */
 } ClwrapCopy;
-
-typedef enum
-{
-  CLWRAP_BY_HOST,
-  CLWRAP_BY_DEVICE,
-  CLWRAP_BY_LOAN
-} ClwrapActor;
-
-/* A live mapping (by the host) or loan. */
-typedef struct
-{
-  GList link;
-  ClwrapActor actor;
-  ClwrapRegion region;
-  gboolean writes;
-} ClwrapHold;
 
 typedef struct
 {
@@ -51,22 +39,25 @@ typedef struct
   gsize pixel; /* bytes */
 } ClwrapImageShape;
 
+/* What a device's command can work on. */
 typedef enum
 {
-  CLWRAP_AS_BUFFER, /* a cl_mem that starts at the first element */
-  CLWRAP_AS_SPAN,   /* a cl_mem and an offset */
+  CLWRAP_AS_BUFFER, /* a cl_mem that starts at the first element, with the elements packed */
+  CLWRAP_AS_SPAN,   /* a cl_mem and an offset, with the elements packed */
+  CLWRAP_AS_BOX,    /* a cl_mem, an offset and any pitches */
   CLWRAP_AS_IMAGE,
 } ClwrapForm;
 
-/* The last operation's preparations, which hold until anything else touches the storage. */
+/* What the last launch found out, which is enough to launch on the same view again.  It is
+ * forgotten as soon as anything else happens to the storage. */
 typedef struct
 {
-  ClwrapQueue *queue; /* NULL if there are none */
-  ClwrapRegion region;
+  ClwrapQueue *queue; /* NULL if there is nothing */
+  guint failures;     /* clwrap_n_failures at the time */
   ClwrapForm form;
-  gboolean writable;  /* a write would change nothing but use */
-  gboolean on_record; /* use->written has the region */
-  guint failures;
+  gboolean writable;    /* a write would change nothing but `use` */
+  gboolean was_written; /* use->written has the box */
+  ClwrapBox box;
   ClwrapCopy *copy;
   ClwrapHeap *heap;
   ClwrapUse *use;
@@ -76,106 +67,129 @@ typedef struct
 
 struct _ClwrapStorage
 {
-  GMutex lock;
+  ClwrapLock lock;
   ClwrapMemo memo;
+
+  /* For clwrap_storage_may_be_awaited(). */
+  ClwrapQueuePoint last_task; /* its queue is only compared */
+  guint marker_credit;
+  gboolean was_awaited_early;
+
+  ClwrapCoherence coherence;
+  ClwrapCopy host;                     /* the host's whole copy */
+  GQueue whole_copies, partial_copies; /* of devices, and the host's partial ones */
+  ClwrapHolds holds;
+  gconstpointer reserved_by; /* the call that has unlocked it, and needs it to stay as it is */
+  _Atomic guint n_evictors;  /* threads that have found it through a heap, and have no reference */
+  GCond changed;             /* a claim or reservation has ended, or an evictor has left */
+  guint n_waiting;           /* on that condition */
+  GSList *released;      /* memory to give back once the lock is released, since that may wait */
+  guint failures_seen;   /* clwrap_n_failures, when it last took note of them */
+  guint abandoned_seen;  /* the same for clwrap_n_abandoned_families */
+  char *maybe_only_read; /* with CLWRAP_DEBUG=transfers: the argument that lacked const */
+
+  /* These never change once other threads can know the storage. */
   gatomicrefcount refs;
   gsize size;
   ClwrapContext *home;
-  ClwrapCoherence coherence;
-  ClwrapCopy host;
-  GQueue holds;
-  ClwrapImageShape *image; /* NULL for plain arrays */
-  guint64 traffic;         /* bytes that crossed through unpinned host memory */
-  char *suspect;           /* with CLWRAP_DEBUG=transfers: the argument that may only have read */
-
+  ClwrapImageShape *image;  /* NULL for plain arrays */
   gboolean write_back;      /* the release makes the caller's memory or buffer current */
   gboolean private_devices; /* no device may share the caller's memory */
   GDestroyNotify destroy;
   gpointer user_data;
 };
 
-/* These need no lock. */
+/* These three need no lock.  Everything is lost in a new storage.  release.h has the unref. */
 ClwrapStorage *clwrap_storage_new (ClwrapContext *home, gsize size);
 ClwrapStorage *clwrap_storage_ref (ClwrapStorage *storage);
-void clwrap_storage_unref (ClwrapStorage *storage);
+void clwrap_storage_free (ClwrapStorage *storage);
 
-/* Locks, and settles. */
-void clwrap_storage_lock (ClwrapStorage *storage);
+/* Gives back what was taken from storage->released.  It may wait, so no storage may be locked. */
+void clwrap_storage_give_back (GSList *released);
 
-/* Takes in what has ended or failed since last time, and forgets the memo. */
-void clwrap_storage_settle (ClwrapStorage *storage);
+/* Waits for the condition `changed`. */
+void clwrap_storage_wait_for_change (ClwrapStorage *storage);
+void clwrap_storage_signal_change (ClwrapStorage *storage);
 
-static inline void
-clwrap_storage_unlock (ClwrapStorage *storage)
-{
-  g_mutex_unlock (&storage->lock);
-}
+/* Takes from its copies what failed commands were writing.  `failures` is clwrap_n_failures, as it
+ * was before this call. */
+void clwrap_storage_note_failures (ClwrapStorage *storage, guint failures);
 
-/* g_autoptr (ClwrapLocked) storage = clwrap_storage_locked (...) unlocks at the end of the scope.
+/* Removes the copies on devices that nobody can launch on any more, if others have their bytes. */
+void clwrap_storage_remove_abandoned_copies (ClwrapStorage *storage);
+
+/* The host, or another queue, has needed a command on the storage that had a later task behind it.
  */
-typedef ClwrapStorage ClwrapLocked;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapLocked, clwrap_storage_unlock)
+void clwrap_storage_note_early_wait (ClwrapStorage *storage, ClwrapQueue *queue);
 
-static inline ClwrapLocked *
-clwrap_storage_locked (ClwrapStorage *storage)
+/* Tells whether a task on the storage is worth a marker; see clwrap_queue_begin_task().  That is so
+ * for the first task after a wait, or for every task once there has been an early wait.  Each uses
+ * up credit, so arrays that are never waited for early soon cost nothing. */
+static inline gboolean
+clwrap_storage_may_be_awaited (ClwrapStorage *storage, ClwrapQueue *queue)
 {
-  clwrap_storage_lock (storage);
-  return storage;
+  if (G_LIKELY (storage->marker_credit == 0)
+      || (!storage->was_awaited_early && storage->last_task.queue == queue
+          && storage->last_task.serial > queue->ended))
+    return FALSE;
+  storage->marker_credit--;
+  return TRUE;
 }
 
-static inline guint
-clwrap_storage_n_copies (const ClwrapStorage *storage)
+static inline const ClwrapBox *
+clwrap_copy_extent (const ClwrapCopy *copy)
 {
-  return storage->coherence.holders->len;
-}
-
-/* Copy 0 is the host's. */
-static inline ClwrapCopy *
-clwrap_storage_copy (const ClwrapStorage *storage, guint index)
-{
-  return storage->coherence.holders->pdata[index];
+  return &copy->holder.extent.box;
 }
 
 static inline gboolean
-clwrap_copy_is_host (const ClwrapCopy *copy)
+clwrap_copy_is_whole (const ClwrapCopy *copy)
 {
-  return copy == &copy->storage->host;
+  return clwrap_copy_extent (copy)->width == copy->storage->size;
 }
 
 static inline gboolean
-clwrap_copy_is_image (const ClwrapCopy *copy)
+clwrap_copy_has_kind (const ClwrapCopy *copy, ClwrapBlockKind kind)
 {
-  return copy->block != NULL && copy->block->kind == CLWRAP_BLOCK_IMAGE;
+  return copy->block != NULL && copy->block->kind == kind;
 }
 
 /* Tells whether its memory is the caller's, wrapped or adopted. */
 static inline gboolean
 clwrap_copy_is_callers (const ClwrapCopy *copy)
 {
-  return copy->block != NULL
-         && (copy->block->kind == CLWRAP_BLOCK_WRAPPED
-             || copy->block->kind == CLWRAP_BLOCK_ADOPTED);
+  return clwrap_copy_has_kind (copy, CLWRAP_BLOCK_WRAPPED)
+         || clwrap_copy_has_kind (copy, CLWRAP_BLOCK_ADOPTED);
 }
+
+/* Adds a copy that takes over block and has nothing current.  It is on the host if the block is. */
+ClwrapCopy *clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context,
+                                     const ClwrapBox *extent, ClwrapBlock *block);
+
+/* The copy's memory goes to the pool.  The copy is freed, but the host's whole one is left empty.
+ */
+void clwrap_storage_remove_copy (ClwrapCopy *copy);
 
 void clwrap_copy_set_context (ClwrapCopy *copy, ClwrapContext *context);
 
-/* Adds a device's copy, which takes over block and has nothing current. */
-ClwrapCopy *clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context,
-                                     const ClwrapRegion *extent, ClwrapBlock *block);
+/* A copy that is lent has a pin, and is kept out of the lists that are searched for one to remove.
+ */
+void clwrap_copy_add_loan (ClwrapCopy *copy);
+void clwrap_copy_remove_loan (ClwrapCopy *copy);
 
-/* Gives the copy's memory to the pool.  A device's copy is freed, and the host's is left empty. */
-void clwrap_storage_remove_copy (ClwrapCopy *copy);
+/* Records a command on the copy, as clwrap_uses_add() does, and forgets those that have ended. */
+ClwrapUse *clwrap_copy_add_use (ClwrapCopy *copy, ClwrapQueuePoint command,
+                                const ClwrapByteSet *written, const ClwrapByteSet *reach);
 
-/* Gives the host's copy its memory.  sharer is the context whose device is about to share it. */
-gboolean clwrap_storage_allocate_host (ClwrapStorage *storage, ClwrapContext *sharer,
-                                       GError **error);
+/* Makes a copy on the host the only holder of bytes that the host is about to write. */
+void clwrap_copy_commit_host_write (ClwrapCopy *copy, const ClwrapBox *around,
+                                    const ClwrapByteSet *bytes);
 
-/* Fails with CLWRAP_ERROR_BUSY if a hold is in the way of such an access. */
-gboolean clwrap_storage_check_holds (ClwrapStorage *storage, const ClwrapRegion *region,
-                                     gboolean writes, ClwrapActor actor, GError **error);
+/* A new set of the bytes that only this copy has. */
+ClwrapByteSet clwrap_copy_get_unique_bytes (const ClwrapCopy *copy);
 
-/* Tells whether a mapping that may write is alive. */
-gboolean clwrap_storage_host_may_write (const ClwrapStorage *storage);
-
-void clwrap_storage_add_hold (ClwrapStorage *storage, ClwrapHold *hold, ClwrapActor actor,
-                              const ClwrapRegion *region, gboolean writes);
+/* Goes through a list of copies.  The body may remove the copy. */
+#define CLWRAP_FOR_COPIES(copy, list)                                                  \
+  for (GList *link_ = (list)->head, *next_; link_ != NULL && (next_ = link_->next, 1); \
+       link_ = next_)                                                                  \
+    for (ClwrapCopy *copy = link_->data; copy != NULL; copy = NULL)

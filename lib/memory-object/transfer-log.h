@@ -1,30 +1,46 @@
-/* Accounting for transfers: the counters, and CLWRAP_DEBUG=transfers. */
+/* Accounting for transfers: the counters, the profiles that are running, and
+ * CLWRAP_DEBUG=transfers.
+ */
 #pragma once
 
-#include "memory-object/transfer-trace.h"
+#include "memory-object/attempt.h"
+#include "profiling/recorder.h"
 
-/* Adds up the device's time for commands as they end, also in an activity, which may be NULL.  A
- * g_atomic_rc_box. */
-typedef struct _ClwrapTransferClock ClwrapTransferClock;
+/* What the commands of one transfer share until they have ended.  A g_atomic_rc_box. */
+typedef struct
+{
+  ClwrapActivityKind kind;          /* to the device, to the host, or staging */
+  struct _ClwrapCounters *counters; /* where the device's time is added, or NULL */
+  ClwrapActivity *activity;         /* NULL if nothing is recording */
+  guchar *snapshot;                 /* host memory that the commands read, or NULL */
+  gsize snapshot_size;
+} ClwrapTransferRecord;
 
-ClwrapTransferClock *clwrap_transfer_clock_new (ClwrapContext *context, ClwrapDirection direction,
-                                                ClwrapActivity *activity);
-void clwrap_transfer_clock_unref (ClwrapTransferClock *clock);
+/* Call just before the commands are submitted to queue. */
+ClwrapTransferRecord *clwrap_transfer_record_new (const ClwrapOperation *operation,
+                                                  ClwrapContext *context, const ClwrapQueue *queue,
+                                                  ClwrapActivityKind kind, gsize bytes);
+void clwrap_transfer_record_unref (ClwrapTransferRecord *record);
 
-/* A ClwrapCommandDone that takes over a reference to the clock. */
-void clwrap_transfer_clock_add (cl_event event, gpointer data);
+/* Memory that lasts as long as the record.  NULL if too much of it is in flight already. */
+guchar *clwrap_transfer_record_add_snapshot (ClwrapTransferRecord *record, gsize size);
 
-void clwrap_transfer_log_time (ClwrapContext *context, ClwrapDirection direction,
-                               guint64 nanoseconds);
-void clwrap_transfer_log_crossing (ClwrapContext *context, ClwrapDirection direction,
-                                   const ClwrapReason *why, gsize bytes, guint pieces);
-void clwrap_transfer_log_staged (ClwrapContext *context, const ClwrapReason *why, gsize bytes);
+/* A ClwrapCommandDone that takes over a reference to the record. */
+void clwrap_transfer_record_done (cl_event event, gpointer data);
 
-/* A digest of what the host's memory holds now, current or not. */
-char *clwrap_transfer_log_digest (ClwrapStorage *storage, const ClwrapSpanSet *bytes);
+/* Counts the host's time since start, for a transfer whose commands have no times. */
+void clwrap_transfer_log_time (ClwrapContext *context, ClwrapActivityKind kind, guint64 start);
 
-/* After a download: names the storage's suspect if the bytes came back as they were. */
-void clwrap_transfer_log_bounce (ClwrapStorage *storage, const ClwrapSpanSet *bytes,
-                                 const char *digest_before);
+/* Counts a transfer that has been submitted, and says why it was needed. */
+void clwrap_transfer_log (const ClwrapOperation *operation, ClwrapContext *context,
+                          ClwrapActivityKind kind, gsize bytes, guint pieces);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapTransferClock, clwrap_transfer_clock_unref)
+/* A "bounce" is a download of bytes that have not changed since they were uploaded.  Before a
+ * download into the host's whole copy, this notes what the memory holds, if a bounce is likely. */
+void clwrap_transfer_expect_bounce (ClwrapAttempt *attempt, ClwrapStorage *storage,
+                                    const ClwrapByteSet *bytes);
+
+/* Forgets that again.  If the download has ended and changed nothing, it logs the likely cause. */
+void clwrap_transfer_log_bounce (ClwrapAttempt *attempt, gboolean has_ended);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapTransferRecord, clwrap_transfer_record_unref)

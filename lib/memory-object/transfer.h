@@ -1,36 +1,22 @@
-/* Carrying out what coherence plans.  The storage is locked throughout. */
+/* Carrying plans out.  This is the one way in which bytes become current in another copy. */
 #pragma once
 
-#include "memory-object/storage.h"
+#include "coherence/plan.h"
+#include "memory-object/attempt.h"
 
-/* Why bytes move, kept in parts since it is rarely printed. */
-typedef struct
-{
-  const char *action; /* "reading the array", or a kernel's label */
-  const char *param;  /* the declaration of the kernel's parameter, or NULL */
-} ClwrapReason;
+/* Submits the plan's steps in order, and commits each to the state once its commands are accepted.
+ * They may still be in flight on return.  After a FALSE the array has the value that it had. */
+gboolean clwrap_transfer_submit (ClwrapAttempt *attempt, ClwrapStorage *storage,
+                                 const ClwrapPlan *plan);
 
-typedef struct
-{
-  ClwrapContext *context; /* whose device needs the bytes; NULL for the host */
-  ClwrapReason why;
-  gboolean background; /* keep off the launch queue, and wait for as little as possible */
-  gboolean skips_lost;
-} ClwrapTransfer;
+/* Plans and submits what makes the wanted bytes current in target.  `around` is a box that has them
+ * all. */
+gboolean clwrap_transfer_fetch (ClwrapAttempt *attempt, ClwrapCopy *target, const ClwrapBox *around,
+                                const ClwrapByteSet *wanted);
 
-/* Makes wanted current in target.  Commands may still be in flight on return. */
-gboolean clwrap_transfer_update (const ClwrapTransfer *transfer, ClwrapCopy *target,
-                                 const ClwrapSpanSet *wanted, GError **error);
+/* Does that for each request that needs the old values, into its copy. */
+gboolean clwrap_transfer_fetch_requests (ClwrapAttempt *attempt);
 
-/* Waits until the host may touch these bytes of its copy, which must have its memory. */
-gboolean clwrap_transfer_open_host (ClwrapStorage *storage, const ClwrapSpanSet *bytes,
-                                    ClwrapAccess access, GError **error);
-
-/* All that a host access needs: memory, current bytes unless it overwrites, and the wait.  A write
- * is on record when this returns. */
-gboolean clwrap_transfer_to_host (ClwrapStorage *storage, const ClwrapSpanSet *bytes,
-                                  ClwrapAccess access, const char *action, GError **error);
-
-/* Orders the next command on queue after those on a device's copy, or a shared one. */
-gboolean clwrap_transfer_open_device (ClwrapCopy *copy, ClwrapQueue *queue, gboolean writes,
-                                      GError **error);
+/* Keeps the state small, if the requests' strides clash with earlier ones; see
+ * clwrap_plan_gather(). It acts once in an operation. */
+gboolean clwrap_transfer_gather (ClwrapAttempt *attempt);

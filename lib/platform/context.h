@@ -1,38 +1,52 @@
+/* What a context and its family are made of.  Their queues are opaque here. */
 #pragma once
 
 #include "base/lock.h"
 #include "base/settings.h"
 #include "platform/attachment.h"
 #include "platform/device.h"
-#include "platform/queue.h"
 
+typedef struct _ClwrapQueue ClwrapQueue;
+
+/* The queues that a family has beside its contexts' queues of launches. */
 typedef enum
 {
-  CLWRAP_UP,
-  CLWRAP_DOWN
-} ClwrapDirection;
+  CLWRAP_QUEUE_UPLOADS,
+  CLWRAP_QUEUE_DOWNLOADS,
+  /* For commands that the host is about to wait for.  None of them waits for another queue, so none
+   * can be held up by a launch. */
+  CLWRAP_QUEUE_IMMEDIATE,
+  CLWRAP_N_TRANSFER_QUEUES
+} ClwrapTransferQueue;
 
-/* What sibling contexts share: the cl_context, and all that is made from it. */
+/* A "family" is a context and its siblings.  They share the cl_context, and all that is made from
+ * it.
+ */
 typedef struct
 {
   gatomicrefcount refs;
+  _Atomic guint n_in_use; /* its contexts that somebody has a reference to */
   ClwrapDevice *device;
   cl_context handle;
-  ClwrapLock lock;
-  ClwrapQueue *_Atomic transfer_queues[2]; /* by ClwrapDirection, made on first use */
+  ClwrapLock lock;                                       /* for making the queues */
+  ClwrapQueue *_Atomic queues[CLWRAP_N_TRANSFER_QUEUES]; /* NULL until first used */
   ClwrapAttachments attachments;
 } ClwrapFamily;
 
 struct _ClwrapContext
 {
   gatomicrefcount refs;
+  gatomicrefcount holds; /* one for all references, and one for each copy on its device */
   ClwrapFamily *family;
   ClwrapDevice *device; /* the family's */
   ClwrapQueue *queue;
+  _Atomic guint64 launches;      /* written under the queue's lock */
   _Atomic gsize max_group_size;  /* 0 for no cap */
   _Atomic gsize max_group_count; /* 0 for no cap */
   _Atomic gboolean zero_copy;    /* allowed, whether or not the device can */
   _Atomic ClwrapDebugFlags debug;
+  /* From whoever made the queues: takes note of what has ended on them, without waiting. */
+  void (*poll_queues) (ClwrapContext *context);
   ClwrapLock lock;
   ClwrapCacheSettings cache; /* under lock */
   ClwrapAttachments attachments;
@@ -41,22 +55,8 @@ struct _ClwrapContext
 /* How many contexts the process has.  With one, no launch can be holding up another device. */
 extern _Atomic guint clwrap_n_contexts __attribute__ ((visibility ("hidden")));
 
-/* Set, at load, by the unit that must hear of each new context.  FALSE refuses the context. */
-extern gboolean (*clwrap_context_greeter) (ClwrapContext *context, GError **error);
-
-/* Takes over one reference to handle, and the queue, even on failure.  NULL makes a queue. */
-ClwrapContext *clwrap_context_new_take (ClwrapDevice *device, cl_context handle, ClwrapQueue *queue,
-                                        GError **error);
-
 /* A copy, for g_auto (ClwrapCacheSettings). */
 ClwrapCacheSettings clwrap_context_dup_cache_settings (ClwrapContext *context);
-
-/* Lends the queue on which transfers overlap with launches. */
-ClwrapQueue *clwrap_family_get_transfer_queue (ClwrapFamily *family, ClwrapDirection direction,
-                                               GError **error);
-
-/* Takes note of what has ended on all the context's queues, without waiting. */
-void clwrap_context_poll (ClwrapContext *context);
 
 static inline gboolean
 clwrap_context_shares_memory (ClwrapContext *context)

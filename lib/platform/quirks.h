@@ -31,6 +31,8 @@ typedef enum
   CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS = 1 << 10,
   /* It crashes if two threads wait for commands at once, so the library starts none that do. */
   CLWRAP_QUIRK_NOT_THREAD_SAFE = 1 << 11,
+  /* It starts a command as soon as that is enqueued, so a flush would only cost time. */
+  CLWRAP_QUIRK_STARTS_WITHOUT_FLUSH = 1 << 12,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

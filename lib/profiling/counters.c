@@ -1,5 +1,7 @@
 #include "profiling/counters.h"
 
+#include "base/process.h"
+
 static gpointer
 counters_new (G_GNUC_UNUSED gpointer context)
 {
@@ -21,12 +23,13 @@ clwrap_context_get_counter (ClwrapContext *context, ClwrapCounter counter)
 
   g_return_val_if_fail (context != NULL, 0);
 
-  /* The queue counts launches under a lock that it holds anyway. */
+  /* Launches are counted under a lock that they hold anyway. */
   if (counter == CLWRAP_COUNTER_LAUNCHES)
-    return context->queue->launches;
-  if (counter == CLWRAP_COUNTER_NANOSECONDS_TO_DEVICE
-      || counter == CLWRAP_COUNTER_NANOSECONDS_TO_HOST)
-    clwrap_context_poll (context);
+    return context->launches;
+  if ((counter == CLWRAP_COUNTER_NANOSECONDS_TO_DEVICE
+       || counter == CLWRAP_COUNTER_NANOSECONDS_TO_HOST)
+      && !clwrap_forked)
+    context->poll_queues (context);
   counters = clwrap_counters_of (context);
   return (gsize) counter < G_N_ELEMENTS (counters->values) ? counters->values[counter] : 0;
 }

@@ -5,7 +5,7 @@
 #include "platform/context.h"
 
 /* A g_atomic_rc_box, so that a command still in flight can keep it without keeping the context. */
-typedef struct
+typedef struct _ClwrapCounters
 {
   _Atomic guint64 values[CLWRAP_COUNTER_EVICTIONS + 1];
 } ClwrapCounters;

@@ -42,7 +42,7 @@ clwrap_profile_stop (ClwrapProfile *profile, GError **error)
   if (!profile->running)
     return TRUE;
   profile->running = FALSE;
-  clwrap_lanes_wait ();
+  clwrap_timed_queues_wait ();
   clwrap_recorder_detach (&profile->sink);
   return profile->sink.trace == NULL
          || clwrap_trace_close (g_steal_pointer (&profile->sink.trace), error);
@@ -141,22 +141,4 @@ clwrap_profile_start_from_environment (GError **error)
   started = profile != NULL || (profile = start_named (path, error)) != NULL;
   clwrap_unlock (&lock);
   return started;
-}
-
-static gboolean
-greet_context (ClwrapContext *context, GError **error)
-{
-  if (!clwrap_profile_start_from_environment (error))
-    return FALSE;
-  /* Numbers it in order, and times its queue before the caller can pin the handle by asking for it.
-   */
-  if (clwrap_n_observers > 0)
-    clwrap_lane_start_timing (context);
-  return TRUE;
-}
-
-__attribute__ ((constructor)) static void
-watch_for_contexts (void)
-{
-  clwrap_context_greeter = greet_context;
 }

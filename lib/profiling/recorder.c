@@ -22,7 +22,7 @@ void
 clwrap_observer_remove (void)
 {
   if (--clwrap_n_observers == 0)
-    clwrap_lanes_stop_timing ();
+    clwrap_timed_queues_stop ();
 }
 
 static void
@@ -56,7 +56,7 @@ give_unfinished (ClwrapSink *sink)
         continue;
       record.outcome = CLWRAP_OUTCOME_UNFINISHED;
       record.start = activity->began;
-      record.end = activity->lane == NULL ? now : activity->began;
+      record.end = activity->clock == NULL ? now : activity->began;
       give (sink, &record);
     }
 }
@@ -122,7 +122,8 @@ ClwrapActivity *
 clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const char *label,
                        const char *note)
 {
-  ClwrapLane *lane = context != NULL ? g_atomic_rc_box_acquire (clwrap_lane_of (context)) : NULL;
+  ClwrapDeviceClock *clock =
+      context != NULL ? g_atomic_rc_box_acquire (clwrap_device_clock_of (context)) : NULL;
   ClwrapActivity *activity;
   ClwrapRecord *record;
 
@@ -131,16 +132,17 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
   memset (activity, 0, offsetof (ClwrapActivity, label));
   activity->refs = 1;
   activity->link.data = activity;
-  activity->lane = lane;
+  activity->clock = clock;
   record = &activity->record;
   record->kind = kind;
   record->label = keep_text (activity->label, label);
   record->note = note != NULL ? keep_text (activity->note, note) : NULL;
-  record->context = lane != NULL ? lane->number : 0;
-  record->device = lane != NULL ? lane->device : NULL;
-  record->track = lane != NULL ? CLWRAP_TRACK_QUEUE : thread_number ();
+  record->context = clock != NULL ? clock->number : 0;
+  record->device = clock != NULL ? clock->device : NULL;
+  record->track = clock != NULL ? CLWRAP_TRACK_QUEUE : thread_number ();
   activity->began = clwrap_now ();
-  activity->matches_clocks = lane != NULL && clwrap_lane_wants_match (lane, activity->began);
+  activity->matches_clocks =
+      clock != NULL && clwrap_device_clock_wants_match (clock, activity->began);
   g_queue_push_tail_link (&pending, &activity->link);
   clwrap_unlock (&clwrap_recorder_lock);
   return activity;
@@ -168,7 +170,7 @@ stop_stopwatch (const ClwrapActivity *activity)
   ClwrapStopwatch *stopwatch = activity->stopwatch;
 
   /* Rusticl 22 gives every command the times 0, 1, 2 and 3, and so is never matched. */
-  if (activity->end == 0 || activity->lane != stopwatch->lane || activity->lane->matched == 0)
+  if (activity->end == 0 || activity->clock != stopwatch->clock || activity->clock->matched == 0)
     stopwatch->spoilt = TRUE;
   else
     widen (&stopwatch->start, &stopwatch->end, activity->start, activity->end);
@@ -181,9 +183,9 @@ conclude (ClwrapActivity *activity)
 
   if (activity->stopwatch != NULL)
     stop_stopwatch (activity);
-  if (activity->end != 0 && activity->lane->matched != 0)
-    widen (&record->start, &record->end, activity->start + (guint64) activity->lane->offset,
-           activity->end + (guint64) activity->lane->offset);
+  if (activity->end != 0 && activity->clock->matched != 0)
+    widen (&record->start, &record->end, activity->start + (guint64) activity->clock->offset,
+           activity->end + (guint64) activity->clock->offset);
   if (record->end == 0)
     {
       record->start = record->end = activity->began;
@@ -203,7 +205,7 @@ unref_locked (ClwrapActivity *activity)
   if (!activity->dropped)
     conclude (activity);
   g_clear_pointer (&activity->stopwatch, g_atomic_rc_box_release);
-  g_clear_pointer (&activity->lane, clwrap_lane_unref);
+  g_clear_pointer (&activity->clock, clwrap_device_clock_unref);
   if (n_spares < G_N_ELEMENTS (spares))
     spares[n_spares++] = activity;
   else
@@ -242,7 +244,7 @@ clwrap_activity_command_done (cl_event event, gpointer data)
   if (event == NULL)
     activity->record.outcome = CLWRAP_OUTCOME_FAILED;
   if (queued != 0)
-    clwrap_lane_match (activity->lane, activity->began, queued);
+    clwrap_device_clock_match (activity->clock, activity->began, queued);
   if (start != 0 && end >= start)
     widen (&activity->start, &activity->end, start, end);
   unref_locked (activity);

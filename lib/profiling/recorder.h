@@ -3,7 +3,7 @@
  * The recorder's lock comes after every other: it is taken under a queue's. */
 #pragma once
 
-#include "profiling/trace-track.h"
+#include "profiling/device-clock.h"
 #include "profiling/summary.h"
 #include "profiling/trace.h"
 
@@ -32,9 +32,9 @@ void clwrap_recorder_detach (ClwrapSink *sink);
 /* The span of some launches, on the clock of their device.  A g_atomic_rc_box. */
 typedef struct
 {
-  const ClwrapLane *lane;
+  const ClwrapDeviceClock *clock;
   guint64 start, end;
-  gboolean spoilt; /* a launch had no times, or ran in another lane */
+  gboolean spoilt; /* a launch had no times, or ran in another clock */
 } ClwrapStopwatch;
 
 /* Something that has begun.  It is recorded when its last reference goes. */
@@ -46,7 +46,7 @@ typedef struct
   /* Private, and under the recorder's lock. */
   guint refs;
   GList link;
-  ClwrapLane *lane;
+  ClwrapDeviceClock *clock;
   guint64 began;
   gboolean dropped;
   gboolean matches_clocks;

@@ -110,7 +110,7 @@ clwrap_stopwatch_start (ClwrapContext *context)
   Thread *thread = this_thread ();
 
   thread->stopwatch = g_atomic_rc_box_new0 (ClwrapStopwatch);
-  thread->stopwatch->lane = clwrap_lane_of (context);
+  thread->stopwatch->clock = clwrap_device_clock_of (context);
 }
 
 guint64

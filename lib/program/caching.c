@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
+#include "command/wait.h"
 #include "program/compiler.h"
 #include "program/identity.h"
 #include "profiling/counters.h"

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "command/queue.h"
 #include "program/compiler.h"
 
 /* Finding the names that do not compile takes a build for each halving of the list. */
@@ -31,31 +32,36 @@ typedef struct
 } Probe;
 
 /* On a queue of its own, so that a build never waits for the caller's launches. */
-static cl_int
-run_probe (ClwrapFamily *family, cl_program program, ClwrapType *answers, gsize count)
+static gboolean
+run_probe (ClwrapFamily *family, cl_program program, ClwrapType *answers, gsize count,
+           GError **error)
 {
   const gsize one = 1, size = count * sizeof *answers;
+  ClwrapCommand read = { .kind = CLWRAP_COMMAND_COPY,
+                         .to.host = (guchar *) answers,
+                         .size = { size } };
+  g_autoptr (ClwrapQueue) queue = clwrap_queue_new (family->handle, family->device, FALSE, error);
+  ClwrapCommand run = { .kind = CLWRAP_COMMAND_KERNEL, .grid = { NULL, 1, NULL, &one, &one } };
+  gboolean ended_well;
   cl_int status;
-  cl_command_queue queue = clCreateCommandQueue (family->handle, family->device->id, 0, &status);
-  cl_kernel kernel = NULL;
-  cl_mem buffer = NULL;
 
-  if (status != CL_SUCCESS)
-    return status;
-  kernel = clCreateKernel (program, "clwrap_probe", &status);
+  if (queue == NULL)
+    return FALSE;
+  run.grid.kernel = clCreateKernel (program, "clwrap_probe", &status);
   if (status == CL_SUCCESS)
-    buffer = clCreateBuffer (family->handle, CL_MEM_WRITE_ONLY, size, NULL, &status);
+    read.from.memory = clCreateBuffer (family->handle, CL_MEM_WRITE_ONLY, size, NULL, &status);
   if (status == CL_SUCCESS)
-    status = clSetKernelArg (kernel, 0, sizeof buffer, &buffer);
+    status = clSetKernelArg (run.grid.kernel, 0, sizeof (cl_mem), &read.from.memory);
   if (status == CL_SUCCESS)
-    status = clEnqueueNDRangeKernel (queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    status = clwrap_queue_submit_one (queue, &run, NULL);
   if (status == CL_SUCCESS)
-    status = clEnqueueReadBuffer (queue, buffer, CL_TRUE, 0, size, answers, 0, NULL, NULL);
-  clFinish (queue);
-  g_clear_pointer (&buffer, clReleaseMemObject);
-  g_clear_pointer (&kernel, clReleaseKernel);
-  clReleaseCommandQueue (queue);
-  return status;
+    status = clwrap_queue_submit_one (queue, &read, NULL);
+  ended_well = clwrap_queue_finish (queue, status == CL_SUCCESS ? error : NULL);
+  g_clear_pointer (&read.from.memory, clReleaseMemObject);
+  g_clear_pointer (&run.grid.kernel, clReleaseKernel);
+  return status == CL_SUCCESS
+             ? ended_well
+             : clwrap_fail_cl (error, status, "cannot measure the parameters' types");
 }
 
 static gboolean
@@ -64,7 +70,6 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GError) failure = NULL;
   g_auto (cl_program) program = NULL;
-  cl_int status;
 
   if (probe->builds++ >= MAX_BUILDS)
     return TRUE;
@@ -81,9 +86,7 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
       != NULL)
     {
       probe->any_built = TRUE;
-      status = run_probe (probe->family, program, probe->answers + first, count);
-      return status == CL_SUCCESS
-             || clwrap_fail_cl (error, status, "cannot measure the parameters' types");
+      return run_probe (probe->family, program, probe->answers + first, count, error);
     }
   if (failure->code != CLWRAP_ERROR_BUILD)
     {
