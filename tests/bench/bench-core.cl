@@ -16,3 +16,9 @@ set (global uint *x, uint value)
 {
   x[get_global_id (0)] = value;
 }
+
+kernel void
+successor (global const uint *from, global uint *to)
+{
+  to[get_global_id (0)] = from[get_global_id (0)] + 1;
+}

@@ -1,9 +1,12 @@
 /* What a checked launch costs beside a raw one and Boost.Compute's, and what an awkward size costs.
- * PoCL's basic device runs a launch on the calling thread, which shows the cost best. */
+ * PoCL's basic device runs a launch on the calling thread, which shows the cost best.
+ *
+ * bench-launch [LIBRARY]: given another release's libclwrap.so, it compares with that instead. */
 #include "bench/measure.h"
 
 #include <boost/compute/command_queue.hpp>
 #include <cstdio>
+#include <dlfcn.h>
 #include <unistd.h>
 
 namespace
@@ -12,6 +15,89 @@ namespace
 const cl_uint BATCH = 1000;
 const guint ROUNDS = 101;
 const size_t ONE = 1;
+
+/* A build of the library, through the functions that the launches need. */
+struct Library
+{
+  decltype (&clwrap_kernel_runv) kernel_runv;
+  decltype (&clwrap_range_1d) range_1d;
+  decltype (&clwrap_context_finish) context_finish;
+  ClwrapContext *context;
+  ClwrapKernel *kernel;
+  ClwrapArray *arrays[2];
+};
+
+#define FIND(handle, function) reinterpret_cast<decltype (&function)> (dlsym (handle, #function))
+
+/* Its objects last until the process ends. */
+Library
+open_library (void *handle)
+{
+  const char *dir = g_getenv ("G_TEST_SRCDIR");
+  g_autofree char *path =
+      g_build_filename (dir != nullptr ? dir : "tests", "bench", "bench-core.cl", nullptr);
+  Library library = { FIND (handle, clwrap_kernel_runv),
+                      FIND (handle, clwrap_range_1d),
+                      FIND (handle, clwrap_context_finish),
+                      nullptr,
+                      nullptr,
+                      {} };
+  ClwrapProgram *program;
+
+  NEED (library.context = FIND (handle, clwrap_context_new) (nullptr, &error));
+  NEED (program =
+            FIND (handle, clwrap_program_new_from_file) (library.context, path, nullptr, &error));
+  NEED (library.kernel = FIND (handle, clwrap_kernel_new) (program, "step_up", &error));
+  for (ClwrapArray *&array : library.arrays)
+    NEED (array = FIND (handle, clwrap_array_new) (library.context, CLWRAP_UINT, 1, &error));
+  return library;
+}
+
+struct Releases
+{
+  bool swaps;
+  Library libraries[2];
+};
+
+template <int which>
+double
+release_launches (gpointer data)
+{
+  Releases *r = static_cast<Releases *> (data);
+  const Library &library = r->libraries[which];
+  double start = seconds_now ();
+
+  for (cl_uint i = 0; i < BATCH; i++)
+    {
+      cl_uint from = r->swaps ? i % 2 : 0;
+      const ClwrapArg args[] = { clwrap_arg (i), clwrap_arg (library.arrays[from]),
+                                 clwrap_arg (library.arrays[1 - from]), clwrap_arg (1) };
+
+      NEED (library.kernel_runv (library.kernel, library.range_1d (1), args, 4, &error));
+    }
+  NEED (library.context_finish (library.context, &error));
+  return (seconds_now () - start) / BATCH;
+}
+
+void
+compare_with_release (const char *path)
+{
+  const Contender contenders[] = { release_launches<0>, release_launches<1> };
+  void *other = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  double times[2];
+
+  need (other != nullptr, dlerror ());
+  Releases r = { false, { open_library (other), open_library (RTLD_DEFAULT) } };
+
+  printf ("\nLaunches beside those of %s\n", path);
+  for (bool swaps : { true, false })
+    {
+      r.swaps = swaps;
+      race (contenders, 2, 5 * ROUNDS, &r, times);
+      printf ("  4 arguments, %s of them new: that %.3f us, this %.3f us (%.3f x)\n",
+              swaps ? "3" : "1", times[0] * 1e6, times[1] * 1e6, times[1] / times[0]);
+    }
+}
 
 struct Launches
 {
@@ -227,10 +313,15 @@ measure_prime (Sides *sides, size_t round, size_t prime, guint repeats)
 }
 
 int
-main ()
+main (int argc, char **argv)
 try
   {
     g_setenv ("POCL_DEVICES", "basic", FALSE);
+    if (argc > 1)
+      {
+        compare_with_release (argv[1]);
+        return 0;
+      }
 
     Sides sides = sides_open ("Launches");
     bool cpu = clwrap_device_get_device_type (clwrap_context_get_device (sides.context))
