@@ -25,12 +25,17 @@ insert (ClwrapByteSet *set, ClwrapRun run)
 static ClwrapRun
 cut_out (ClwrapByteSet *set, ClwrapRun run, gsize start, gsize end)
 {
-  clwrap_runs_take (set, &run);
-  clwrap_runs_put (set, clwrap_run_slice (&run, run.start, start));
-  clwrap_runs_put (set, clwrap_run_slice (&run, end, run.end));
-  run.start = start;
-  run.end = end;
-  return run;
+  ClwrapRun part = clwrap_run_slice (&run, start, end);
+
+  if (clwrap_run_has_bytes (&run, end, run.end))
+    clwrap_runs_move_start (set, &run, end);
+  else
+    {
+      clwrap_runs_take (set, &run);
+      clwrap_pattern_unref (run.pattern);
+    }
+  clwrap_runs_put (set, clwrap_run_slice (&part, run.start, start));
+  return part;
 }
 
 /* Changes set by a run with a pattern, one period at a time. */

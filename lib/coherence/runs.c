@@ -31,56 +31,24 @@ clwrap_run_slice (const ClwrapRun *run, gsize start, gsize end)
   return (ClwrapRun){ start, end, run->period, run->pattern };
 }
 
-static gint
-compare_ends (gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
-{
-  gsize x = ((const ClwrapRun *) a)->end, y = ((const ClwrapRun *) b)->end;
-
-  return (x > y) - (x < y);
-}
-
-static gboolean
-release_pattern (gpointer run, G_GNUC_UNUSED gpointer value, G_GNUC_UNUSED gpointer data)
-{
-  clwrap_pattern_unref (((ClwrapRun *) run)->pattern);
-  return FALSE;
-}
-
 void
 clwrap_set_clear (ClwrapByteSet *set)
 {
   if (set->tree != NULL)
-    {
-      g_tree_foreach (set->tree, release_pattern, NULL);
-      g_tree_unref (set->tree);
-    }
+    clwrap_run_tree_free (set->tree, clwrap_pattern_unref);
   clwrap_pattern_unref (set->only.pattern);
   *set = (ClwrapByteSet){ 0 };
 }
 
-static const ClwrapRun *
-run_of (GTreeNode *node)
-{
-  return node != NULL ? g_tree_node_key (node) : NULL;
-}
-
-/* The first run that ends after offset and, if it is wanted, the one before that.  NULL for none.
- */
+/* The first run that ends after offset and, if it is wanted, the one before.  NULL for none. */
 static const ClwrapRun *
 look_around (const ClwrapByteSet *set, gsize offset, const ClwrapRun **before)
 {
-  GTreeNode *node;
-
-  if (set->tree == NULL)
-    {
-      if (before != NULL)
-        *before = set->only.end > 0 && set->only.end <= offset ? &set->only : NULL;
-      return set->only.end > offset ? &set->only : NULL;
-    }
-  node = g_tree_upper_bound (set->tree, &(ClwrapRun){ .end = offset });
+  if (set->tree != NULL)
+    return clwrap_run_tree_find (set->tree, offset, before);
   if (before != NULL)
-    *before = run_of (node != NULL ? g_tree_node_previous (node) : g_tree_node_last (set->tree));
-  return run_of (node);
+    *before = set->only.end > 0 && set->only.end <= offset ? &set->only : NULL;
+  return set->only.end > offset ? &set->only : NULL;
 }
 
 gboolean
@@ -185,12 +153,6 @@ shorten_period (ClwrapRun run)
   return shorter;
 }
 
-static void
-put_in_tree (ClwrapByteSet *set, const ClwrapRun *run)
-{
-  g_tree_insert (set->tree, g_memdup2 (run, sizeof *run), NULL);
-}
-
 void
 clwrap_runs_put (ClwrapByteSet *set, ClwrapRun run)
 {
@@ -209,26 +171,35 @@ clwrap_runs_put (ClwrapByteSet *set, ClwrapRun run)
     }
   if (set->tree == NULL)
     {
-      set->tree = g_tree_new_full (compare_ends, NULL, g_free, NULL);
-      put_in_tree (set, &set->only);
+      set->tree = clwrap_run_tree_new ();
+      clwrap_run_tree_insert (set->tree, &set->only);
       set->only = (ClwrapRun){ 0 };
     }
-  put_in_tree (set, &run);
+  clwrap_run_tree_insert (set->tree, &run);
 }
 
 void
 clwrap_runs_take (ClwrapByteSet *set, const ClwrapRun *run)
 {
+  set->only = (ClwrapRun){ 0 };
   if (set->tree == NULL)
-    set->only = (ClwrapRun){ 0 };
-  else if (g_tree_remove (set->tree, run) && g_tree_nnodes (set->tree) == 0)
-    g_clear_pointer (&set->tree, g_tree_unref);
+    return;
+  clwrap_run_tree_remove (set->tree, run->end);
+  if (clwrap_run_tree_count (set->tree) == 0)
+    clwrap_set_clear (set);
 }
 
-static gint
+void
+clwrap_runs_move_start (ClwrapByteSet *set, const ClwrapRun *run, gsize offset)
+{
+  (set->tree != NULL ? clwrap_run_tree_find (set->tree, run->start, NULL) : &set->only)->start =
+      offset;
+}
+
+static gsize
 count_runs (const ClwrapByteSet *set)
 {
-  return set->tree != NULL ? g_tree_nnodes (set->tree) : set->only.end > 0;
+  return set->tree != NULL ? clwrap_run_tree_count (set->tree) : set->only.end > 0;
 }
 
 /* Compares how the patterns are stored, so it can miss two that hold the same bytes. */
@@ -263,8 +234,6 @@ clwrap_runs_join_at (ClwrapByteSet *set, gsize offset)
   first = *before;
   second = *after;
   clwrap_runs_take (set, &first);
-  clwrap_runs_take (set, &second);
-  clwrap_pattern_unref (second.pattern);
-  first.end = second.end;
-  clwrap_runs_put (set, first);
+  clwrap_pattern_unref (first.pattern);
+  clwrap_runs_move_start (set, &second, first.start);
 }

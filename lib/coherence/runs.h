@@ -10,21 +10,13 @@
 #include <stdatomic.h>
 
 #include "coherence/box.h"
-
-typedef struct _ClwrapPattern ClwrapPattern;
-
-typedef struct
-{
-  gsize start, end;
-  gsize period;           /* 0 with no pattern */
-  ClwrapPattern *pattern; /* NULL if the run holds its whole range */
-} ClwrapRun;
+#include "coherence/run-tree.h"
 
 /* A zeroed struct is the empty set. */
 typedef struct
 {
   ClwrapRun only; /* while there is no tree, so that a set of one run allocates nothing */
-  GTree *tree;    /* its keys are the runs */
+  ClwrapRunTree *tree;
 } ClwrapByteSet;
 
 /* Runs share patterns, and copy one before they change it. */
@@ -68,6 +60,9 @@ void clwrap_runs_put (ClwrapByteSet *set, ClwrapRun run);
 
 /* Takes out a run that was found.  The caller gets its reference to the pattern. */
 void clwrap_runs_take (ClwrapByteSet *set, const ClwrapRun *run);
+
+/* Makes a run that was found start at offset.  It must keep a byte, and meet no other run. */
+void clwrap_runs_move_start (ClwrapByteSet *set, const ClwrapRun *run, gsize offset);
 
 /* Joins the runs on both sides of offset, if one run can stand for the two. */
 void clwrap_runs_join_at (ClwrapByteSet *set, gsize offset);

@@ -2,6 +2,7 @@
 #include "memory-object/transfer.h"
 
 #include "base/error.h"
+#include "coherence/set-shape.h"
 #include "memory-object/host-blocks.h"
 #include "memory-object/host-copy.h"
 #include "memory-object/host-transfer.h"
@@ -16,6 +17,7 @@
 #define MAX_FILL_GAP ((gsize) 64 << 10)
 
 /* The limit on work in flight is checked at least this often. */
+#define MAX_BOXES_AT_ONCE 2048
 #define MAX_PIECES_AT_ONCE 4096
 
 /* Who does the work of a step. */
@@ -192,8 +194,8 @@ work_on_device (ClwrapAttempt *attempt, const Move *move, const ClwrapByteSet *w
   return TRUE;
 }
 
-static gboolean submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage,
-                             const ClwrapStep *step);
+static gboolean submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage,
+                                const ClwrapStep *step);
 
 static gboolean
 submit_in_halves (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
@@ -209,8 +211,31 @@ submit_in_halves (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapSt
       ClwrapStep half = { step->kind, step->from, step->to, clwrap_set_copy (&step->bytes) };
 
       clwrap_set_remove_span (&half.bytes, others[i]);
-      submitted = submit_step (attempt, storage, &half);
+      submitted = submit_bounded (attempt, storage, &half);
       clwrap_set_clear (&half.bytes);
+    }
+  return submitted;
+}
+
+/* The boxes may be columns, which all reach into both halves of the step's range. */
+static gboolean
+submit_in_groups (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step,
+                  const GArray *boxes)
+{
+  gboolean submitted = TRUE;
+
+  for (guint first = 0; submitted && first < boxes->len; first += MAX_BOXES_AT_ONCE)
+    {
+      ClwrapStep group = { .kind = step->kind, .from = step->from, .to = step->to };
+
+      for (guint i = first; i < MIN (first + MAX_BOXES_AT_ONCE, boxes->len); i++)
+        {
+          g_auto (ClwrapByteSet) box = clwrap_set_of_box (&g_array_index (boxes, ClwrapBox, i));
+
+          clwrap_set_add (&group.bytes, &box);
+        }
+      submitted = submit_bounded (attempt, storage, &group);
+      clwrap_set_clear (&group.bytes);
     }
   return submitted;
 }
@@ -227,21 +252,15 @@ submit_move (ClwrapAttempt *attempt, const Move *move, const ClwrapByteSet *writ
       move->from, move->to, &move->bytes, written, move->pieces);
 }
 
+/* For a step with a bounded number of boxes. */
 static gboolean
-submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
+submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
 {
   g_auto (Move)
       move = { .step = step, .from = (ClwrapCopy *) step->from, .to = (ClwrapCopy *) step->to };
   g_auto (ClwrapByteSet) zeros = { 0 };
   ClwrapStep done = *step;
 
-  if (step->kind == CLWRAP_STEP_FORGET)
-    {
-      clwrap_step_commit (&storage->coherence, step);
-      return TRUE;
-    }
-  if (move.to->block == NULL && !clwrap_host_blocks_allocate (attempt, storage, NULL))
-    return FALSE;
   move.route = choose_route (attempt, move.from, move.to);
   move.bytes = clwrap_set_copy (&step->bytes);
   move.pieces = split (&move, &move.bytes);
@@ -256,6 +275,24 @@ submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *s
     return FALSE;
   clwrap_step_commit (&storage->coherence, &done);
   return TRUE;
+}
+
+static gboolean
+submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
+{
+  g_autoptr (GArray) boxes = NULL;
+
+  if (step->kind == CLWRAP_STEP_FORGET)
+    {
+      clwrap_step_commit (&storage->coherence, step);
+      return TRUE;
+    }
+  if (((ClwrapCopy *) step->to)->block == NULL
+      && !clwrap_host_blocks_allocate (attempt, storage, NULL))
+    return FALSE;
+  boxes = clwrap_set_to_boxes (&step->bytes);
+  return boxes->len > MAX_BOXES_AT_ONCE ? submit_in_groups (attempt, storage, step, boxes)
+                                        : submit_bounded (attempt, storage, step);
 }
 
 gboolean
