@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "program-cache/eviction.h"
+#include "program-cache/store.h"
 
 static const char *
 plural (guint count)
@@ -33,7 +34,7 @@ show_stats (const ClwrapCacheSettings *settings, GArray *files)
   for (guint i = 0; i < files->len; i++)
     {
       counts[g_array_index (files, ClwrapStoreFile, i).kind]++;
-      total += clwrap_store_cost (g_array_index (files, ClwrapStoreFile, i).size);
+      total += clwrap_store_rounded_size (g_array_index (files, ClwrapStoreFile, i).size);
     }
   used = format_size (total);
   printf ("Directory:  %s\nMode:       %s\nEntries:    %u\nNotes:      %u\nTemporary:  %u\nSize:   "
@@ -174,7 +175,7 @@ run_action (gsize index)
     cache.mode = CLWRAP_CACHE_ON;
   if (cache.dir == NULL || (actions[index].writes && cache.mode != CLWRAP_CACHE_ON))
     {
-      fprintf (stderr, "clwrap: %s\n", clwrap_store_why_closed (&cache, TRUE));
+      fprintf (stderr, "clwrap: %s\n", clwrap_store_why_unusable (&cache, TRUE));
       return STATUS_FAILED;
     }
   files = clwrap_store_list (&cache, &error);

@@ -85,7 +85,7 @@ run_in_cache (gboolean clearing)
   path = clwrap_results_default_path (&cache);
   if (path == NULL || (clearing && cache.mode == CLWRAP_CACHE_READ_ONLY))
     {
-      fprintf (stderr, "clwrap: %s\n", clwrap_store_why_closed (&cache, TRUE));
+      fprintf (stderr, "clwrap: %s\n", clwrap_store_why_unusable (&cache, TRUE));
       return STATUS_FAILED;
     }
   return clearing ? clear (path, FALSE) : list (path);

@@ -1,3 +1,4 @@
+/* Turns an entry into the bytes of its file, and checks and parses those.  It touches no file. */
 #include "program-cache/entry.h"
 
 #include "base/error.h"
@@ -67,7 +68,7 @@ clwrap_entry_encode (const ClwrapEntry *entry, const char *key)
 }
 
 static gboolean
-is_sealed (const guint8 *data, gsize size)
+checksum_matches (const guint8 *data, gsize size)
 {
   guint8 digest[CHECKSUM_SIZE];
 
@@ -87,7 +88,7 @@ is_of_a_later_release (const guint8 *data, gsize size)
   return memcmp (header.magic, MAGIC, sizeof header.magic) == 0
          && (GUINT32_FROM_LE (header.format) > CLWRAP_CACHE_FORMAT
              || (GUINT32_FROM_LE (header.flags) & ~(guint32) KNOWN_FLAGS) != 0)
-         && is_sealed (data, size);
+         && checksum_matches (data, size);
 }
 
 /* Returns what is wrong, or NULL. */
@@ -116,7 +117,7 @@ check (const guint8 *data, gsize size, const char *key, Header *header)
     }
   if (left != 0)
     return "it is too long";
-  if (!is_sealed (data, size))
+  if (!checksum_matches (data, size))
     return "its checksum is wrong";
   return memcmp (header->key, key, sizeof header->key) != 0 ? "it belongs to another key" : NULL;
 }
@@ -127,12 +128,12 @@ clwrap_entry_decode (GBytes *bytes, const char *key, ClwrapEntry *entry, GError 
   gsize size, offset = sizeof (Header);
   const guint8 *data = g_bytes_get_data (bytes, &size);
   Header header;
-  const char *fault = check (data, size, key, &header);
+  const char *damage = check (data, size, key, &header);
 
-  if (fault != NULL && is_of_a_later_release (data, size))
+  if (damage != NULL && is_of_a_later_release (data, size))
     return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "a later release made it");
-  if (fault != NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", fault);
+  if (damage != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", damage);
   entry->flags = header.flags;
   entry->details = g_bytes_new (data + offset, (gsize) header.sizes[DETAILS]);
   offset += (gsize) header.sizes[DETAILS];

@@ -19,7 +19,7 @@ typedef struct
   GBytes *binary;
 } ClwrapEntry;
 
-/* The label, details and binary may be NULL. */
+/* The bytes of the entry's file.  The label, details and binary may be NULL. */
 GBytes *clwrap_entry_encode (const ClwrapEntry *entry, const char *key);
 
 /* Accepts only what clwrap_entry_encode() made for key.  Fails with CLWRAP_ERROR_UNSUPPORTED for

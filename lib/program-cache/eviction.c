@@ -1,4 +1,6 @@
-/* Listing the directory at each write would make filling it quadratic.  So writers keep a ledger: a
+/* Lists and removes the cache's own files, and no others.  It takes no lock.
+ *
+ * Listing the directory at each write would make filling it quadratic.  So writers keep a ledger: a
  * file that grows by one byte for each block that they write.  Appending needs no lock, and the
  * ledger's length is an upper bound on the cache's size.  The directory is listed only when that
  * bound passes the cap, or after a day, and then pruned well below the cap. */
@@ -24,7 +26,7 @@ typedef struct
 } LedgerHeader;
 
 guint64
-clwrap_store_cost (guint64 size)
+clwrap_store_rounded_size (guint64 size)
 {
   return (size + BLOCK - 1) / BLOCK * BLOCK;
 }
@@ -91,7 +93,7 @@ open_ledger (const ClwrapCacheSettings *settings)
   return -1;
 }
 
-/* Returns the ledger's new length, or G_MAXUINT64 on failure. */
+/* Appends to the ledger.  Returns its new length, or G_MAXUINT64 on failure. */
 static guint64
 append (int ledger, gconstpointer data, gsize size)
 {
@@ -107,9 +109,9 @@ append (int ledger, gconstpointer data, gsize size)
 }
 
 static guint64
-charge (int ledger, guint64 size)
+add_to_ledger (int ledger, guint64 size)
 {
-  gsize blocks = (gsize) (clwrap_store_cost (size) / BLOCK);
+  gsize blocks = (gsize) (clwrap_store_rounded_size (size) / BLOCK);
   g_autofree char *zeros = g_try_malloc0 (blocks + 1);
 
   return zeros != NULL ? append (ledger, zeros, blocks) : G_MAXUINT64;
@@ -139,20 +141,20 @@ prune_files (const ClwrapCacheSettings *settings, guint64 target, const char *ke
   if (files == NULL)
     return FALSE;
   for (guint i = 0; i < files->len; i++)
-    *total += clwrap_store_cost (g_array_index (files, ClwrapStoreFile, i).size);
+    *total += clwrap_store_rounded_size (g_array_index (files, ClwrapStoreFile, i).size);
 
-  /* Leftovers go first, so that no entry is evicted to make room for them. */
-  for (int leftovers = TRUE; leftovers >= FALSE; leftovers--)
+  /* Abandoned temporary files go first, so that no entry is evicted to make room for them. */
+  for (int temporaries = TRUE; temporaries >= FALSE; temporaries--)
     for (guint i = 0; i < files->len; i++)
       {
         const ClwrapStoreFile *file = &g_array_index (files, ClwrapStoreFile, i);
-        gboolean due = leftovers ? now - file->used / 1000 > LONGEST_WRITE : *total > target;
+        gboolean due = temporaries ? now - file->used / 1000 > LONGEST_WRITE : *total > target;
 
-        if ((file->kind == CLWRAP_STORE_TEMPORARY) != leftovers || !(due || target == 0)
+        if ((file->kind == CLWRAP_STORE_TEMPORARY) != temporaries || !(due || target == 0)
             || g_strcmp0 (file->name, keep) == 0)
           continue;
         if (remove_file (dir, file, pruned, ok ? error : NULL))
-          *total -= clwrap_store_cost (file->size);
+          *total -= clwrap_store_rounded_size (file->size);
         else
           ok = FALSE;
       }
@@ -177,7 +179,7 @@ clwrap_store_prune (const ClwrapCacheSettings *settings, guint64 target, const c
   ok = prune_files (settings, target, keep, &total, pruned, error);
   if (ledger >= 0)
     {
-      charge (ledger, total);
+      add_to_ledger (ledger, total);
       close (ledger);
     }
   return ok;
@@ -186,7 +188,7 @@ clwrap_store_prune (const ClwrapCacheSettings *settings, guint64 target, const c
 static gboolean
 is_pruning_due (int ledger, guint64 size, guint64 max_size)
 {
-  guint64 length = charge (ledger, size);
+  guint64 length = add_to_ledger (ledger, size);
   gint64 now = g_get_real_time ();
   LedgerHeader header;
 

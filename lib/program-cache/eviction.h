@@ -1,7 +1,7 @@
 /* Keeps the cache directory under its cap. */
 #pragma once
 
-#include "program-cache/store.h"
+#include "program-cache/directory.h"
 
 /* One of the library's files.  Nothing else in the directory is listed, counted or removed. */
 typedef struct
@@ -13,7 +13,7 @@ typedef struct
 } ClwrapStoreFile;
 
 /* What a file counts against the cap: whole blocks of 4 KiB. */
-guint64 clwrap_store_cost (guint64 size);
+guint64 clwrap_store_rounded_size (guint64 size);
 
 /* An array of ClwrapStoreFile, the least recently used first.  A missing directory is empty. */
 GArray *clwrap_store_list (const ClwrapCacheSettings *settings, GError **error);
@@ -24,8 +24,8 @@ typedef struct
   guint64 bytes;  /* freed, by files of every kind */
 } ClwrapPruned;
 
-/* Removes what dead writers left, then the least recently used files until the rest cost at most
- * target.  A target of 0 removes every file.  keep names one to spare, or is NULL. */
+/* Removes abandoned temporary files, then the least recently used files until the rest take at most
+ * target.  A target of 0 removes every file.  keep names one to leave alone, or is NULL. */
 gboolean clwrap_store_prune (const ClwrapCacheSettings *settings, guint64 target, const char *keep,
                              ClwrapPruned *pruned, GError **error);
 

@@ -1,3 +1,4 @@
+/* Reads a file whose kind and size are not known beforehand.  It writes nothing. */
 #include "program-cache/file.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Reading a file that might be anything. */
+/* Reading a file safely, whatever its path turns out to name. */
 #pragma once
 
 #include <glib.h>

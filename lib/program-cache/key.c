@@ -1,8 +1,9 @@
+/* Hashes a list of fields into a key, and compares two lists.  It touches no file. */
 #include "program-cache/key.h"
 
 #define MAX_CHANGES_SHOWN 5
 
-/* The length comes first, so that no two lists give the same bytes. */
+/* Hashes a text.  Its length comes first, so that no two lists give the same bytes. */
 static void
 add_text (GChecksum *checksum, const char *text)
 {

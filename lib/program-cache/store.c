@@ -1,3 +1,4 @@
+/* Reads and writes entries in the cache directory, and checks who else could.  It takes no lock. */
 #include "program-cache/store.h"
 
 #include <errno.h>
@@ -13,14 +14,8 @@
   "Signature: 8a477f597d28d172789f06886806bc55\n" \
   "# clwrap keeps compiled kernels here.  They are made again if they are removed.\n"
 
-static const char *const suffixes[] = {
-  [CLWRAP_STORE_PROGRAM] = ".program",
-  [CLWRAP_STORE_SEEN] = ".seen",
-  [CLWRAP_STORE_INPUTS] = ".inputs",
-};
-
 const char *
-clwrap_store_why_closed (const ClwrapCacheSettings *settings, gboolean writing)
+clwrap_store_why_unusable (const ClwrapCacheSettings *settings, gboolean writing)
 {
   if (settings->mode == CLWRAP_CACHE_OFF)
     return "the cache is off";
@@ -29,42 +24,7 @@ clwrap_store_why_closed (const ClwrapCacheSettings *settings, gboolean writing)
   return writing && settings->mode != CLWRAP_CACHE_ON ? "the cache is read-only" : NULL;
 }
 
-char *
-clwrap_store_get_dir (const ClwrapCacheSettings *settings)
-{
-  return g_build_filename (settings->dir, "programs", NULL);
-}
-
-char *
-clwrap_store_get_path (const ClwrapCacheSettings *settings, ClwrapStoreKind kind, const char *key)
-{
-  g_autofree char *dir = clwrap_store_get_dir (settings);
-
-  return g_strconcat (dir, "/", key, suffixes[kind], NULL);
-}
-
-int
-clwrap_store_kind_of (const char *name)
-{
-  if (strspn (name, "0123456789abcdef") != CLWRAP_CACHE_KEY_LENGTH)
-    return -1;
-  name += CLWRAP_CACHE_KEY_LENGTH;
-  for (int kind = 0; kind < (int) G_N_ELEMENTS (suffixes); kind++)
-    if (g_str_has_prefix (name, suffixes[kind]))
-      {
-        const char *rest = name + strlen (suffixes[kind]);
-
-        if (*rest == '\0')
-          return kind;
-        /* As g_file_set_contents() names the file that it will rename. */
-        if (*rest == '.' && strlen (rest) == 7
-            && strspn (rest + 1, G_CSET_A_2_Z G_CSET_DIGITS) == 6)
-          return CLWRAP_STORE_TEMPORARY;
-      }
-  return -1;
-}
-
-/* A binary is code that this process will run. */
+/* Refuses a file or a directory that others can change: a binary is code that this process runs. */
 static gboolean
 check_private (const char *path, const struct stat *info, GError **error)
 {
@@ -135,12 +95,12 @@ write_tag (const char *top, const char *dir)
 gboolean
 clwrap_store_prepare (const ClwrapCacheSettings *settings, GError **error)
 {
-  const char *closed = clwrap_store_why_closed (settings, TRUE);
+  const char *unusable = clwrap_store_why_unusable (settings, TRUE);
   g_autofree char *dir = NULL;
   struct stat info;
 
-  if (closed != NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s", closed);
+  if (unusable != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s", unusable);
   dir = clwrap_store_get_dir (settings);
   if (stat (dir, &info) != 0)
     {
@@ -167,7 +127,7 @@ clwrap_store_write (const ClwrapCacheSettings *settings, ClwrapStoreKind kind, c
 
   if (!clwrap_store_prepare (settings, error))
     return FALSE;
-  if (size > CLWRAP_CACHE_MAX_ENTRY_SIZE || clwrap_store_cost (size) > settings->max_size)
+  if (size > CLWRAP_CACHE_MAX_ENTRY_SIZE || clwrap_store_rounded_size (size) > settings->max_size)
     return clwrap_fail (error, CLWRAP_ERROR_LIMIT,
                         "an entry of %zu bytes does not fit in a cache of %" G_GUINT64_FORMAT, size,
                         MIN (settings->max_size, CLWRAP_CACHE_MAX_ENTRY_SIZE));

@@ -1,3 +1,5 @@
+/* Compiles a source and learns its signatures, and keeps each family's table of builds.  It does
+ * not touch the disk cache. */
 #include "program/build.h"
 
 #include "base/error.h"
@@ -100,18 +102,18 @@ clwrap_build_compile_text (ClwrapFamily *family, const char *text, const char *f
 {
   g_autofree char *all_flags = g_strconcat (flags, "-cl-kernel-arg-info", NULL);
 
-  return clwrap_driver_compile (family, text, all_flags, log, error);
+  return clwrap_compiler_build (family, text, all_flags, log, error);
 }
 
 GPtrArray *
-clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_program program,
-                        GArray *open_types, GError **error)
+clwrap_build_read_padded_signatures (ClwrapFamily *family, const ClwrapSource *source,
+                                     cl_program program, GArray *unresolved, GError **error)
 {
-  g_autoptr (GPtrArray) plain = clwrap_signatures_read (program, open_types, error);
+  g_autoptr (GPtrArray) plain = clwrap_signatures_read (program, unresolved, error);
   g_autoptr (GPtrArray) full = NULL;
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GError) failure = NULL;
-  g_auto (cl_program) twin = NULL;
+  g_auto (cl_program) padded_program = NULL;
 
   if (plain == NULL)
     return NULL;
@@ -124,7 +126,8 @@ clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_pro
                                 signature->name, signature->name);
     }
   g_string_append (text, source->text->str);
-  if ((twin = clwrap_build_compile_text (family, text->str, source->flags->str, NULL, &failure))
+  if ((padded_program =
+           clwrap_build_compile_text (family, text->str, source->flags->str, NULL, &failure))
       == NULL)
     {
       if (failure->code == CLWRAP_ERROR_BUILD)
@@ -132,8 +135,8 @@ clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source, cl_pro
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
-  g_array_set_size (open_types, 0);
-  if ((full = clwrap_signatures_read (twin, open_types, error)) == NULL)
+  g_array_set_size (unresolved, 0);
+  if ((full = clwrap_signatures_read (padded_program, unresolved, error)) == NULL)
     return NULL;
   /* Both are sorted by name. */
   for (guint i = 0; i < MIN (plain->len, full->len); i++)
@@ -165,9 +168,9 @@ compile_module (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *so
   g_autofree char *log = NULL;
   cl_program program;
 
-  if (signatures == NULL || !clwrap_driver_check_spirv (family->device, &target, error))
+  if (signatures == NULL || !clwrap_compiler_check_spirv (family->device, &target, error))
     return FALSE;
-  program = clwrap_driver_compile_spirv (family, source->module, source->flags->str, &log, error);
+  program = clwrap_compiler_build_spirv (family, source->module, source->flags->str, &log, error);
   return program != NULL && fill (build, program, log, signatures);
 }
 
@@ -176,23 +179,23 @@ compile_source (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *so
                 GError **error)
 {
   const char *text = source->text->str, *flags = source->flags->str;
-  g_autoptr (GArray) open_types = clwrap_open_types_new ();
+  g_autoptr (GArray) unresolved = clwrap_unresolved_types_new ();
   g_autoptr (GPtrArray) signatures = NULL;
   g_autoptr (GError) failure = NULL;
   g_autofree char *log = NULL;
   g_auto (cl_program) program = clwrap_build_compile_text (family, text, flags, &log, &failure);
 
   if (program != NULL)
-    signatures = clwrap_signatures_read (program, open_types, error);
+    signatures = clwrap_signatures_read (program, unresolved, error);
   else if (failure->code != CLWRAP_ERROR_BUILD
            || !(family->device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS))
     g_propagate_error (error, g_steal_pointer (&failure));
-  else if ((program = clwrap_driver_compile (family, text, flags, &log, error)) != NULL)
-    signatures = clwrap_build_read_twin (family, source, program, open_types, error);
+  else if ((program = clwrap_compiler_build (family, text, flags, &log, error)) != NULL)
+    signatures = clwrap_build_read_padded_signatures (family, source, program, unresolved, error);
   if (signatures == NULL)
     return FALSE;
-  clwrap_precision_resolve (source->finder->options, open_types);
-  if (!clwrap_probe_types (family, text, flags, open_types, error))
+  clwrap_precision_resolve (source->finder->options, unresolved);
+  if (!clwrap_probe_types (family, text, flags, unresolved, error))
     return FALSE;
 
   if (source->unknown == NULL && !clwrap_identity_has_hidden_macros ())

@@ -46,7 +46,8 @@ cl_program clwrap_build_compile_text (ClwrapFamily *family, const char *text, co
                                       char **log, GError **error);
 
 /* As clwrap_signatures_read(), for a program that had to be built without argument info because of
- * its kernels with no parameters.  A twin in which a macro gives each of those a parameter can be
+ * its kernels with no parameters.  A copy in which a macro gives each of those a parameter can be
  * built with it, and tells the rest. */
-GPtrArray *clwrap_build_read_twin (ClwrapFamily *family, const ClwrapSource *source,
-                                   cl_program program, GArray *open_types, GError **error);
+GPtrArray *clwrap_build_read_padded_signatures (ClwrapFamily *family, const ClwrapSource *source,
+                                                cl_program program, GArray *unresolved,
+                                                GError **error);

@@ -24,7 +24,7 @@
 /* A process's id, and a number that tells it from others that had the same id. */
 #define SEEN_DETAILS "(iu)"
 
-#define say(caching, format, ...)                                      \
+#define log_cache(caching, format, ...)                                \
   G_STMT_START                                                         \
   {                                                                    \
     if ((caching)->context->debug & CLWRAP_DEBUG_CACHE)                \
@@ -55,10 +55,10 @@ get_later_binary (ClwrapCaching *caching, GError **error)
   ClwrapFamily *family = caching->context->family;
   g_auto (cl_program) again =
       caching->module != NULL
-          ? clwrap_driver_compile_spirv (family, caching->module, caching->flags, NULL, error)
+          ? clwrap_compiler_build_spirv (family, caching->module, caching->flags, NULL, error)
           : clwrap_build_compile_text (family, caching->text, caching->flags, NULL, error);
 
-  return again != NULL ? clwrap_driver_get_binary (family, again, error) : NULL;
+  return again != NULL ? clwrap_compiler_get_binary (family, again, error) : NULL;
 }
 
 static gboolean
@@ -93,7 +93,7 @@ store_locked (ClwrapCaching *caching, GError **error)
         build->binary =
             is_costly (caching) && !launched ? CLWRAP_BINARY_EARLY : CLWRAP_BINARY_FINAL;
       early = build->binary == CLWRAP_BINARY_EARLY;
-      binary = clwrap_driver_get_binary (caching->context->family, build->handle, error);
+      binary = clwrap_compiler_get_binary (caching->context->family, build->handle, error);
     }
   if (binary == NULL
       || !write_entry (caching, CLWRAP_STORE_PROGRAM, build->key, early ? CLWRAP_ENTRY_EARLY : 0,
@@ -102,20 +102,20 @@ store_locked (ClwrapCaching *caching, GError **error)
   clwrap_store_remove (&caching->settings, CLWRAP_STORE_SEEN, build->key);
   clwrap_count (caching->context, CLWRAP_COUNTER_CACHE_STORES, 1);
   clwrap_record_program (caching->context, CLWRAP_ACTIVITY_CACHE_STORE, caching->name, start, TRUE);
-  say (caching, "stored %zu bytes as %.12s%s", g_bytes_get_size (binary), build->key,
-       early                    ? ", before any launch"
-       : present.binary != NULL ? ", in place of an earlier binary"
-                                : "");
+  log_cache (caching, "stored %zu bytes as %.12s%s", g_bytes_get_size (binary), build->key,
+             early                    ? ", before any launch"
+             : present.binary != NULL ? ", in place of an earlier binary"
+                                      : "");
   return TRUE;
 }
 
 static void
-store_or_say_why (ClwrapCaching *caching)
+store_or_log (ClwrapCaching *caching)
 {
   g_autoptr (GError) error = NULL;
 
   if (!store_locked (caching, &error))
-    say (caching, "not stored: %s", error->message);
+    log_cache (caching, "not stored: %s", error->message);
 }
 
 static ClwrapAtRelease
@@ -199,19 +199,19 @@ plan_store (ClwrapCaching *caching, const ClwrapSource *source)
   if (!is_costly (caching) || (history = read_history (caching)) == ABANDONED)
     {
       if (is_costly (caching))
-        say (caching, "%s", "storing now, because an earlier run never released it");
-      store_or_say_why (caching);
+        log_cache (caching, "%s", "storing now, because an earlier run never released it");
+      store_or_log (caching);
       return after_store (caching);
     }
   if (!note_seen (caching, 0, &error))
     {
-      say (caching, "not stored: %s", error->message);
+      log_cache (caching, "not stored: %s", error->message);
       return CLWRAP_AT_RELEASE_NOTHING;
     }
   if (history == SEEN_BEFORE
       || (g_variant_n_children (signatures) <= LARGE_KERNEL_COUNT && size <= LARGE_CODE_SIZE))
     return CLWRAP_AT_RELEASE_STORE;
-  say (caching, "%s", "not stored yet: it is large, and will be if it comes again unchanged");
+  log_cache (caching, "%s", "not stored yet: it is large, and will be if it comes again unchanged");
   return CLWRAP_AT_RELEASE_NOTE;
 }
 
@@ -253,33 +253,33 @@ static gboolean
 load (ClwrapCaching *caching, const ClwrapSource *source)
 {
   ClwrapBuild *build = caching->build;
-  const char *closed = clwrap_store_why_closed (&caching->settings, FALSE);
+  const char *unusable = clwrap_store_why_unusable (&caching->settings, FALSE);
   g_auto (ClwrapEntry) entry = { 0 };
   g_autoptr (GError) error = NULL;
   g_autofree char *reason = NULL;
 
-  if (build->key == NULL || closed != NULL)
+  if (build->key == NULL || unusable != NULL)
     {
-      say (caching, "miss: %s", closed != NULL ? closed : caching->unknown);
+      log_cache (caching, "miss: %s", unusable != NULL ? unusable : caching->unknown);
       return FALSE;
     }
   if (clwrap_store_read (&caching->settings, CLWRAP_STORE_PROGRAM, build->key, &entry, &error)
-      && (build->handle = clwrap_driver_load (caching->context->family, entry.binary,
-                                              source->flags->str, &error))
+      && (build->handle = clwrap_compiler_load (caching->context->family, entry.binary,
+                                                source->flags->str, &error))
              != NULL)
     {
       build->details = clwrap_entry_get_details (&entry, CLWRAP_BUILD_DETAILS);
       build->binary = entry.flags & CLWRAP_ENTRY_EARLY ? CLWRAP_BINARY_EARLY : CLWRAP_BINARY_FINAL;
-      say (caching, "hit: loaded %.12s from the disk", build->key);
+      log_cache (caching, "hit: loaded %.12s from the disk", build->key);
       return TRUE;
     }
   if (error->code == CLWRAP_ERROR_NOT_FOUND)
-    say (caching, "miss: %s", reason = explain_absence (caching, source));
+    log_cache (caching, "miss: %s", reason = explain_absence (caching, source));
   else if (error->code == CLWRAP_ERROR_FILE)
-    say (caching, "miss: %s", error->message);
+    log_cache (caching, "miss: %s", error->message);
   else
     {
-      say (caching, "miss: bad entry %.12s: %s", build->key, error->message);
+      log_cache (caching, "miss: bad entry %.12s: %s", build->key, error->message);
       clwrap_store_remove (&caching->settings, CLWRAP_STORE_PROGRAM, build->key);
     }
   return FALSE;
@@ -292,8 +292,9 @@ obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **erro
   guint64 start = clwrap_now ();
   gboolean obtained;
 
+  clwrap_assert_locked (&build->lock);
   if (build->handle != NULL)
-    say (caching, "hit: %s", "the context has built it already");
+    log_cache (caching, "hit: %s", "the context has built it already");
   caching->hit = build->handle != NULL || load (caching, source);
   obtained = caching->hit || clwrap_build_compile (build, caching->context->family, source, error);
   clwrap_record_program (caching->context,
@@ -304,7 +305,7 @@ obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **erro
   clwrap_count (caching->context,
                 caching->hit ? CLWRAP_COUNTER_CACHE_HITS : CLWRAP_COUNTER_CACHE_MISSES, 1);
 
-  if (build->key == NULL || clwrap_store_why_closed (&caching->settings, TRUE) != NULL)
+  if (build->key == NULL || clwrap_store_why_unusable (&caching->settings, TRUE) != NULL)
     return TRUE;
   if (caching->hit && clwrap_store_touch (&caching->settings, build->key))
     caching->at_release = after_store (caching);
@@ -365,7 +366,7 @@ clwrap_caching_end (ClwrapCaching *caching)
                && caching->text != NULL))
     {
       clwrap_lock (&build->lock);
-      store_or_say_why (caching);
+      store_or_log (caching);
       clwrap_unlock (&build->lock);
     }
   clwrap_build_release (caching->context->family, build, !caching->transient);

@@ -1,3 +1,4 @@
+/* The OpenCL calls that make a cl_program and fetch its binary.  It keeps no state. */
 #include "program/compiler.h"
 
 #include <CL/cl_ext.h>
@@ -24,32 +25,33 @@ compile (ClwrapFamily *family, cl_program made, cl_int status, const char *flags
          GError **error)
 {
   g_auto (cl_program) program = made;
-  g_autofree char *said = NULL;
+  g_autofree char *build_log = NULL;
 
   if (status == CL_SUCCESS)
     {
       status = clBuildProgram (program, 1, &family->device->id, flags, NULL, NULL);
-      said = read_log (program, family->device->id);
+      build_log = read_log (program, family->device->id);
     }
   if (status == CL_SUCCESS)
     {
       if (log != NULL)
-        *log = g_steal_pointer (&said);
+        *log = g_steal_pointer (&build_log);
       return g_steal_pointer (&program);
     }
   /* NVIDIA's assembler fails with CL_INVALID_BINARY. */
-  if (said != NULL && (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY))
-    clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", said);
-  else if (said != NULL && status == CL_INVALID_BUILD_OPTIONS)
+  if (build_log != NULL && (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY))
+    clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", build_log);
+  else if (build_log != NULL && status == CL_INVALID_BUILD_OPTIONS)
     clwrap_set_error (error, CLWRAP_ERROR_INVALID, "the driver refuses the flags '%s': %s%s%s",
-                      flags, clwrap_cl_status_name (status), *said != '\0' ? "\n" : "", said);
+                      flags, clwrap_cl_status_name (status), *build_log != '\0' ? "\n" : "",
+                      build_log);
   else
     clwrap_set_cl_error (error, status, "cannot run the compiler");
   return NULL;
 }
 
 cl_program
-clwrap_driver_compile (ClwrapFamily *family, const char *text, const char *flags, char **log,
+clwrap_compiler_build (ClwrapFamily *family, const char *text, const char *flags, char **log,
                        GError **error)
 {
   cl_int status;
@@ -59,7 +61,7 @@ clwrap_driver_compile (ClwrapFamily *family, const char *text, const char *flags
 }
 
 gboolean
-clwrap_driver_check_spirv (ClwrapDevice *device, const ClwrapSpirvTarget *target, GError **error)
+clwrap_compiler_check_spirv (ClwrapDevice *device, const ClwrapSpirvTarget *target, GError **error)
 {
   const char *name = device->text[CLWRAP_DEVICE_NAME];
   g_autofree char *version = g_strdup_printf ("SPIR-V_%u.%u", target->major, target->minor);
@@ -83,7 +85,7 @@ clwrap_driver_check_spirv (ClwrapDevice *device, const ClwrapSpirvTarget *target
 }
 
 cl_program
-clwrap_driver_compile_spirv (ClwrapFamily *family, GBytes *module, const char *flags, char **log,
+clwrap_compiler_build_spirv (ClwrapFamily *family, GBytes *module, const char *flags, char **log,
                              GError **error)
 {
   clCreateProgramWithILKHR_fn create =
@@ -99,7 +101,7 @@ clwrap_driver_compile_spirv (ClwrapFamily *family, GBytes *module, const char *f
 }
 
 cl_program
-clwrap_driver_load (ClwrapFamily *family, GBytes *binary, const char *flags, GError **error)
+clwrap_compiler_load (ClwrapFamily *family, GBytes *binary, const char *flags, GError **error)
 {
   gsize size;
   const guchar *data = g_bytes_get_data (binary, &size);
@@ -134,7 +136,7 @@ find_device (cl_program program, cl_device_id device, cl_uint *n_devices, cl_uin
 }
 
 GBytes *
-clwrap_driver_get_binary (ClwrapFamily *family, cl_program program, GError **error)
+clwrap_compiler_get_binary (ClwrapFamily *family, cl_program program, GError **error)
 {
   cl_uint n_devices = 0, index = 0;
   cl_int status = find_device (program, family->device->id, &n_devices, &index);

@@ -1,3 +1,5 @@
+/* Makes a program's cache key from its source, the device and the drivers' environment variables.
+ * */
 #include "program/identity.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Checks a precision mode against a device, and resolves the types that the mode defines. */
 #include "program/precision-types.h"
 
 #include "base/error.h"
@@ -40,15 +41,15 @@ type_named (ClwrapPrecision precision, const char *name)
 }
 
 void
-clwrap_precision_resolve (const ClwrapBuildOptions *options, GArray *open_types)
+clwrap_precision_resolve (const ClwrapBuildOptions *options, GArray *unresolved)
 {
   if (options->precision == CLWRAP_PRECISION_NONE)
     return;
-  for (guint i = open_types->len; i-- > 0;)
+  for (guint i = unresolved->len; i-- > 0;)
     {
-      ClwrapOpenType *open = &g_array_index (open_types, ClwrapOpenType, i);
+      ClwrapUnresolvedType *item = &g_array_index (unresolved, ClwrapUnresolvedType, i);
 
-      if ((open->param->type = type_named (options->precision, open->type)) != 0)
-        g_array_remove_index (open_types, i);
+      if ((item->param->type = type_named (options->precision, item->type)) != 0)
+        g_array_remove_index (unresolved, i);
     }
 }

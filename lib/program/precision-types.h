@@ -9,5 +9,6 @@
 gboolean clwrap_precision_check (const ClwrapBuildOptions *options, const ClwrapDevice *device,
                                  GError **error);
 
-/* Settles, and removes, each ClwrapOpenType that the mode itself defines.  That saves a probe. */
-void clwrap_precision_resolve (const ClwrapBuildOptions *options, GArray *open_types);
+/* Settles, and removes, each ClwrapUnresolvedType that the mode itself defines.  That saves a
+ * probe. */
+void clwrap_precision_resolve (const ClwrapBuildOptions *options, GArray *unresolved);

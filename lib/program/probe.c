@@ -1,3 +1,5 @@
+/* Learns what a parameter's type name stands for, by compiling and running a kernel after the
+ * program's text. */
 #include "program/probe.h"
 
 #include "base/error.h"
@@ -82,7 +84,7 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
                             (char *) probe->names->pdata[first + i]);
   g_string_append_printf (text, "\n%s", probe_source);
 
-  if ((program = clwrap_driver_compile (probe->family, text->str, probe->flags, NULL, &failure))
+  if ((program = clwrap_compiler_build (probe->family, text->str, probe->flags, NULL, &failure))
       != NULL)
     {
       probe->any_built = TRUE;
@@ -99,19 +101,19 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
 }
 
 gboolean
-clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags, GArray *open_types,
+clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags, GArray *unresolved,
                     GError **error)
 {
   g_autoptr (GHashTable) slots = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  g_autofree ClwrapType *answers = g_new0 (ClwrapType, open_types->len);
+  g_autofree ClwrapType *answers = g_new0 (ClwrapType, unresolved->len);
   /* The program's warnings have been given once already. */
   g_autofree char *quiet_flags = g_strconcat (flags, " -w", NULL);
   Probe probe = { family, text, quiet_flags, names, answers, .hiding = TRUE };
 
-  for (guint i = 0; i < open_types->len; i++)
+  for (guint i = 0; i < unresolved->len; i++)
     {
-      char *name = g_array_index (open_types, ClwrapOpenType, i).type;
+      char *name = g_array_index (unresolved, ClwrapUnresolvedType, i).type;
 
       if (g_hash_table_contains (slots, name))
         continue;
@@ -127,12 +129,12 @@ clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags, G
   probe.builds = 0;
   if (!probe.any_built && !probe_range (&probe, 0, names->len, error))
     return FALSE;
-  for (guint i = 0; i < open_types->len; i++)
+  for (guint i = 0; i < unresolved->len; i++)
     {
-      ClwrapOpenType *open = &g_array_index (open_types, ClwrapOpenType, i);
-      const ClwrapType *answer = g_hash_table_lookup (slots, open->type);
+      ClwrapUnresolvedType *item = &g_array_index (unresolved, ClwrapUnresolvedType, i);
+      const ClwrapType *answer = g_hash_table_lookup (slots, item->type);
 
-      open->param->type = clwrap_type_is_valid (*answer) ? *answer : 0;
+      item->param->type = clwrap_type_is_valid (*answer) ? *answer : 0;
     }
   return TRUE;
 }

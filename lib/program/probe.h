@@ -4,7 +4,7 @@
 
 #include "program/signatures.h"
 
-/* Sets the type of each ClwrapOpenType's parameter.  One that the compiler cannot measure, such as
- * an incomplete struct, stays 0.  Fails only if the driver does. */
+/* Sets the type of each ClwrapUnresolvedType's parameter.  One that the compiler cannot measure,
+ * such as an incomplete struct, stays 0.  Fails only if the driver does. */
 gboolean clwrap_probe_types (ClwrapFamily *family, const char *text, const char *flags,
-                             GArray *open_types, GError **error);
+                             GArray *unresolved, GError **error);

@@ -1,3 +1,4 @@
+/* The public calls on programs.  A program never changes once it is made, so it has no lock. */
 #include "program/program.h"
 
 #include "base/process.h"

@@ -1,3 +1,4 @@
+/* Reads kernels' signatures from the driver, and packs them for a cache entry. */
 #include "program/signatures.h"
 
 #include "base/error.h"
@@ -54,17 +55,17 @@ clwrap_signatures_add (GPtrArray *signatures, const char *name, guint n_params)
 }
 
 static void
-open_type_clear (gpointer data)
+unresolved_type_clear (gpointer data)
 {
-  g_free (((ClwrapOpenType *) data)->type);
+  g_free (((ClwrapUnresolvedType *) data)->type);
 }
 
 GArray *
-clwrap_open_types_new (void)
+clwrap_unresolved_types_new (void)
 {
-  GArray *types = g_array_new (FALSE, FALSE, sizeof (ClwrapOpenType));
+  GArray *types = g_array_new (FALSE, FALSE, sizeof (ClwrapUnresolvedType));
 
-  g_array_set_clear_func (types, open_type_clear);
+  g_array_set_clear_func (types, unresolved_type_clear);
   return types;
 }
 
@@ -185,7 +186,7 @@ clwrap_param_declare_image (ClwrapParam *param, const char *type)
 
 static void
 describe_data (ClwrapParam *param, const char *type, gboolean starred, gboolean constant,
-               GArray *open_types)
+               GArray *unresolved)
 {
   gboolean hidden_pointer = param->kind != CLWRAP_PARAM_VALUE && !starred;
 
@@ -193,15 +194,16 @@ describe_data (ClwrapParam *param, const char *type, gboolean starred, gboolean 
   param->type = clwrap_type_from_name (type);
   if (param->type == 0 && !g_str_equal (type, "void") && strpbrk (type, "([*") == NULL)
     {
-      ClwrapOpenType open = { param, hidden_pointer ? g_strdup_printf ("__typeof__ (*(%s) 0)", type)
-                                                    : g_strdup (type) };
+      ClwrapUnresolvedType item = { param, hidden_pointer
+                                               ? g_strdup_printf ("__typeof__ (*(%s) 0)", type)
+                                               : g_strdup (type) };
 
-      g_array_append_val (open_types, open);
+      g_array_append_val (unresolved, item);
     }
 }
 
 static cl_int
-read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *open_types)
+read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *unresolved)
 {
   Query query = { kernel, index, CL_SUCCESS };
   g_autofree char *name = query_text (&query, CL_KERNEL_ARG_NAME);
@@ -232,7 +234,7 @@ read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *open_ty
   param->name = g_strdup (as_written (name));
   param->kind = kind_of (type, starred, space, access);
   if (param->kind >= CLWRAP_PARAM_VALUE && param->kind <= CLWRAP_PARAM_LOCAL)
-    describe_data (param, type, starred, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0, open_types);
+    describe_data (param, type, starred, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0, unresolved);
   else if (param->kind == CLWRAP_PARAM_SAMPLER)
     param->declaration = g_strdup_printf ("%s %s", type, param->name);
   else
@@ -245,7 +247,7 @@ read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *open_ty
 }
 
 static cl_int
-read_signature (cl_program program, const char *name, GPtrArray *signatures, GArray *open_types)
+read_signature (cl_program program, const char *name, GPtrArray *signatures, GArray *unresolved)
 {
   cl_int status;
   cl_kernel kernel = clCreateKernel (program, name, &status);
@@ -257,7 +259,7 @@ read_signature (cl_program program, const char *name, GPtrArray *signatures, GAr
   status = clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof n_params, &n_params, NULL);
   signature = clwrap_signatures_add (signatures, name, n_params);
   for (cl_uint i = 0; i < n_params && status == CL_SUCCESS; i++)
-    status = read_param (kernel, i, &signature->params[i], open_types);
+    status = read_param (kernel, i, &signature->params[i], unresolved);
   clReleaseKernel (kernel);
   return status;
 }
@@ -275,7 +277,7 @@ clwrap_signatures_sort (GPtrArray *signatures)
 }
 
 GPtrArray *
-clwrap_signatures_read (cl_program program, GArray *open_types, GError **error)
+clwrap_signatures_read (cl_program program, GArray *unresolved, GError **error)
 {
   g_autoptr (GPtrArray) signatures = clwrap_signatures_new ();
   g_autofree char *list = NULL;
@@ -292,7 +294,7 @@ clwrap_signatures_read (cl_program program, GArray *open_types, GError **error)
   names = g_strsplit (list, ";", -1);
   for (char **name = names; *name != NULL && status == CL_SUCCESS; name++)
     if (**name != '\0')
-      status = read_signature (program, *name, signatures, open_types);
+      status = read_signature (program, *name, signatures, unresolved);
   if (status != CL_SUCCESS)
     {
       clwrap_set_cl_error (error, status, "cannot read the kernels' signatures");

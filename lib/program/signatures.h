@@ -11,7 +11,7 @@ typedef struct
 {
   ClwrapParam *param;
   char *type; /* as OpenCL C */
-} ClwrapOpenType;
+} ClwrapUnresolvedType;
 
 GPtrArray *clwrap_signatures_new (void);
 
@@ -27,11 +27,11 @@ void clwrap_param_declare_data (ClwrapParam *param, const char *type, gboolean s
 /* Sets the declaration from the direction and the name. */
 void clwrap_param_declare_image (ClwrapParam *param, const char *type);
 
-/* An empty array of ClwrapOpenType. */
-GArray *clwrap_open_types_new (void);
+/* An empty array of ClwrapUnresolvedType. */
+GArray *clwrap_unresolved_types_new (void);
 
-/* Asks the driver, and leaves file and text unset.  Adds to open_types what has to be probed. */
-GPtrArray *clwrap_signatures_read (cl_program program, GArray *open_types, GError **error);
+/* Asks the driver, and leaves file and text unset.  Adds to unresolved what has to be probed. */
+GPtrArray *clwrap_signatures_read (cl_program program, GArray *unresolved, GError **error);
 
 /* Returns a floating value of CLWRAP_SIGNATURES_FORMAT. */
 GVariant *clwrap_signatures_pack (GPtrArray *signatures);

@@ -1,3 +1,4 @@
+/* Parses a SPIR-V module's types and entry points into signatures.  It calls no driver. */
 #include "program/spirv.h"
 
 #include "base/error.h"

@@ -100,12 +100,12 @@ test_typedef_beside_a_redeclared_built_in (void)
 
 /* NVIDIA's way with a kernel that has no parameters, on any driver. */
 static void
-test_twin_tells_the_signatures (void)
+test_padded_copy_tells_the_signatures (void)
 {
   const char *text = "typedef float real; kernel void a (void) {} kernel void b (global const real "
                      "*x) {} kernel void none () {}";
   g_autoptr (ClwrapContext) context = uncached_context ();
-  g_autoptr (GArray) open_types = clwrap_open_types_new ();
+  g_autoptr (GArray) unresolved = clwrap_unresolved_types_new ();
   g_autoptr (ClwrapSource) source = NULL;
   g_autoptr (GPtrArray) signatures = NULL;
   g_autoptr (GError) error = NULL;
@@ -114,16 +114,16 @@ test_twin_tells_the_signatures (void)
 
   assert_ok (source = clwrap_source_new (&(const char *){ "k.cl" }, &text, 1, NULL, FALSE, &error));
   assert_ok (plain =
-                 clwrap_driver_compile (context->family, source->text->str, "-w", NULL, &error));
-  assert_ok (signatures =
-                 clwrap_build_read_twin (context->family, source, plain, open_types, &error));
+                 clwrap_compiler_build (context->family, source->text->str, "-w", NULL, &error));
+  assert_ok (signatures = clwrap_build_read_padded_signatures (context->family, source, plain,
+                                                               unresolved, &error));
   g_assert_cmpuint (signatures->len, ==, 3);
   for (guint i = 0; i < 3; i++)
     g_assert_cmpuint (((ClwrapSignature *) signatures->pdata[i])->n_params, ==, i == 1);
   b = signatures->pdata[1];
   g_assert_cmpstr (b->params[0].declaration, ==, "global const real *x");
-  g_assert_cmpuint (open_types->len, ==, 1);
-  g_assert_true (g_array_index (open_types, ClwrapOpenType, 0).param == b->params);
+  g_assert_cmpuint (unresolved->len, ==, 1);
+  g_assert_true (g_array_index (unresolved, ClwrapUnresolvedType, 0).param == b->params);
 }
 
 static void
@@ -383,7 +383,8 @@ main (int argc, char **argv)
                    test_incomplete_type_leaves_the_others_known);
   g_test_add_func ("/program/typedef-beside-a-redeclared-built-in",
                    test_typedef_beside_a_redeclared_built_in);
-  g_test_add_func ("/program/twin-tells-the-signatures", test_twin_tells_the_signatures);
+  g_test_add_func ("/program/padded-copy-tells-the-signatures",
+                   test_padded_copy_tells_the_signatures);
   g_test_add_func ("/program/images-have-a-direction", test_images_have_a_direction);
   g_test_add_func ("/program/defines-are-exact", test_defines_are_exact);
   g_test_add_func ("/program/errors-name-the-users-lines", test_errors_name_the_users_lines);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "program-cache/eviction.h"
+#include "program-cache/store.h"
 #include "support/support.h"
 
 /* A kernel that writes the int VALUE, which the text before it defines. */
