@@ -1,3 +1,5 @@
+/* Chooses the tuning files for a workload, and turns a result into a candidate and back.  It reads
+ * the source's files, and runs nothing on the device. */
 #include "tuning/archive.h"
 
 #include <fcntl.h>
@@ -78,14 +80,15 @@ format_tolerance (ClwrapTolerance tolerance)
                     g_ascii_formatd (relative, sizeof relative, "%g", tolerance.relative), NULL);
 }
 
-/* As it will be when it has been read back. */
+/* text as it will be once it has been written to a tuning file and read back. */
 static char *
 field_text (const char *text)
 {
   return g_strstrip (g_utf8_make_valid (text, -1));
 }
 
-/* The mode counts too, since root may write to any file. */
+/* Whether the file exists and is read-only.  Its mode counts too, since root may write to any file.
+ */
 static gboolean
 is_shipped (const char *path)
 {
@@ -130,7 +133,7 @@ clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings
 }
 
 static gboolean
-was_checked_alike (const ClwrapResult *stored, const ClwrapResult *wanted)
+has_same_size_and_tolerance (const ClwrapResult *stored, const ClwrapResult *wanted)
 {
   const char *tolerance = stored->fields[CLWRAP_RESULT_TOLERANCE];
 
@@ -138,7 +141,7 @@ was_checked_alike (const ClwrapResult *stored, const ClwrapResult *wanted)
          && (tolerance == NULL || g_str_equal (tolerance, wanted->fields[CLWRAP_RESULT_TOLERANCE]));
 }
 
-/* A search that is to replace the result only needs the file to be sound. */
+/* Looks for the result in one file.  A search that is to replace it only checks the file. */
 static gboolean
 find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gboolean *checked,
          GError **error)
@@ -162,7 +165,7 @@ find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gbo
   (*stored)->seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_SECONDS);
   (*stored)->default_seconds = clwrap_result_get_seconds (result, CLWRAP_RESULT_DEFAULT_SECONDS);
   (*stored)->from_file = TRUE;
-  *checked = was_checked_alike (result, &archive->result);
+  *checked = has_same_size_and_tolerance (result, &archive->result);
   clwrap_archive_log (archive, "found in", shown);
   return TRUE;
 }

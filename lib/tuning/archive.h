@@ -9,7 +9,7 @@
 typedef struct
 {
   const ClwrapTunerSettings *settings;
-  ClwrapResult result; /* what it is for, and later the rest */
+  ClwrapResult result; /* the fields that identify it; the others are set when it is stored */
   char *cache_path;    /* the file in the cache directory, if that may be read */
   gboolean cache_writable;
   gboolean shipped; /* the caller's file exists, and cannot be written */
@@ -19,17 +19,20 @@ typedef struct
 gboolean clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings,
                               const ClwrapWorkload *workload, GError **error);
 
-/* *stored is NULL if there is no result.  *checked tells if it was found right at this very size
- * and tolerance.  Trouble with the cache directory's file is only logged. */
+/* Looks for a stored result.  *stored is NULL if there is none.  *checked tells if it was found
+ * right at this very size and tolerance.  Trouble with the cache directory's file is only logged.
+ */
 gboolean clwrap_archive_find (ClwrapArchive *archive, ClwrapCandidate **stored, gboolean *checked,
                               GError **error);
 
-/* These fail for a file that the caller has named, or a source that has changed. */
+/* Checks, before a search, that a file which the caller has named can be written. */
 gboolean clwrap_archive_prepare (ClwrapArchive *archive, GError **error);
+
+/* Stores the winner.  Fails only for a file that the caller has named, or a source that changed. */
 gboolean clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evaluations,
                                guint n_valid, GError **error);
 
-/* For CLWRAP_DEBUG=cache. */
+/* Logs a line under CLWRAP_DEBUG=cache. */
 void clwrap_archive_log (const ClwrapArchive *archive, const char *what, const char *detail);
 
 void clwrap_archive_clear (ClwrapArchive *archive);

@@ -1,3 +1,4 @@
+/* A candidate's values, and what follows from them for a build and a range.  It needs no device. */
 #include "tuning/candidate.h"
 
 ClwrapCandidate *

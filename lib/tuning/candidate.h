@@ -1,3 +1,5 @@
+/* The inside of a candidate.  Only the thread that runs the search changes one, so it has no lock.
+ * */
 #pragma once
 
 #include "tuning/space.h"
@@ -13,6 +15,7 @@ struct _ClwrapCandidate
   gboolean from_file;
 };
 
+/* A candidate that has only its values so far. */
 ClwrapCandidate *clwrap_candidate_new (ClwrapSpace *space, guint32 point);
 
 /* A copy of options, with the candidate's defines after them. */

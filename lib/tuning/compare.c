@@ -1,3 +1,4 @@
+/* Compares elements in host memory with the expected ones, lane by lane. */
 #include "tuning/compare.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Saves, resets, compares and restores the arrays that candidates write, through the public calls
+ * on arrays. */
 #include "tuning/outputs.h"
 
 #include <clwrap/placement.h>
@@ -150,7 +152,7 @@ find_difference (const ClwrapOutputs *outputs, const Output *output, const gucha
 }
 
 gboolean
-clwrap_outputs_accept (ClwrapOutputs *outputs, GError **error)
+clwrap_outputs_take_as_reference (ClwrapOutputs *outputs, GError **error)
 {
   gboolean changed = FALSE;
   gsize bytes = 0;

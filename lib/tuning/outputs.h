@@ -22,7 +22,7 @@ GPtrArray *clwrap_outputs_get_arrays (ClwrapOutputs *outputs);
 gboolean clwrap_outputs_reset (ClwrapOutputs *outputs, GError **error);
 
 /* Takes what the arrays hold now to be right.  Fails if they were just as right at the start. */
-gboolean clwrap_outputs_accept (ClwrapOutputs *outputs, GError **error);
+gboolean clwrap_outputs_take_as_reference (ClwrapOutputs *outputs, GError **error);
 
 /* Fails with CLWRAP_ERROR_CHECK if the arrays do not hold that. */
 gboolean clwrap_outputs_verify (ClwrapOutputs *outputs, GError **error);

@@ -1,3 +1,4 @@
+/* Reads and rewrites a tuning file, as a GKeyFile.  The only lock is the file's own. */
 #include "tuning/results.h"
 
 #include <errno.h>
@@ -71,7 +72,7 @@ check_version (GKeyFile *file, GError **error)
                          CLWRAP_RESULTS_VERSION);
 }
 
-/* An empty file has no results. */
+/* Loads bytes into file and checks its version.  An empty file is valid, and has no results. */
 static gboolean
 parse (GKeyFile *file, GBytes *bytes, GError **error)
 {
@@ -175,7 +176,7 @@ clwrap_results_read (const char *path, GError **error)
 }
 
 static gboolean
-is_for (const ClwrapResult *result, const ClwrapResult *wanted, const char *driver)
+matches (const ClwrapResult *result, const ClwrapResult *wanted, const char *driver)
 {
   for (int i = 0; i <= CLWRAP_RESULT_SIZE_CLASS; i++)
     if (g_strcmp0 (result->fields[i], i == CLWRAP_RESULT_DRIVER ? driver : wanted->fields[i]) != 0)
@@ -192,9 +193,9 @@ clwrap_results_find (GArray *results, const ClwrapResult *wanted)
     {
       const ClwrapResult *result = &g_array_index (results, ClwrapResult, i);
 
-      if (is_for (result, wanted, wanted->fields[CLWRAP_RESULT_DRIVER]))
+      if (matches (result, wanted, wanted->fields[CLWRAP_RESULT_DRIVER]))
         return result;
-      if (for_any_driver == NULL && is_for (result, wanted, NULL))
+      if (for_any_driver == NULL && matches (result, wanted, NULL))
         for_any_driver = result;
     }
   return for_any_driver;
@@ -245,7 +246,8 @@ clwrap_results_prepare (const char *path, GError **error)
   return fd >= 0;
 }
 
-/* Named after what the result is for, so that files can be joined end to end. */
+/* A new group's name.  It is a digest of what the result is for, so that files can be joined end to
+ * end. */
 static char *
 name_group (GKeyFile *file, const ClwrapResult *result)
 {
@@ -270,8 +272,8 @@ choose_group (GKeyFile *file, GArray *results, const ClwrapResult *result)
 
   for (char **group = groups; *group != NULL; group++)
     if (is_result (file, *group)
-        && is_for (&g_array_index (results, ClwrapResult, index++), result,
-                   result->fields[CLWRAP_RESULT_DRIVER]))
+        && matches (&g_array_index (results, ClwrapResult, index++), result,
+                    result->fields[CLWRAP_RESULT_DRIVER]))
       return g_strdup (*group);
   return name_group (file, result);
 }

@@ -36,7 +36,7 @@ typedef struct
 
 void clwrap_result_clear (ClwrapResult *result);
 
-/* 0 unless the field is a time. */
+/* The time in a field, or 0 if it holds none. */
 double clwrap_result_get_seconds (const ClwrapResult *result, ClwrapResultField field);
 void clwrap_result_set_seconds (ClwrapResult *result, ClwrapResultField field, double seconds);
 

@@ -1,3 +1,4 @@
+/* The strategies of a search.  They see points and costs, and nothing of kernels. */
 #include "tuning/search.h"
 
 #include <math.h>
@@ -20,9 +21,9 @@ typedef struct
 {
   const ClwrapSpace *space;
   GArray *valid;
-  guint drawn;  /* how many of valid have been taken from its front */
-  guint8 *open; /* a bit for each point that is valid and not yet tried */
-  guint n_open;
+  guint drawn;     /* how many of valid have been taken from its front */
+  guint8 *untried; /* a bit for each point that is valid and not yet tried */
+  guint n_untried;
   GRand *random;
   ClwrapEvaluate evaluate;
   gpointer data;
@@ -45,22 +46,22 @@ random_below (Search *search, guint bound)
 }
 
 static gboolean
-is_open (const Search *search, guint32 point)
+is_untried (const Search *search, guint32 point)
 {
-  return (search->open[point / 8] >> point % 8 & 1) != 0;
+  return (search->untried[point / 8] >> point % 8 & 1) != 0;
 }
 
 /* Tells whether the search goes on. */
 static gboolean
 try_point (Search *search, guint32 point, Member *member)
 {
-  search->open[point / 8] ^= (guint8) (1 << point % 8);
-  search->n_open--;
+  search->untried[point / 8] ^= (guint8) (1 << point % 8);
+  search->n_untried--;
   member->point = point;
-  return search->evaluate (point, &member->cost, search->data) && search->n_open > 0;
+  return search->evaluate (point, &member->cost, search->data) && search->n_untried > 0;
 }
 
-/* The next open point, of which there must be one. */
+/* The next untried point, of which there must be one. */
 static guint32
 draw (Search *search, gboolean shuffled)
 {
@@ -73,7 +74,7 @@ draw (Search *search, gboolean shuffled)
       guint32 point = points[at];
 
       points[at] = points[search->drawn++];
-      if (is_open (search, point))
+      if (is_untried (search, point))
         return point;
     }
 }
@@ -93,8 +94,8 @@ step (Search *search, guint32 point)
              : point - parameter->stride;
 }
 
-/* An open point near this one.  So no evaluation is wasted, and a population that has converged
- * goes on to search around its best. */
+/* An untried point near this one.  No evaluation is then wasted, and a population that has
+ * converged goes on to search around its best. */
 static guint32
 repair (Search *search, guint32 point)
 {
@@ -104,7 +105,7 @@ repair (Search *search, guint32 point)
 
       for (guint i = 0; i < (tries + TRIES_PER_DISTANCE - 1) / TRIES_PER_DISTANCE; i++)
         moved = step (search, moved);
-      if (is_open (search, moved))
+      if (is_untried (search, moved))
         return moved;
     }
   return draw (search, TRUE);
@@ -146,15 +147,15 @@ evolve (Search *search, Member first)
   for (guint turn = 1;; turn++)
     {
       guint target = turn % POPULATION;
-      gboolean founding = turn < POPULATION;
+      gboolean initializing = turn < POPULATION;
       Member trial;
 
       if (!try_point (search,
-                      founding ? draw (search, TRUE)
-                               : repair (search, make_trial (search, members, target, best)),
+                      initializing ? draw (search, TRUE)
+                                   : repair (search, make_trial (search, members, target, best)),
                       &trial))
         return;
-      if (founding || trial.cost <= members[target].cost)
+      if (initializing || trial.cost <= members[target].cost)
         members[target] = trial;
       if (members[target].cost < members[best].cost)
         best = target;
@@ -165,13 +166,13 @@ void
 clwrap_search (const ClwrapSpace *space, GArray *valid, ClwrapStrategy strategy, guint32 seed,
                ClwrapEvaluate evaluate, gpointer data)
 {
-  g_autofree guint8 *open = g_malloc0 (space->n_points / 8 + 1);
+  g_autofree guint8 *untried = g_malloc0 (space->n_points / 8 + 1);
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-  Search search = { space, valid, 0, open, valid->len, random, evaluate, data };
+  Search search = { space, valid, 0, untried, valid->len, random, evaluate, data };
   Member member;
 
   for (guint i = 0; i < valid->len; i++)
-    open[g_array_index (valid, guint32, i) / 8] |=
+    untried[g_array_index (valid, guint32, i) / 8] |=
         (guint8) (1 << g_array_index (valid, guint32, i) % 8);
   if (!try_point (&search, space->default_point, &member))
     return;

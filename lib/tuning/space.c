@@ -1,3 +1,4 @@
+/* Builds a space of parameters, and converts its points to and from text.  It needs no device. */
 #include "tuning/space.h"
 
 #include <stdlib.h>
@@ -104,7 +105,8 @@ set_values (ClwrapParameter *parameter, const gint64 *values, gsize n_values)
 
 /* Numbers the points anew, now that the last parameter has its values. */
 static gboolean
-take_in_last (ClwrapSpace *space, const ClwrapSpace *before, gint64 default_value, GError **error)
+renumber_points (ClwrapSpace *space, const ClwrapSpace *before, gint64 default_value,
+                 GError **error)
 {
   const ClwrapParameter *last = &space->parameters[before->n_parameters];
   guint index;
@@ -149,7 +151,7 @@ clwrap_space_extend (const ClwrapSpace *space, const char *name, ClwrapRoleFlags
            p < space->parameters + space->n_parameters; p++)
         append_parameter (larger, p->name, p->roles, p->values, p->n_values);
       append_parameter (larger, name, roles, values, n_values);
-      if (take_in_last (larger, space, default_value, error))
+      if (renumber_points (larger, space, default_value, error))
         return g_steal_pointer (&larger);
     }
   g_prefix_error (error, "tuning parameter '%s': ", shown);

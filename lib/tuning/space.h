@@ -35,7 +35,7 @@ ClwrapSpace *clwrap_space_extend (const ClwrapSpace *space, const char *name, Cl
                                   GError **error);
 void clwrap_space_unref (ClwrapSpace *space);
 
-/* NULL if there is none. */
+/* The parameter of this name, or NULL. */
 const ClwrapParameter *clwrap_space_find (const ClwrapSpace *space, const char *name);
 
 /* Which of the parameter's values the point has. */

@@ -1,3 +1,4 @@
+/* Builds, runs, checks and times one candidate at a time, on the thread that called the tuner. */
 #include "tuning/trial.h"
 
 #include <math.h>
@@ -10,8 +11,8 @@
 #define RECENT_PROGRAMS 32
 
 /* A candidate whose first runs all take this many times the best is not timed further. */
-#define HOPELESS_RUNS 2
-#define HOPELESS_RATIO 2
+#define SLOW_RUNS 2
+#define SLOW_RATIO 2
 
 struct _ClwrapTrials
 {
@@ -49,7 +50,8 @@ build (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
   return TRUE;
 }
 
-/* Waits even after a refusal, so that no failure is left to be blamed on the next candidate. */
+/* Runs the workload.  It waits even after a refusal, so that no failure is left to be blamed on the
+ * next candidate. */
 static gboolean
 run_and_wait (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
 {
@@ -106,7 +108,7 @@ clwrap_trials_begin (const ClwrapTunerSettings *settings, ClwrapWorkload *worklo
       && clwrap_workload_prepare (workload, first, trials->outputs, error)
       && run_guarded (trials, first, error)
       && (settings->reference == NULL || run_reference (trials, error))
-      && clwrap_outputs_accept (trials->outputs, error))
+      && clwrap_outputs_take_as_reference (trials->outputs, error))
     return trials;
   clwrap_trials_end (trials, NULL);
   return NULL;
@@ -162,7 +164,7 @@ clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, double to_
       least = MIN (least, seconds);
     }
   while (times->len < trials->settings->repeats
-         && (times->len < HOPELESS_RUNS || least < HOPELESS_RATIO * to_beat));
+         && (times->len < SLOW_RUNS || least < SLOW_RATIO * to_beat));
   g_array_sort (times, compare_times);
   median = g_array_index (times, double, (times->len - 1) / 2);
 

@@ -28,7 +28,7 @@ begin_trials (Session *session, GError **error)
                 != NULL;
 }
 
-/* Work-groups that the context would refuse are not worth a build. */
+/* Whether the point meets the constraint, and the context would take its work-groups. */
 static gboolean
 is_valid (const ClwrapTunerSettings *settings, guint32 point)
 {
@@ -102,9 +102,10 @@ evaluate (guint32 point, double *cost, gpointer data)
              || (double) (clwrap_now () - session->start) / 1e9 < settings->max_seconds);
 }
 
-/* The same values and times, with a program that the caches keep. */
+/* A candidate with the same values and times, whose program is not transient. */
 static ClwrapCandidate *
-keep (const ClwrapTunerSettings *settings, const ClwrapCandidate *tried, GError **error)
+rebuild_for_cache (const ClwrapTunerSettings *settings, const ClwrapCandidate *tried,
+                   GError **error)
 {
   g_autoptr (ClwrapCandidate) kept = clwrap_candidate_new (settings->space, tried->point);
 
@@ -144,17 +145,18 @@ search (Session *session, GError **error)
                       "all %u candidates were dropped; the default because %s", session->done,
                       session->first->error->message);
   else if (clwrap_archive_store (session->archive, session->best, session->done, n_valid, error))
-    return keep (settings, session->best, error);
+    return rebuild_for_cache (settings, session->best, error);
   return NULL;
 }
 
-/* Leaves *result NULL if the stored candidate does not serve.  One that was right for another size
- * of the class, or another tolerance, may be wrong now, so it runs once beside the reference. */
+/* Builds the stored candidate, or leaves *result NULL if it cannot be used.  One that was right for
+ * another size of the class, or another tolerance, may be wrong now, so it runs once beside the
+ * reference. */
 static gboolean
-adopt (Session *session, ClwrapCandidate *stored, gboolean checked, ClwrapCandidate **result,
-       GError **error)
+use_stored (Session *session, ClwrapCandidate *stored, gboolean checked, ClwrapCandidate **result,
+            GError **error)
 {
-  g_autoptr (GError) objection = NULL;
+  g_autoptr (GError) reason = NULL;
 
   if (!is_valid (session->settings, stored->point))
     {
@@ -166,16 +168,16 @@ adopt (Session *session, ClwrapCandidate *stored, gboolean checked, ClwrapCandid
     {
       if (!begin_trials (session, error))
         return FALSE;
-      clwrap_trials_check (session->trials, stored, &objection);
+      clwrap_trials_check (session->trials, stored, &reason);
     }
-  if (objection == NULL && (*result = keep (session->settings, stored, &objection)) != NULL)
+  if (reason == NULL && (*result = rebuild_for_cache (session->settings, stored, &reason)) != NULL)
     return TRUE;
-  if (ends_the_search (objection))
+  if (ends_the_search (reason))
     {
-      g_propagate_error (error, g_steal_pointer (&objection));
+      g_propagate_error (error, g_steal_pointer (&reason));
       return FALSE;
     }
-  clwrap_archive_log (session->archive, "not used", objection->message);
+  clwrap_archive_log (session->archive, "not used", reason->message);
   return TRUE;
 }
 
@@ -196,12 +198,12 @@ choose (Session *session, GError **error)
   if (stored == NULL)
     clwrap_archive_log (session->archive, "no result",
                         "none is for this source, space, device, driver and size class");
-  else if (!adopt (session, stored, checked, &result, error) || result != NULL)
+  else if (!use_stored (session, stored, checked, &result, error) || result != NULL)
     return result;
   if (settings->mode != CLWRAP_SEARCH_NEVER)
     return search (session, error);
   fallback = clwrap_candidate_new (settings->space, settings->space->default_point);
-  return check_default (settings, error) ? keep (settings, fallback, error) : NULL;
+  return check_default (settings, error) ? rebuild_for_cache (settings, fallback, error) : NULL;
 }
 
 static ClwrapCandidate *

@@ -1,4 +1,4 @@
-/* A tuner's settings.  tune.c acts on them. */
+/* The setters of a tuner.  Its lock guards the settings, of which tune.c takes a copy. */
 #include "tuning/tuner.h"
 
 #include <math.h>
@@ -100,18 +100,20 @@ clwrap_tuner_unref (ClwrapTuner *tuner)
   g_free (tuner);
 }
 
-/* Where to raise an error about a setting.  The tuner is locked. */
+/* Where to set an error about a setting, or NULL if one is set already.  Needs the tuner's lock. */
 static GError **
-problem_of (ClwrapTuner *tuner)
+first_error (ClwrapTuner *tuner)
 {
+  clwrap_assert_locked (&tuner->lock);
   return tuner->settings.problem == NULL ? &tuner->settings.problem : NULL;
 }
 
+/* Records message as the settings' error unless condition holds.  Needs the tuner's lock. */
 static void
 require (ClwrapTuner *tuner, gboolean condition, const char *message)
 {
   if (!condition)
-    clwrap_set_error (problem_of (tuner), CLWRAP_ERROR_INVALID, "%s", message);
+    clwrap_set_error (first_error (tuner), CLWRAP_ERROR_INVALID, "%s", message);
 }
 
 void
@@ -124,7 +126,7 @@ clwrap_tuner_add_list (ClwrapTuner *tuner, const char *name, ClwrapRoleFlags rol
 
   clwrap_lock (&tuner->lock);
   larger = clwrap_space_extend (tuner->settings.space, name, roles, values, n_values, default_value,
-                                problem_of (tuner));
+                                first_error (tuner));
   if (larger != NULL)
     {
       clwrap_space_unref (tuner->settings.space);
@@ -246,7 +248,7 @@ clwrap_tuner_set_repeats (ClwrapTuner *tuner, guint warm_ups, guint repeats)
   clwrap_lock (&tuner->lock);
   require (tuner, repeats > 0, "a tuner needs at least one timed run");
   if (MAX (warm_ups, repeats) > MAX_REPEATS)
-    clwrap_set_error (problem_of (tuner), CLWRAP_ERROR_LIMIT,
+    clwrap_set_error (first_error (tuner), CLWRAP_ERROR_LIMIT,
                       "a tuner's warm-ups or repeats are past the limit of %d", MAX_REPEATS);
   tuner->settings.warm_ups = warm_ups;
   tuner->settings.repeats = repeats;
@@ -284,7 +286,7 @@ clwrap_tuner_set_problem_size (ClwrapTuner *tuner, const gsize *sizes, gsize n_s
 
   clwrap_lock (&tuner->lock);
   if (n_sizes > CLWRAP_MAX_PROBLEM_SIZES)
-    clwrap_set_error (problem_of (tuner), CLWRAP_ERROR_LIMIT,
+    clwrap_set_error (first_error (tuner), CLWRAP_ERROR_LIMIT,
                       "a problem's size has more numbers than the limit of %d",
                       CLWRAP_MAX_PROBLEM_SIZES);
   tuner->settings.n_sizes = MIN (n_sizes, CLWRAP_MAX_PROBLEM_SIZES);

@@ -1,3 +1,4 @@
+/* A tuner's settings, as a search sees them. */
 #pragma once
 
 #include "tuning/compare.h"
@@ -34,7 +35,7 @@ typedef struct
   gsize n_sizes;
 } ClwrapTunerSettings;
 
-/* A copy, for g_auto (ClwrapTunerSettings). */
+/* A copy of the settings, for g_auto (ClwrapTunerSettings).  Takes the tuner's lock. */
 ClwrapTunerSettings clwrap_tuner_dup_settings (ClwrapTuner *tuner);
 void clwrap_tuner_settings_clear (ClwrapTunerSettings *settings);
 

@@ -1,3 +1,4 @@
+/* Finds the outputs among a workload's arguments, and queues the workload for a candidate. */
 #include "tuning/workload.h"
 
 #include "base/error.h"
@@ -8,7 +9,7 @@ void
 clwrap_workload_clear (ClwrapWorkload *workload)
 {
   g_clear_pointer (&workload->launch_args, g_free);
-  g_clear_pointer (&workload->stand_ins, g_ptr_array_unref);
+  g_clear_pointer (&workload->host_copies, g_ptr_array_unref);
 }
 
 /* NULL unless the argument is an array or an image. */
@@ -38,7 +39,7 @@ clwrap_workload_measure (const ClwrapWorkload *workload, gsize *sizes)
 
 /* An array that is also passed to be read must start from its own values, not from poison. */
 static ClwrapAccess
-access_among (const ClwrapArg *arg, const ClwrapArg *args, gsize n_args)
+combined_access (const ClwrapArg *arg, const ClwrapArg *args, gsize n_args)
 {
   for (const ClwrapArg *other = args; other < args + n_args; other++)
     if (other->access != CLWRAP_OVERWRITE && array_of (other) != NULL
@@ -61,14 +62,15 @@ prepare_func (const ClwrapWorkload *workload, ClwrapOutputs *outputs, GError **e
                             "%s must be an array or an image that the function uses", name);
       if (arg->access != CLWRAP_READ && !array_of (arg)->read_only
           && !clwrap_outputs_add (outputs, array_of (arg),
-                                  access_among (arg, workload->args, workload->n_args), 0, name,
+                                  combined_access (arg, workload->args, workload->n_args), 0, name,
                                   error))
         return FALSE;
     }
   return TRUE;
 }
 
-/* Candidates then never touch the caller's memory, and no copy of it is timed. */
+/* Passes a copy in an array instead.  Candidates then never touch the caller's memory, and no copy
+ * of it is timed. */
 static gboolean
 replace_host_memory (ClwrapWorkload *workload, ClwrapContext *context, const ClwrapParam *param,
                      ClwrapArg *arg, GError **error)
@@ -84,7 +86,7 @@ replace_host_memory (ClwrapWorkload *workload, ClwrapContext *context, const Clw
           : clwrap_array_new_copy (context, type, (gsize) arg->count, arg->value.pointer, error);
   if (array == NULL)
     return FALSE;
-  g_ptr_array_add (workload->stand_ins, array);
+  g_ptr_array_add (workload->host_copies, array);
   *arg = clwrap_arg_with_access (clwrap_arg_array (array),
                                  arg->access == CLWRAP_READ ? CLWRAP_READ : CLWRAP_READ_WRITE);
   return TRUE;
@@ -92,13 +94,13 @@ replace_host_memory (ClwrapWorkload *workload, ClwrapContext *context, const Clw
 
 /* Puts the arguments in the order of the parameters, with their directions spelt out. */
 static gboolean
-settle_arguments (ClwrapWorkload *workload, const ClwrapClosure *closure, GError **error)
+order_arguments (ClwrapWorkload *workload, const ClwrapClosure *closure, GError **error)
 {
   const ClwrapSignature *signature = closure->function->signature;
   g_autofree const ClwrapArg **chosen = g_new0 (const ClwrapArg *, signature->n_params + 1);
 
   workload->launch_args = g_new0 (ClwrapArg, signature->n_params + 1);
-  workload->stand_ins = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref);
+  workload->host_copies = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref);
   if (!clwrap_call_assign (closure, workload->args, workload->n_args, chosen, error))
     return FALSE;
   for (guint i = 0; i < signature->n_params; i++)
@@ -135,7 +137,7 @@ prepare_launch (ClwrapWorkload *workload, ClwrapProgram *program, ClwrapOutputs 
   g_autoptr (ClwrapKernel) kernel = clwrap_kernel_new (program, workload->name, error);
   const ClwrapSignature *signature;
 
-  if (kernel == NULL || !settle_arguments (workload, kernel->closure, error))
+  if (kernel == NULL || !order_arguments (workload, kernel->closure, error))
     return FALSE;
   signature = kernel->closure->function->signature;
   for (guint i = 0; i < signature->n_params; i++)
@@ -146,7 +148,7 @@ prepare_launch (ClwrapWorkload *workload, ClwrapProgram *program, ClwrapOutputs 
 
       if (array_of (arg) != NULL && arg->access != CLWRAP_READ
           && !clwrap_outputs_add (outputs, array_of (arg),
-                                  access_among (arg, workload->launch_args, signature->n_params),
+                                  combined_access (arg, workload->launch_args, signature->n_params),
                                   signature->params[i].type, name, error))
         return FALSE;
     }

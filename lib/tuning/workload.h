@@ -15,7 +15,7 @@ typedef struct
 
   /* For one launch, from clwrap_workload_prepare() on. */
   ClwrapArg *launch_args;
-  GPtrArray *stand_ins; /* the arrays that take the place of host memory */
+  GPtrArray *host_copies; /* the arrays that take the place of host memory */
 } ClwrapWorkload;
 
 /* The range's sizes and the longest array's length.  Returns how many there are: at most 4. */
