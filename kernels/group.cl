@@ -1,11 +1,12 @@
 /* Scanning across a work-group in portable OpenCL.  The order of the operands is kept. */
 
-#define RAKES (GROUP < 16 ? GROUP : 16)
-#define RAKE_LENGTH (GROUP / RAKES)
+#define SEGMENTS (GROUP < 16 ? GROUP : 16)
+#define SEGMENT_LENGTH (GROUP / SEGMENTS)
 
-/* The length of the scratch array.  Each rake ends with its total, which also staggers the banks.
+/* The length of the scratch array.  Each segment ends with its total, which also staggers the
+ * banks.
  */
-#define SCRATCH (GROUP + RAKES)
+#define SCRATCH (GROUP + SEGMENTS)
 
 /* Returns what the earlier work-items hold, and sets *all to what the whole group holds. */
 FUNCTION Acc
@@ -15,34 +16,34 @@ group_scan (Acc mine, Acc *all, local Acc *scratch)
   *all = mine;
   return identity ();
 #else
-  uint my_rake = LID / RAKE_LENGTH;
+  uint my_segment = LID / SEGMENT_LENGTH;
   Acc before = identity ();
   Acc run = identity ();
 
-  scratch[LID + my_rake] = mine;
+  scratch[LID + my_segment] = mine;
   SYNC ();
-  if (LID < RAKES)
+  if (LID < SEGMENTS)
     {
-      local Acc *rake = scratch + LID * (RAKE_LENGTH + 1);
+      local Acc *segment = scratch + LID * (SEGMENT_LENGTH + 1);
       Acc sum = identity ();
 
-      EACH (k, RAKE_LENGTH)
+      EACH (k, SEGMENT_LENGTH)
         {
-          Acc next = rake[k];
+          Acc next = segment[k];
 
-          rake[k] = sum;
+          segment[k] = sum;
           sum = combine (sum, next);
         }
-      rake[RAKE_LENGTH] = sum;
+      segment[SEGMENT_LENGTH] = sum;
     }
   SYNC ();
-  EACH (k, RAKES)
+  EACH (k, SEGMENTS)
     {
-      if (k == my_rake)
+      if (k == my_segment)
         before = run;
-      run = combine (run, scratch[k * (RAKE_LENGTH + 1) + RAKE_LENGTH]);
+      run = combine (run, scratch[k * (SEGMENT_LENGTH + 1) + SEGMENT_LENGTH]);
     }
-  before = combine (before, scratch[LID + my_rake]);
+  before = combine (before, scratch[LID + my_segment]);
   *all = run;
   SYNC ();
   return before;
@@ -50,7 +51,7 @@ group_scan (Acc mine, Acc *all, local Acc *scratch)
 }
 
 FUNCTION Acc
-group_fold (Acc mine, local Acc *scratch)
+group_reduce (Acc mine, local Acc *scratch)
 {
   Acc all;
 
@@ -58,14 +59,14 @@ group_fold (Acc mine, local Acc *scratch)
   return all;
 }
 
-/* Folds the results that an earlier launch left, in order. */
+/* Reduces the results that an earlier launch left, in order. */
 FUNCTION Acc
-group_fold_parts (global const Acc *parts, uint count, local Acc *scratch)
+group_reduce_parts (global const Acc *parts, uint count, local Acc *scratch)
 {
   uint each = (count + GROUP - 1) / GROUP;
   Total total = total_of (identity ());
 
   for (uint k = LID * each; k < min (count, (LID + 1) * each); k++)
     total = total_add (total, parts[k]);
-  return group_fold (total_value (total), scratch);
+  return group_reduce (total_value (total), scratch);
 }

@@ -3,11 +3,11 @@
 
 #if IN_IS_FLOAT
 
-#define RULE_PARAMS uint bins, IN lower, IN upper, IN scale
-#define RULE_ARGS bins, lower, upper, scale
+#define BINNING_PARAMS uint bins, IN lower, IN upper, IN scale
+#define BINNING_ARGS bins, lower, upper, scale
 
 FUNCTION uint
-bin_of (IN x, RULE_PARAMS)
+bin_of (IN x, BINNING_PARAMS)
 {
   bool inside = x >= lower && x < upper;
   uint bin = min ((uint) (int) (inside ? (x - lower) * scale : 0), bins - 1);
@@ -20,11 +20,11 @@ bin_of (IN x, RULE_PARAMS)
 /* An element lies 0 to `last` above `lower`, in the unsigned type OFFSET.  Its bin is that offset
  * times bins / (last + 1), a ratio that comes rounded up to 128 binary places, which is exact.  If
  * BY_SHIFT, the ratio is 2^-whole instead. */
-#define RULE_PARAMS uint bins, OFFSET lower, OFFSET last, uint whole, ulong high, ulong low
-#define RULE_ARGS bins, lower, last, whole, high, low
+#define BINNING_PARAMS uint bins, OFFSET lower, OFFSET last, uint whole, ulong high, ulong low
+#define BINNING_ARGS bins, lower, last, whole, high, low
 
 FUNCTION uint
-bin_of (IN x, RULE_PARAMS)
+bin_of (IN x, BINNING_PARAMS)
 {
   OFFSET offset = (OFFSET) x - lower;
   uint bin;
@@ -52,11 +52,11 @@ bin_of (IN x, RULE_PARAMS)
 #endif
 
 /* A CPU's work-group has COPIES rows to itself, so that a run of equal elements does not wait on
- * one counter.  Elsewhere `sharers` work-groups add to one row, which starts as zeros; they count
- * in COPIES interleaved rows of local memory first, unless COPIES is 0. */
+ * one counter.  Elsewhere `groups_per_row` work-groups add to one row, which starts as zeros; they
+ * count in COPIES interleaved rows of local memory first, unless COPIES is 0. */
 KERNEL
-histogram (global const IN *in, global uint *rows, ulong n, ulong chunk, ulong pitch, ulong sharers,
-           local uint *counters, RULE_PARAMS)
+histogram (global const IN *in, global uint *rows, ulong n, ulong chunk, ulong pitch,
+           ulong groups_per_row, local uint *counters, BINNING_PARAMS)
 {
   ulong begin = get_group_id (0) * chunk;
   ulong end = min (n, begin + chunk);
@@ -68,11 +68,11 @@ histogram (global const IN *in, global uint *rows, ulong n, ulong chunk, ulong p
     row[k] = 0;
 #define COUNT(bin, k) (row + (k) % COPIES * pitch)[bin]++
 #elif COPIES == 0
-  global uint *row = rows + get_group_id (0) / sharers * pitch;
+  global uint *row = rows + get_group_id (0) / groups_per_row * pitch;
 
 #define COUNT(bin, k) (bin < bins ? atomic_inc (row + bin) : 0)
 #else
-  global uint *row = rows + get_group_id (0) / sharers * pitch;
+  global uint *row = rows + get_group_id (0) / groups_per_row * pitch;
 
   for (uint k = LID; k < (bins + 1) * COPIES; k += GROUP)
     counters[k] = 0;
@@ -85,7 +85,7 @@ histogram (global const IN *in, global uint *rows, ulong n, ulong chunk, ulong p
       uint found[ITEMS];
 
       EACH_ITEM (k)
-        found[k] = bin_of (in[begin + LID + k * GROUP], RULE_ARGS);
+        found[k] = bin_of (in[begin + LID + k * GROUP], BINNING_ARGS);
 #if CPU
         /* Volatile, or the compiler picks each bin out of a vector register, which is slower. */
 #pragma unroll
@@ -98,7 +98,7 @@ histogram (global const IN *in, global uint *rows, ulong n, ulong chunk, ulong p
     }
   for (ulong i = begin + LID; i < end; i += GROUP)
     {
-      uint bin = bin_of (in[i], RULE_ARGS);
+      uint bin = bin_of (in[i], BINNING_ARGS);
 
       COUNT (bin, 0);
     }

@@ -1,5 +1,6 @@
 /* Carrying a scan from tile to tile within one launch, by decoupled look-back (Merrill and Garland,
- * 2016).  A tile publishes its own total at once, and later the total of everything through it.
+ * 2016).  A tile publishes its own total at once (its aggregate), and later that of everything up
+ * to its end (its prefix).
  *
  * Tiles are handed out by a counter, so every earlier tile is already running, and publishes before
  * it waits: no schedule can deadlock. */
@@ -8,13 +9,13 @@
 #define WARP (LID / 32)
 #define LANE (LID % 32)
 
-/* board[0] is the counter.  After it, each 32 bits of a tile's Total travel in a ulong beside their
- * state.  A reader accepts them when the states agree, so no fence is needed. */
+/* tile_states[0] is the counter.  After it, each 32 bits of a tile's Total travel in a ulong beside
+ * their state.  A reader accepts them when the states agree, so no fence is needed. */
 #define WORDS ((sizeof (Total) + 3) / 4)
 #define ACC_WORDS ((sizeof (Acc) + 3) / 4)
 #define STATE_EMPTY 0
-#define STATE_OWN 1
-#define STATE_THROUGH 2
+#define STATE_AGGREGATE 1
+#define STATE_PREFIX 2
 
 typedef union
 {
@@ -74,7 +75,7 @@ scan_warps (Acc warp_total, Acc *all, local Acc *totals)
 
 /* A launch of one work-group has no counter. */
 FUNCTION uint
-take_tile (volatile global uint *counter, local uint *shared)
+claim_tile (volatile global uint *counter, local uint *shared)
 {
   if (LID == 0)
     *shared = get_num_groups (0) == 1 ? 0 : atomic_inc (counter);
@@ -83,24 +84,24 @@ take_tile (volatile global uint *counter, local uint *shared)
 }
 
 FUNCTION void
-publish (volatile global ulong *board, uint tile, uint state, Total total)
+publish (volatile global ulong *tile_states, uint tile, uint state, Total total)
 {
   Words value = { { 0 } };
 
   value.total = total;
   if (LID == 0)
     EACH (k, WORDS)
-      board[1 + tile * WORDS + k] = upsample (state, value.words[k]);
+      tile_states[1 + tile * WORDS + k] = upsample (state, value.words[k]);
 }
 
 FUNCTION uint
-peek (volatile global ulong *board, uint tile, Words *value)
+read_state (volatile global ulong *tile_states, uint tile, Words *value)
 {
   ulong entries[WORDS];
-  uint state = STATE_OWN | STATE_THROUGH;
+  uint state = STATE_AGGREGATE | STATE_PREFIX;
 
   EACH (k, WORDS)
-    entries[k] = board[1 + tile * WORDS + k];
+    entries[k] = tile_states[1 + tile * WORDS + k];
   EACH (k, WORDS)
     {
       value->words[k] = (uint) entries[k];
@@ -111,23 +112,23 @@ peek (volatile global ulong *board, uint tile, Words *value)
 
 /* Returns what all earlier tiles hold.  One warp calls it, and reads 32 tiles at a time. */
 FUNCTION Acc
-look_back (volatile global ulong *board, uint tile, Acc own)
+look_back (volatile global ulong *tile_states, uint tile, Acc own)
 {
   Acc between = identity ();
-  uint turns = 0;
+  uint spins = 0;
 
   if (tile == 0)
     {
       if (get_num_groups (0) > 1)
-        publish (board, 0, STATE_THROUGH, total_of (own));
+        publish (tile_states, 0, STATE_PREFIX, total_of (own));
       return identity ();
     }
-  publish (board, tile, STATE_OWN, total_of (own));
+  publish (tile_states, tile, STATE_AGGREGATE, total_of (own));
   for (int first = (int) tile - 32;;)
     {
       Words seen;
-      uint state = peek (board, max (first + (int) LANE, 0), &seen);
-      uint through = ballot (state == STATE_THROUGH && first + (int) LANE >= 0);
+      uint state = read_state (tile_states, max (first + (int) LANE, 0), &seen);
+      uint through = ballot (state == STATE_PREFIX && first + (int) LANE >= 0);
 
       /* Only the lanes after the last complete tile matter. */
       int last = 31 - (int) clz (through);
@@ -135,7 +136,7 @@ look_back (volatile global ulong *board, uint tile, Acc own)
 
       if (ballot (needed && state == STATE_EMPTY) != 0)
         {
-          keep_waiting (&turns);
+          count_spin (&spins);
           continue;
         }
       between = combine (
@@ -147,7 +148,7 @@ look_back (volatile global ulong *board, uint tile, Acc own)
           EACH (k, WORDS)
             seen.words[k] = word_from_lane (seen.words[k], last);
           before = total_add (seen.total, between);
-          publish (board, tile, STATE_THROUGH, total_add (before, own));
+          publish (tile_states, tile, STATE_PREFIX, total_add (before, own));
           return total_value (before);
         }
       first -= 32;

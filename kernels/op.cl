@@ -2,13 +2,13 @@
  * For integer sums and products T is unsigned, so that overflow wraps.
  *
  * Acc is what combine() works on.  Total is an Acc that may take any number of steps: for a float
- * sum, it also carries what rounding has dropped so far. */
+ * sum, it also carries what rounding has lost so far. */
 
 #if defined OP_MIN || defined OP_ARG_MIN
-#define BEATS(a, b) ((a) < (b))
+#define IS_BETTER(a, b) ((a) < (b))
 #define WORST T_MOST
 #else
-#define BEATS(a, b) ((a) > (b))
+#define IS_BETTER(a, b) ((a) > (b))
 #define WORST T_LEAST
 #endif
 
@@ -27,10 +27,10 @@ typedef struct
   T value;
 } __attribute__ ((aligned (16))) Acc;
 
-#define ANSWER(acc) ((acc).index)
+#define RESULT_OF(acc) ((acc).index)
 
 FUNCTION Acc
-lift (T value, ulong index)
+make_acc (T value, ulong index)
 {
   Acc acc = { index, value };
 
@@ -40,24 +40,24 @@ lift (T value, ulong index)
 FUNCTION Acc
 identity (void)
 {
-  return lift (WORST, ULONG_MAX);
+  return make_acc (WORST, ULONG_MAX);
 }
 
 FUNCTION Acc
 combine (Acc a, Acc b)
 {
   bool tie = a.value == b.value || (IS_NAN (a.value) && IS_NAN (b.value));
-  bool second = tie ? b.index < a.index : BEATS (b.value, a.value) || IS_NAN (b.value);
+  bool second = tie ? b.index < a.index : IS_BETTER (b.value, a.value) || IS_NAN (b.value);
 
-  return lift (second ? b.value : a.value, second ? b.index : a.index);
+  return make_acc (second ? b.value : a.value, second ? b.index : a.index);
 }
 
 #else
 
 typedef T Acc;
 
-#define ANSWER(acc) (acc)
-#define lift(value, index) ((T) (value))
+#define RESULT_OF(acc) (acc)
+#define make_acc(value, index) ((T) (value))
 
 #if defined OP_SUM
 #define identity() ((T) 0)
@@ -75,7 +75,7 @@ FUNCTION T combine (T a, T b);
 FUNCTION T
 combine (T a, T b)
 {
-  return BEATS (b, a) || IS_NAN (b) ? b : a;
+  return IS_BETTER (b, a) || IS_NAN (b) ? b : a;
 }
 #endif
 
@@ -86,7 +86,7 @@ combine (T a, T b)
 typedef struct
 {
   T sum;
-  T dropped;
+  T compensation;
 } Total;
 
 #define total_value(total) ((total).sum)
@@ -103,7 +103,7 @@ total_of (T value)
 FUNCTION Total
 total_add (Total total, T value)
 {
-  T step = value + total.dropped;
+  T step = value + total.compensation;
   T sum = total.sum + step;
   Total next = { sum, fabs (sum) < INFINITY ? step - (sum - total.sum) : 0 };
 

@@ -1,12 +1,13 @@
-/* Folding a range of an expression's values with one work-group.  COMMUTES says whether they may be
- * taken out of order.  Short runs are combined plainly, and only their results go into the Total.
+/* Reducing a range of an expression's values with one work-group.  COMMUTES says whether they may
+ * be taken out of order.  Short runs are combined plainly, and only their results go into the
+ * Total.
  */
 
-#define LIFT(i) lift (VALUE (i), (i) -origin)
+#define ACC_AT(i) make_acc (VALUE (i), (i) -origin)
 
 /* Returns the result to every work-item.  An arg-min counts its index from origin. */
 FUNCTION Acc
-fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
+reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
 {
   Total total = total_of (identity ());
 
@@ -32,9 +33,9 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
       for (; begin < stop; begin += SIDE)
         {
           for (uint k = 0; k < SIDE; k++)
-            lanes.at[k] = combine (lanes.at[k], LIFT (begin + k));
+            lanes.at[k] = combine (lanes.at[k], ACC_AT (begin + k));
           for (uint k = 0; k < SIDE; k++)
-            lanes.at[SIDE + k] = combine (lanes.at[SIDE + k], LIFT (begin + apart + k));
+            lanes.at[SIDE + k] = combine (lanes.at[SIDE + k], ACC_AT (begin + apart + k));
         }
 #pragma unroll
       for (uint width = LANES / 2; width > 0; width /= 2)
@@ -44,20 +45,20 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
     }
   begin += apart;
 #elif CPU && COMMUTES
-  /* Few blocks hold a new record, and asking whether one does can be vectorized. */
+  /* Few blocks hold a better value, and asking whether one does can be vectorized. */
 #define BLOCK 256
   for (; end - begin >= BLOCK; begin += BLOCK)
     {
-      uint news = total.index == ULONG_MAX;
+      uint improves = total.index == ULONG_MAX;
 
       for (uint k = 0; k < BLOCK; k++)
         {
           T value = VALUE (begin + k);
 
-          news |= BEATS (value, total.value) | IS_NAN (value);
+          improves |= IS_BETTER (value, total.value) | IS_NAN (value);
         }
-      for (uint k = 0; news && k < BLOCK; k++)
-        total = combine (total, LIFT (begin + k));
+      for (uint k = 0; improves && k < BLOCK; k++)
+        total = combine (total, ACC_AT (begin + k));
     }
 #elif !CPU && COMMUTES
   for (; end - begin >= TILE; begin += TILE)
@@ -65,15 +66,15 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
       Acc run = identity ();
 
       EACH_ITEM (k)
-        run = combine (run, LIFT (begin + LID + k * GROUP));
+        run = combine (run, ACC_AT (begin + LID + k * GROUP));
       total = total_add (total, run);
     }
 #endif
 
 #if CPU || COMMUTES
   for (ulong i = begin + LID; i < end; i += GROUP)
-    total = total_add (total, LIFT (i));
-  return group_fold (total_value (total), scratch);
+    total = total_add (total, ACC_AT (i));
+  return group_reduce (total_value (total), scratch);
 #else
   for (; begin < end; begin += TILE)
     {
@@ -82,8 +83,8 @@ fold (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
 
       EACH_ITEM (k)
         if (first + k < end)
-          run = combine (run, LIFT (first + k));
-      run = group_fold (run, scratch);
+          run = combine (run, ACC_AT (first + k));
+      run = group_reduce (run, scratch);
       total = total_add (total, run);
     }
   return total_value (total);

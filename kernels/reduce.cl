@@ -6,10 +6,11 @@
  * if BY_COLUMN, or else its rows.  Otherwise a work-group shares each chunk of a row. */
 
 FUNCTION void
-deliver (global OUT *out, global Acc *partials, ulong output, ulong part, ulong parts, Acc result)
+store_result (global OUT *out, global Acc *partials, ulong output, ulong part, ulong parts,
+              Acc result)
 {
   if (parts == 1)
-    out[output] = (OUT) ANSWER (result);
+    out[output] = (OUT) RESULT_OF (result);
   else
     partials[output * parts + part] = result;
 }
@@ -36,10 +37,10 @@ reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulo
           {
             ulong i = BY_COLUMN ? k * outputs + first + j : (first + j) * length + k;
 
-            totals[j] = total_add (totals[j], lift (VALUE (i), k));
+            totals[j] = total_add (totals[j], make_acc (VALUE (i), k));
           }
       for (uint j = 0; j < width; j++)
-        deliver (out, partials, first + j, part, parts, total_value (totals[j]));
+        store_result (out, partials, first + j, part, parts, total_value (totals[j]));
     }
 #else
   local Acc scratch[SCRATCH];
@@ -49,11 +50,11 @@ reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulo
       ulong output = unit / parts;
       ulong part = unit % parts;
       ulong origin = output * length;
-      Acc result = fold (origin + part * chunk, origin + min (length, (part + 1) * chunk), origin,
-                         scratch, SOURCE_ARGS);
+      Acc result = reduce_range (origin + part * chunk, origin + min (length, (part + 1) * chunk),
+                                 origin, scratch, SOURCE_ARGS);
 
       if (LID == 0)
-        deliver (out, partials, output, part, parts, result);
+        store_result (out, partials, output, part, parts, result);
     }
 #endif
 }
@@ -66,9 +67,9 @@ reduce_parts (global OUT *out, global const void *partials, ulong outputs, uint 
   EACH_UNIT (output, outputs)
     {
       Acc result =
-          group_fold_parts ((global const Acc *) partials + output * parts, parts, scratch);
+          group_reduce_parts ((global const Acc *) partials + output * parts, parts, scratch);
 
       if (LID == 0)
-        out[output] = (OUT) ANSWER (result);
+        out[output] = (OUT) RESULT_OF (result);
     }
 }

@@ -2,10 +2,10 @@
  * and stores are wide.  out may be the input.
  *
  * The speed depends on how much data a compute unit holds while its tiles wait for their carries.
- * So the first PARKED rows wait in local memory, and the others in registers. */
+ * So the first LOCAL_ROWS rows wait in local memory, and the others in registers. */
 
 #define ROWS (ITEMS / 4)
-#define HELD (ROWS - PARKED)
+#define PRIVATE_ROWS (ROWS - LOCAL_ROWS)
 #define T4 PASTE (T, 4)
 #define IN4 PASTE (IN, 4)
 
@@ -50,53 +50,53 @@ scan_row (T4 row, T *run, uint exclusive)
   return exclusive ? (T4) (before, x, y, z) : (T4) (x, y, z, through);
 }
 
-/* Stores those of the four that lie below room. */
+/* Stores those of the four that lie below capacity. */
 FUNCTION void
-store_row (global T *out, long room, T carry, T4 row)
+store_row (global T *out, long capacity, T carry, T4 row)
 {
   T4 v = (T4) (combine (carry, row.x), combine (carry, row.y), combine (carry, row.z),
                combine (carry, row.w));
 
-  if (room >= 4)
+  if (capacity >= 4)
     *(global T4 *) out = v;
   else
     {
-      if (room > 0)
+      if (capacity > 0)
         out[0] = v.x;
-      if (room > 1)
+      if (capacity > 1)
         out[1] = v.y;
-      if (room > 2)
+      if (capacity > 2)
         out[2] = v.z;
     }
 }
 
 KERNEL
-scan (global void *result, global ulong *board, ulong n, uint exclusive, SOURCE_PARAMS)
+scan (global void *result, global ulong *tile_states, ulong n, uint exclusive, SOURCE_PARAMS)
 {
-  local T4 parked[PARKED * GROUP + 1];
+  local T4 local_rows[LOCAL_ROWS * GROUP + 1];
   local T warp_totals[WARPS];
   local T carry;
-  local uint ticket;
-  uint tile = take_tile ((global uint *) board, &ticket);
+  local uint claimed;
+  uint tile = claim_tile ((global uint *) tile_states, &claimed);
   ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE * 4;
   bool whole = (ulong) (tile + 1) * TILE <= n;
   global T *out = (global T *) result + first;
-  T4 early[PARKED + 1];
-  T4 rows[HELD];
+  T4 first_rows[LOCAL_ROWS + 1];
+  T4 rows[PRIVATE_ROWS];
   T run = identity ();
   T all;
 
-  LOAD (early, 0, PARKED);
-  EACH (r, PARKED)
-    parked[r * GROUP + LID] = scan_row (early[r], &run, exclusive);
-  LOAD (rows, PARKED, HELD);
-  EACH (r, HELD)
+  LOAD (first_rows, 0, LOCAL_ROWS);
+  EACH (r, LOCAL_ROWS)
+    local_rows[r * GROUP + LID] = scan_row (first_rows[r], &run, exclusive);
+  LOAD (rows, LOCAL_ROWS, PRIVATE_ROWS);
+  EACH (r, PRIVATE_ROWS)
     rows[r] = scan_row (rows[r], &run, exclusive);
 
   run = scan_warps (run, &all, warp_totals);
   if (WARP == 0)
     {
-      T before = look_back (board, tile, all);
+      T before = look_back (tile_states, tile, all);
 
       if (LID == 0)
         carry = before;
@@ -104,7 +104,8 @@ scan (global void *result, global ulong *board, ulong n, uint exclusive, SOURCE_
   SYNC ();
   run = combine (carry, run);
 
-#define ROW(r) (r < PARKED ? parked[r * GROUP + LID] : rows[r < PARKED ? 0 : r - PARKED])
+#define ROW(r) \
+  (r < LOCAL_ROWS ? local_rows[r * GROUP + LID] : rows[r < LOCAL_ROWS ? 0 : r - LOCAL_ROWS])
   if (whole)
     EACH (r, ROWS)
       store_row (out + r * 128, 4, run, ROW (r));

@@ -1,4 +1,4 @@
-/* Scan in two launches; see sweep.cl.  out may be the input. */
+/* Scan in two launches; see two-pass.cl.  out may be the input. */
 
 #if CPU
 
@@ -112,11 +112,11 @@ scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chu
 
   /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
   bool finishes = second || part.index == 0;
-  T start = group_fold_parts (totals, second ? part.index : 0, scratch);
-  T folded = fold (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
+  T start = group_reduce_parts (totals, second ? part.index : 0, scratch);
+  T reduced = reduce_range (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
   Total scanned = scan_range (out, part.begin, finishes ? part.end : part.begin, total_of (start),
                               exclusive, streams, scratch, tile, SOURCE_ARGS);
 
   if (LID == 0 && !second && lead < n)
-    totals[part.index] = finishes ? total_value (scanned) : folded;
+    totals[part.index] = finishes ? total_value (scanned) : reduced;
 }

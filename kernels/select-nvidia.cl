@@ -1,15 +1,15 @@
 /* Selection in one pass.  Each warp packs what it chooses into its own part of local memory, which
- * frees the registers and lets it store whole lines once the look-back says where. */
+ * frees the registers and lets it store whole cache lines once the look-back says where. */
 
 KERNEL
-select_chosen (global IN *out, global OUT *count, global ulong *board, ulong n, ulong room,
-               SOURCE_PARAMS)
+select_chosen (global IN *out, global OUT *count, global ulong *tile_states, ulong n,
+               ulong capacity, SOURCE_PARAMS)
 {
   local IN packed[TILE];
   local T warp_totals[WARPS];
   local T carry;
-  local uint ticket;
-  uint tile = take_tile ((global uint *) board, &ticket);
+  local uint claimed;
+  uint tile = claim_tile ((global uint *) tile_states, &claimed);
   ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE;
   local IN *mine = packed + WARP * 32 * ITEMS;
   uint lanes_below = (1u << LANE) - 1;
@@ -50,7 +50,7 @@ select_chosen (global IN *out, global OUT *count, global ulong *board, ulong n, 
   start = scan_warps (found, &all, warp_totals);
   if (WARP == 0)
     {
-      T before = look_back (board, tile, all);
+      T before = look_back (tile_states, tile, all);
 
       if (LID == 0)
         carry = before;
@@ -59,7 +59,7 @@ select_chosen (global IN *out, global OUT *count, global ulong *board, ulong n, 
     }
   SYNC ();
   start += carry;
-  found = min ((ulong) found, room - min (room, start));
+  found = min ((ulong) found, capacity - min (capacity, start));
   out += start;
 
   /* Starting at a line's boundary keeps each store within one line. */

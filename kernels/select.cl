@@ -1,5 +1,5 @@
-/* Selection in two launches; see sweep.cl.  The elements are operand 0, of type IN, and T is wide
- * enough to count them.  Only the first `room` that are chosen are stored. */
+/* Selection in two launches; see two-pass.cl.  The elements are operand 0, of type IN, and T is
+ * wide enough to count them.  Only the first `capacity` that are chosen are stored. */
 
 FUNCTION T
 count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
@@ -16,7 +16,7 @@ count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
     }
   for (ulong i = begin + LID; i < end; i += GROUP)
     count += VALUE (i);
-  return group_fold (count, scratch);
+  return group_reduce (count, scratch);
 }
 
 #if CPU
@@ -83,8 +83,8 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
 #endif
 
 KERNEL
-select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulong room, ulong lead,
-               ulong chunk, uint second, SOURCE_PARAMS)
+select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulong capacity,
+               ulong lead, ulong chunk, uint second, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
   local IN tile[TILE];
@@ -93,13 +93,13 @@ select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulo
   /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
   bool finishes = second || part.index == 0;
   ulong end = finishes ? part.end : part.begin;
-  ulong total = group_fold_parts (totals, second ? part.index : 0, scratch);
+  ulong total = group_reduce_parts (totals, second ? part.index : 0, scratch);
 
   total += count_range (end, part.end, scratch, SOURCE_ARGS);
   for (ulong begin = part.begin; begin < end; begin += TILE)
     {
       uint found = pack (begin, min (end - begin, (ulong) TILE), scratch, tile, SOURCE_ARGS);
-      ulong stored = min ((ulong) found, room - min (room, total));
+      ulong stored = min ((ulong) found, capacity - min (capacity, total));
 
       for (ulong k = LID; k < stored; k += GROUP)
         out[total + k] = tile[k];

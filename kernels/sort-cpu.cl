@@ -1,13 +1,14 @@
 /* Least-significant-digit radix sort for CPUs.  Each work-group has one chunk.  A pass is two
- * steps, counting and moving, and one last step brings the result home.  A launch takes one step,
- * unless there is one work-group, which takes them all.
+ * steps, counting and moving, and one last step copies the result to the caller's arrays.  A launch
+ * takes one step, unless there is one work-group, which takes them all.
  *
  * The first step also finds the bits in which the keys differ.  A digit with none is skipped. */
 
 /* Each work-group's row of the table holds its counts, and then those bits. */
 #define ROW (RADIX + 8)
 
-/* Below this many bytes the target stays in the cache, and gathering lines would only cost time. */
+/* Below this many bytes the target stays in the cache, and buffering the writes would only cost
+ * time. */
 #define CACHED_BYTES (256 * 1024)
 
 FUNCTION void
@@ -34,54 +35,55 @@ count_digits (global const KEY *keys, ulong n, uint shift, KEY flip, global ulon
 }
 
 /* Writing to 256 places at once thrashes the cache and the TLB, so each digit gathers ITEMS
- * elements in a line of its own.  An element's slot in the line is its final place, modulo ITEMS.
+ * elements in a buffer of its own.  An element's slot in the buffer is its final place, modulo
+ * ITEMS.
  */
 typedef struct
 {
   KEY keys[RADIX * ITEMS];
   PAYLOAD values[PAIRS ? RADIX * ITEMS : 1];
   uint slots[RADIX];   /* the next free one */
-  ulong places[RADIX]; /* where the line's first element goes */
+  ulong places[RADIX]; /* where the buffer's first element goes */
   global KEY *new_keys;
   global PAYLOAD *new_values;
-} __attribute__ ((aligned (64))) Lines;
+} __attribute__ ((aligned (64))) WriteBuffers;
 
 /* Not inlined, so that the loop that calls it keeps its variables in registers. */
 static __attribute__ ((noinline)) void
-flush (Lines *lines, uint d, uint filled)
+flush (WriteBuffers *buffers, uint d, uint filled)
 {
-  ulong first = lines->places[d];
+  ulong first = buffers->places[d];
   ulong base = first / ITEMS * ITEMS;
 
   if (first == base && filled == ITEMS)
     {
-      stream (lines->new_keys + base, lines->keys + d * ITEMS, ITEMS * sizeof (KEY));
+      stream (buffers->new_keys + base, buffers->keys + d * ITEMS, ITEMS * sizeof (KEY));
       if (PAIRS)
-        stream (lines->new_values + base, lines->values + d * ITEMS, ITEMS * sizeof (PAYLOAD));
+        stream (buffers->new_values + base, buffers->values + d * ITEMS, ITEMS * sizeof (PAYLOAD));
     }
   else
     for (uint k = first - base; k < filled; k++)
       {
-        lines->new_keys[base + k] = lines->keys[d * ITEMS + k];
+        buffers->new_keys[base + k] = buffers->keys[d * ITEMS + k];
         if (PAIRS)
-          lines->new_values[base + k] = lines->values[d * ITEMS + k];
+          buffers->new_values[base + k] = buffers->values[d * ITEMS + k];
       }
-  lines->places[d] = base + ITEMS;
-  lines->slots[d] = d * ITEMS;
+  buffers->places[d] = base + ITEMS;
+  buffers->slots[d] = d * ITEMS;
 }
 
 FUNCTION void
-move_by_lines (global const KEY *keys, global const PAYLOAD *values, ulong n, uint shift, KEY flip,
+move_buffered (global const KEY *keys, global const PAYLOAD *values, ulong n, uint shift, KEY flip,
                const ulong *starts, global KEY *new_keys, global PAYLOAD *new_values)
 {
-  Lines lines;
+  WriteBuffers buffers;
 
-  lines.new_keys = new_keys;
-  lines.new_values = new_values;
+  buffers.new_keys = new_keys;
+  buffers.new_values = new_values;
   for (uint d = 0; d < RADIX; d++)
     {
-      lines.slots[d] = d * ITEMS + starts[d] % ITEMS;
-      lines.places[d] = starts[d];
+      buffers.slots[d] = d * ITEMS + starts[d] % ITEMS;
+      buffers.places[d] = starts[d];
     }
 #pragma unroll 4
   for (ulong i = 0; i < n; i++)
@@ -89,16 +91,16 @@ move_by_lines (global const KEY *keys, global const PAYLOAD *values, ulong n, ui
       KEY key = keys[i];
       PAYLOAD value = PAIRS ? values[i] : 0;
       ulong d = DIGIT (key);
-      ulong slot = lines.slots[d]++;
+      ulong slot = buffers.slots[d]++;
 
-      lines.keys[slot] = key;
+      buffers.keys[slot] = key;
       if (PAIRS)
-        lines.values[slot] = value;
+        buffers.values[slot] = value;
       if ((slot + 1) % ITEMS == 0)
-        flush (&lines, d, ITEMS);
+        flush (&buffers, d, ITEMS);
     }
   for (uint d = 0; d < RADIX; d++)
-    flush (&lines, d, lines.slots[d] - d * ITEMS);
+    flush (&buffers, d, buffers.slots[d] - d * ITEMS);
 }
 
 FUNCTION void
@@ -116,8 +118,8 @@ find_starts (global const ulong *table, ulong *starts)
 }
 
 KERNEL
-sort (global void *home_keys, global void *home_values, global void *spare_keys,
-      global void *spare_values, global ulong *table, ulong n, ulong chunk, KEY flip,
+sort (global void *caller_keys, global void *caller_values, global void *temporary_keys,
+      global void *temporary_values, global ulong *table, ulong n, ulong chunk, KEY flip,
       uint first_step, uint last_step)
 {
   ulong begin = get_group_id (0) * chunk;
@@ -128,22 +130,24 @@ sort (global void *home_keys, global void *home_values, global void *spare_keys,
     {
       uint shift = step / 2 * DIGIT_BITS;
       ulong differing = step == 0 ? ULONG_MAX : 0;
-      bool away = false;
+      bool in_temporary = false;
 
       for (uint group = 0; step > 0 && group < get_num_groups (0); group++)
         differing |= table[group * ROW + RADIX];
       for (uint done = 0; done < shift; done += DIGIT_BITS)
-        away ^= (differing >> done) % RADIX != 0;
+        in_temporary ^= (differing >> done) % RADIX != 0;
 
-      global const KEY *keys = (global const KEY *) (away ? spare_keys : home_keys) + begin;
+      global const KEY *keys =
+          (global const KEY *) (in_temporary ? temporary_keys : caller_keys) + begin;
       global const PAYLOAD *values =
-          (global const PAYLOAD *) (away ? spare_values : home_values) + (PAIRS ? begin : 0);
-      global KEY *new_keys = away ? home_keys : spare_keys;
-      global PAYLOAD *new_values = away ? home_values : spare_values;
+          (global const PAYLOAD *) (in_temporary ? temporary_values : caller_values)
+          + (PAIRS ? begin : 0);
+      global KEY *new_keys = in_temporary ? caller_keys : temporary_keys;
+      global PAYLOAD *new_values = in_temporary ? caller_values : temporary_values;
       ulong starts[RADIX];
 
       if (step == 2 * PASSES)
-        for (ulong i = 0; away && i < length; i++)
+        for (ulong i = 0; in_temporary && i < length; i++)
           {
             new_keys[begin + i] = keys[i];
             if (PAIRS)
@@ -156,7 +160,7 @@ sort (global void *home_keys, global void *home_values, global void *spare_keys,
           count_digits (keys, length, shift, flip, row);
           if (step == 0)
             {
-              KEY model = rank_of (*(global const KEY *) home_keys, flip);
+              KEY first_rank = rank_of (*(global const KEY *) caller_keys, flip);
               KEY bits = 0;
 
               /* Most keys show at once that every digit differs. */
@@ -165,7 +169,7 @@ sort (global void *home_keys, global void *home_values, global void *spare_keys,
                   bool every = true;
 
                   for (ulong stop = min (length, i + 1024); i < stop; i++)
-                    bits |= rank_of (keys[i], flip) ^ model;
+                    bits |= rank_of (keys[i], flip) ^ first_rank;
                   for (uint pass = 0; pass < PASSES; pass++)
                     every &= (bits >> pass * DIGIT_BITS) % RADIX != 0;
                   if (every)
@@ -178,7 +182,7 @@ sort (global void *home_keys, global void *home_values, global void *spare_keys,
         {
           find_starts (table, starts);
           if (n * sizeof (KEY) > CACHED_BYTES)
-            move_by_lines (keys, values, length, shift, flip, starts, new_keys, new_values);
+            move_buffered (keys, values, length, shift, flip, starts, new_keys, new_values);
           else
             for (ulong i = 0; i < length; i++)
               {

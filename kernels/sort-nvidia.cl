@@ -2,19 +2,19 @@
  * Then each pass reads and writes the keys once: a work-group sorts its tile in local memory, and
  * work-item d learns by look-back how many keys with digit d came before.
  *
- * T has two more bits than a count needs.  The board, which starts as zeros, holds a tile counter
+ * T has two more bits than a count needs.  tile_states, which starts as zeros, holds a tile counter
  * for each pass, the counts for each pass, and RADIX entries for each tile. */
 
 #if GROUP != RADIX
 #error "each digit needs one work-item"
 #endif
 
-#define TICKETS(board) ((global uint *) (board))
-#define COUNTS(board, pass) ((board) + (1 + (pass)) * RADIX)
-#define ENTRIES(board) COUNTS (board, PASSES)
+#define TILE_COUNTERS(tile_states) ((global uint *) (tile_states))
+#define COUNTS(tile_states, pass) ((tile_states) + (1 + (pass)) * RADIX)
+#define ENTRIES(tile_states) COUNTS (tile_states, PASSES)
 
-/* An entry's top two bits give its state.  Every pass leaves all entries THROUGH, and the codes
- * rotate so that the next pass reads that as empty: the board is cleared only once. */
+/* An entry's top two bits give its state.  Every pass leaves all entries in STATE_PREFIX, and the
+ * codes rotate so that the next pass reads that as empty: they are cleared only once. */
 #define STATE_SHIFT (8 * sizeof (T) - 2)
 #define ENTRY(state, count) ((T) (2 * pass + (state)) << STATE_SHIFT | (count))
 #define STATE_OF(entry) (((uint) ((entry) >> STATE_SHIFT) - 2 * pass) & 3)
@@ -32,7 +32,7 @@
 #define BATCH 16
 
 KERNEL
-sort_count (global const void *source, global T *board, ulong n, ulong chunk, KEY flip)
+sort_count (global const void *source, global T *tile_states, ulong n, ulong chunk, KEY flip)
 {
   local uint counters[PASSES * RADIX * COPIES];
   global const KEY *keys = source;
@@ -64,7 +64,7 @@ sort_count (global const void *source, global T *board, ulong n, ulong chunk, KE
       for (uint k = 0; k < COPIES; k++)
         sum += COUNTER (d, (k + LID) % COPIES);
       if (sum != 0)
-        atomic_add_count (COUNTS (board, 0) + d, (T) sum);
+        atomic_add_count (COUNTS (tile_states, 0) + d, (T) sum);
     }
 }
 
@@ -118,16 +118,16 @@ FUNCTION T
 look_back_digit (volatile global T *entries, uint tile, uint pass)
 {
   T before = 0;
-  uint turns = 0;
+  uint spins = 0;
 
-  for (uint other = tile - 1;; keep_waiting (&turns))
+  for (uint other = tile - 1;; count_spin (&spins))
     {
       T seen = entries[(ulong) other * RADIX];
 
       if (STATE_OF (seen) == STATE_EMPTY)
         continue;
       before += COUNT_OF (seen);
-      if (STATE_OF (seen) == STATE_THROUGH)
+      if (STATE_OF (seen) == STATE_PREFIX)
         return before;
       other--;
     }
@@ -150,8 +150,8 @@ look_back_digit (volatile global T *entries, uint tile, uint pass)
 
 KERNEL
 sort_move (global const void *source_keys, global const void *source_values,
-           global void *target_keys, global void *target_values, global T *board, ulong n, KEY flip,
-           uint pass)
+           global void *target_keys, global void *target_values, global T *tile_states, ulong n,
+           KEY flip, uint pass)
 {
   local union
   {
@@ -161,12 +161,12 @@ sort_move (global const void *source_keys, global const void *source_values,
   local uint counters[WARPS * RADIX];
   local T offsets[RADIX];
   local T warp_totals[2][WARPS];
-  local uint ticket;
+  local uint claimed;
 
   EACH (w, WARPS)
     counters[w * RADIX + LID] = 0;
 
-  uint tile = take_tile (TICKETS (board) + pass, &ticket);
+  uint tile = claim_tile (TILE_COUNTERS (tile_states) + pass, &claimed);
   uint valid = min (n - (ulong) tile * TILE, (ulong) TILE);
   uint first = WARP * 32 * ITEMS + LANE;
   global const KEY *keys = (global const KEY *) source_keys + (ulong) tile * TILE + first;
@@ -195,7 +195,7 @@ sort_move (global const void *source_keys, global const void *source_values,
   SYNC ();
 
   uint my_bin = LID ^ BIN_FLIP;
-  volatile global T *entries = ENTRIES (board) + LID;
+  volatile global T *entries = ENTRIES (tile_states) + LID;
   uint count = 0;
   T before = 0;
   T all;
@@ -206,12 +206,13 @@ sort_move (global const void *source_keys, global const void *source_values,
   /* Tile 0 adds the keys with lower digits to what it publishes, and so to everyone's. */
   if (tile == 0)
     {
-      T total = COUNTS (board, pass)[LID];
+      T total = COUNTS (tile_states, pass)[LID];
       T through = warp_scan (total);
 
       before = scan_warps (through, &all, warp_totals[0]) + through - total;
     }
-  entries[(ulong) tile * RADIX] = ENTRY (tile == 0 ? STATE_THROUGH : STATE_OWN, before + count);
+  entries[(ulong) tile * RADIX] =
+      ENTRY (tile == 0 ? STATE_PREFIX : STATE_AGGREGATE, before + count);
 
   T through = warp_scan (count);
   uint start = scan_warps (through, &all, warp_totals[1]) + through - count;
@@ -243,7 +244,7 @@ sort_move (global const void *source_keys, global const void *source_values,
   if (tile > 0)
     {
       before = look_back_digit (entries, tile, pass);
-      entries[(ulong) tile * RADIX] = ENTRY (STATE_THROUGH, before + count);
+      entries[(ulong) tile * RADIX] = ENTRY (STATE_PREFIX, before + count);
     }
   offsets[my_bin] = before - start;
   SYNC ();

@@ -83,7 +83,7 @@ sort_move (global const void *source_keys, global const void *source_values,
   for (; begin < end; begin += TILE)
     {
       uint valid = min (end - begin, (ulong) TILE);
-      local ushort *rake = counters + PADDED (LID * RADIX);
+      local ushort *segment = counters + PADDED (LID * RADIX);
       KEY mine[ITEMS];
       uint places[ITEMS];
       uint sum = 0;
@@ -99,13 +99,13 @@ sort_move (global const void *source_keys, global const void *source_values,
         places[k] = (*(volatile local ushort *) &COUNTER (DIGIT (mine[k]), LID))++;
       SYNC ();
       EACH (k, RADIX)
-        sum += rake[k];
+        sum += segment[k];
       sum = group_scan (sum, &all, scratch);
       EACH (k, RADIX)
         {
-          uint count = rake[k];
+          uint count = segment[k];
 
-          rake[k] = sum;
+          segment[k] = sum;
           sum += count;
         }
       SYNC ();

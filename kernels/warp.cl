@@ -66,11 +66,11 @@ warp_sync (void)
   __asm__ volatile("bar.warp.sync -1;" ::: "memory");
 }
 
-/* Counts a turn of a waiting loop.  A wait that outlasts any real one fails the launch, and so
- * cannot hang the device. */
+/* Counts one iteration of a spinning wait.  A wait that outlasts any real one fails the launch, and
+ * so cannot hang the device. */
 FUNCTION void
-keep_waiting (uint *turns)
+count_spin (uint *spins)
 {
-  if (++*turns == 1u << 25)
+  if (++*spins == 1u << 25)
     __asm__ volatile("trap;");
 }

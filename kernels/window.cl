@@ -12,11 +12,11 @@ typedef struct
 } ClwrapWindow;
 
 #define WINDOW_PARAM , ClwrapWindow clwrap_window
-#define at(right) clwrap_look (clwrap_window, 0, (right))
-#define at2(down, right) clwrap_look (clwrap_window, (down), (right))
+#define at(right) clwrap_window_at (clwrap_window, 0, (right))
+#define at2(down, right) clwrap_window_at (clwrap_window, (down), (right))
 
 FUNCTION long
-bring_inside (long position, long size)
+apply_edge_mode (long position, long size)
 {
 #ifdef EDGE_CYCLIC
   if (position < 0)
@@ -30,7 +30,7 @@ bring_inside (long position, long size)
 }
 
 FUNCTION IN
-clwrap_look (ClwrapWindow window, long down, long right)
+clwrap_window_at (ClwrapWindow window, long down, long right)
 {
   long row = window.row + down;
   long col = window.col + right;
@@ -42,5 +42,6 @@ clwrap_look (ClwrapWindow window, long down, long right)
   if (row < 0 || row >= window.rows || col < 0 || col >= window.cols)
     return window.outside;
 #endif
-  return window.in[bring_inside (row, window.rows) * window.cols + bring_inside (col, window.cols)];
+  return window
+      .in[apply_edge_mode (row, window.rows) * window.cols + apply_edge_mode (col, window.cols)];
 }

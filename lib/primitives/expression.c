@@ -1,3 +1,5 @@
+/* Checks an expression's operands, and writes the parameters and macros through which a kernel
+ * passes them.  It launches nothing but copies. */
 #include "primitives/expression.h"
 
 #include "memory-object/array.h"
@@ -36,7 +38,7 @@ length_of (const ClwrapArg *arg)
   return array_of (arg) != NULL ? clwrap_array_get_length (array_of (arg)) : (gsize) arg->count;
 }
 
-/* 0 for a bare number, whose type depends on the company it keeps. */
+/* The operand's own type, or 0 for a bare number, whose type depends on the other operands. */
 static ClwrapType
 stated_type (const ClwrapArg *arg)
 {
@@ -108,7 +110,7 @@ claim_name (Binder *binder, const char *name, GError **error)
       || name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '\0')
     problem = "is not an identifier";
   else if (g_strv_contains (reserved, name) || g_str_has_prefix (name, "clwrap_")
-           || (binder->expression->looks_around && g_strv_contains (window, name)))
+           || (binder->expression->has_window && g_strv_contains (window, name)))
     problem = "is reserved";
   for (gsize k = 0; k < binder->n_names; k++)
     if (g_str_equal (binder->names[k], name))
@@ -128,7 +130,7 @@ static gboolean
 protect_from_outputs (Binder *binder, ClwrapArg *arg, gboolean is_x, GError **error)
 {
   const ClwrapExpression *expression = binder->expression;
-  gboolean in_place = expression->in_place && !(is_x && expression->looks_around);
+  gboolean in_place = expression->in_place && !(is_x && expression->has_window);
   ClwrapArray *array = array_of (arg);
 
   if ((array = clwrap_job_input (binder->job, array, expression->out[0], in_place, error)) == NULL
@@ -180,7 +182,7 @@ add_operand (Binder *binder, const char *name, ClwrapArg arg, gboolean is_x, GEr
 }
 
 static void
-note_company (Binder *binder, ClwrapType type)
+note_operand_type (Binder *binder, ClwrapType type)
 {
   binder->wide |= CLWRAP_TYPE_SIZE (type) == 8;
   binder->doubles |= type == CLWRAP_DOUBLE;
@@ -197,13 +199,13 @@ add_operands (Binder *binder, GError **error)
     return clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
                             "%zu operands are more than the %d allowed", expression->n_args,
                             CLWRAP_MAX_OPERANDS);
-  note_company (binder, expression->result);
+  note_operand_type (binder, expression->result);
   for (gsize k = 0; k < expression->n_args; k++)
-    note_company (binder, stated_type (&expression->args[k]));
+    note_operand_type (binder, stated_type (&expression->args[k]));
   job->operands[job->n_operands++] = clwrap_arg_unsigned (expression->cols);
   if (expression->x != NULL)
     {
-      note_company (binder, clwrap_type_of (expression->x));
+      note_operand_type (binder, clwrap_type_of (expression->x));
       if (!add_operand (binder, "x", clwrap_arg_array (expression->x), TRUE, error))
         return FALSE;
       clwrap_job_define_type (job, "IN", clwrap_type_of (expression->x));
@@ -239,8 +241,8 @@ clwrap_job_set_expression (ClwrapJob *job, const ClwrapExpression *expression, g
   clwrap_job_define (job, "OPERANDS(array, single, number)", list->str);
   job->signature = g_strconcat (
       undefines->str, "\n", result, " clwrap_expression (ulong i, ulong row, ulong col",
-      params->str, expression->looks_around ? ", ClwrapWindow clwrap_window)" : ")", NULL);
-  job->recipe.snippets[job->recipe.n_snippets++] =
+      params->str, expression->has_window ? ", ClwrapWindow clwrap_window)" : ")", NULL);
+  job->spec.snippets[job->spec.n_snippets++] =
       (ClwrapSnippet){ expression->role, job->signature, expression->text };
   if (aliased != NULL)
     *aliased = binder.aliased;

@@ -16,10 +16,10 @@ typedef struct
   ClwrapType result; /* or 0 for a truth value */
 
   /* Operands that overlap these are copied first.  With in_place, one may be the same elements as
-   * out[0], and x may be too unless the expression looks around it. */
+   * out[0], and x may be too unless the expression reads its neighbours through a window. */
   ClwrapArray *out[2];
   gboolean in_place;
-  gboolean looks_around;
+  gboolean has_window;
 } ClwrapExpression;
 
 /* Checks the operands, defines RESULT and OPERANDS (and IN, the type of x), and gives the job its

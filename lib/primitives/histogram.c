@@ -1,3 +1,4 @@
+/* The histogram: works out how values map to bins, and launches kernels/histogram.cl. */
 #include <float.h>
 #include <math.h>
 
@@ -9,17 +10,18 @@
  * for several work-groups on a GPU's compute unit. */
 #define COPIES_BYTES (20 * 1024)
 
-static const ClwrapModule module = { { "histogram.cl" }, { "histogram", "histogram_merge" } };
+static const ClwrapKernelSet kernel_set = { { "histogram.cl" },
+                                            { "histogram", "histogram_merge" } };
 
 static void
-add_rule (ClwrapJob *job, ClwrapArg arg)
+add_binning_argument (ClwrapJob *job, ClwrapArg arg)
 {
   job->operands[job->n_operands++] = arg;
 }
 
 static gboolean
-set_float_rule (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
-                GError **error)
+set_float_binning (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
+                   GError **error)
 {
   double most = type == CLWRAP_FLOAT ? FLT_MAX : DBL_MAX;
 
@@ -33,9 +35,9 @@ set_float_rule (ClwrapJob *job, ClwrapType type, gsize bins, double lower, doubl
     return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
                             "the bounds are too far apart, or too close, for %s",
                             clwrap_type_get_name (type));
-  add_rule (job, clwrap_arg_real (lower));
-  add_rule (job, clwrap_arg_real (upper));
-  add_rule (job, clwrap_arg_real ((double) bins / (upper - lower)));
+  add_binning_argument (job, clwrap_arg_real (lower));
+  add_binning_argument (job, clwrap_arg_real (upper));
+  add_binning_argument (job, clwrap_arg_real ((double) bins / (upper - lower)));
   return TRUE;
 }
 
@@ -48,7 +50,7 @@ wrap (double whole)
 
 /* The next 64 binary places of *rest / (last + 1), where *rest is at most last. */
 static guint64
-divide_on (guint64 *rest, guint64 last)
+next_quotient_bits (guint64 *rest, guint64 last)
 {
   guint64 places = 0;
 
@@ -63,8 +65,8 @@ divide_on (guint64 *rest, guint64 last)
 }
 
 static gboolean
-set_integer_rule (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
-                  GError **error)
+set_integer_binning (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
+                     GError **error)
 {
   gboolean is_narrow = CLWRAP_TYPE_SIZE (type) <= 4
                        && (type == CLWRAP_UINT ? lower >= 0 && upper <= 0x1p32
@@ -83,8 +85,8 @@ set_integer_rule (ClwrapJob *job, ClwrapType type, gsize bins, double lower, dou
   last = wrap (upper) - wrap (lower) - 1;
   whole = bins > last ? bins / (last + 1) : 0;
   rest = bins > last ? bins % (last + 1) : bins;
-  high = divide_on (&rest, last);
-  low = divide_on (&rest, last);
+  high = next_quotient_bits (&rest, last);
+  low = next_quotient_bits (&rest, last);
   if (rest != 0 && ++low == 0)
     high++;
 
@@ -93,20 +95,22 @@ set_integer_rule (ClwrapJob *job, ClwrapType type, gsize bins, double lower, dou
   by_shift = bins > 1 && last % bins == bins - 1 && (width & (width + 1)) == 0;
   clwrap_job_define (job, "OFFSET", is_narrow ? "uint" : "ulong");
   clwrap_job_define (job, "BY_SHIFT", by_shift ? "1" : "0");
-  add_rule (job, clwrap_arg_unsigned (is_narrow ? (guint32) wrap (lower) : wrap (lower)));
-  add_rule (job, clwrap_arg_unsigned (last));
-  add_rule (job, clwrap_arg_unsigned (by_shift ? (guint64) __builtin_popcountll (width) : whole));
-  add_rule (job, clwrap_arg_unsigned (high));
-  add_rule (job, clwrap_arg_unsigned (low));
+  add_binning_argument (job,
+                        clwrap_arg_unsigned (is_narrow ? (guint32) wrap (lower) : wrap (lower)));
+  add_binning_argument (job, clwrap_arg_unsigned (last));
+  add_binning_argument (
+      job, clwrap_arg_unsigned (by_shift ? (guint64) __builtin_popcountll (width) : whole));
+  add_binning_argument (job, clwrap_arg_unsigned (high));
+  add_binning_argument (job, clwrap_arg_unsigned (low));
   return TRUE;
 }
 
-/* The shape's extra is the most copies of the counters that a work-group keeps. */
+/* How many copies of the counters a work-group keeps.  With 0, it counts in global memory. */
 static gsize
 choose_copies (ClwrapJob *job, gsize bins)
 {
   gsize room = clwrap_job_local_memory (job) / sizeof (guint32);
-  gsize copies = job->shape.extra;
+  gsize copies = job->shape.counter_copies;
 
   while (copies > 1 && copies * (bins + 1) > MIN (room, COPIES_BYTES / sizeof (guint32)))
     copies /= 2;
@@ -121,18 +125,18 @@ launch (ClwrapJob *job, ClwrapArray *in, ClwrapArray *counts, gsize copies, GErr
   gsize bins = clwrap_array_get_length (counts);
   gsize pitch = clwrap_divide_up (bins + 1, 16) * 16;
   gsize chunk = clwrap_job_countable_chunk (job, n);
-  gsize groups, sharers, n_rows;
+  gsize groups, groups_per_row, n_rows;
   ClwrapArray *rows;
 
   /* A work-group should have more elements to count than counters to clear and add up. */
   chunk = MAX (chunk, copies * pitch);
   groups = clwrap_divide_up (n, chunk);
-  sharers = G_MAXUINT32 / chunk;
-  n_rows = on_cpu ? groups * copies : clwrap_divide_up (groups, sharers);
+  groups_per_row = G_MAXUINT32 / chunk;
+  n_rows = on_cpu ? groups * copies : clwrap_divide_up (groups, groups_per_row);
   if ((rows = clwrap_job_temporary (job, CLWRAP_UINT, n_rows * pitch, error)) == NULL
       || !clwrap_job_run (
           job, 0, groups, error, in, on_cpu ? clwrap_overwrite (rows) : clwrap_inout (rows), n,
-          chunk, pitch, sharers,
+          chunk, pitch, groups_per_row,
           clwrap_local (CLWRAP_UINT, on_cpu || copies == 0 ? 1 : copies * (bins + 1))))
     return FALSE;
   chunk = clwrap_job_chunk (job, bins);
@@ -165,13 +169,13 @@ clwrap_histogram (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, 
   if (bins == 0)
     return TRUE;
 
-  add_rule (&job, clwrap_arg_unsigned (bins));
-  if (!(clwrap_type_is_float (type) ? set_float_rule : set_integer_rule) (&job, type, bins, lower,
-                                                                          upper, error))
+  add_binning_argument (&job, clwrap_arg_unsigned (bins));
+  if (!(clwrap_type_is_float (type) ? set_float_binning
+                                    : set_integer_binning) (&job, type, bins, lower, upper, error))
     return FALSE;
   copies = choose_copies (&job, bins);
   clwrap_job_define_type (&job, "IN", type);
   clwrap_job_define_type (&job, "OUT", clwrap_type_of (counts));
   clwrap_job_define_number (&job, "COPIES", copies);
-  return clwrap_job_build (&job, &module, 0, error) && launch (&job, in, counts, copies, error);
+  return clwrap_job_build (&job, &kernel_set, 0, error) && launch (&job, in, counts, copies, error);
 }

@@ -1,3 +1,5 @@
+/* What every primitive does: check arrays, define macros, fit work-groups to the device and launch.
+ * It takes no lock of its own. */
 #include "primitives/job.h"
 
 #include <clwrap/interop.h>
@@ -22,18 +24,18 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
     return FALSE;
   job->context = context;
   job->name = name;
-  job->shelf = clwrap_shelf_of (context);
-  if (!clwrap_shelf_choose_path (job->shelf, &job->path, error))
+  job->table = clwrap_program_table_of (context);
+  if (!clwrap_program_table_choose_path (job->table, &job->path, error))
     return FALSE;
 
   /* The single-pass kernels need whole warps, and a work-group for every tile. */
   if (job->path == CLWRAP_PATH_NVIDIA
       && (clwrap_context_get_max_group_size (context)
-              < job->shelf->shapes[job->path][primitive].group
+              < clwrap_program_table_get_shapes (job->table, job->path)[primitive].group
           || clwrap_context_get_max_group_count (context) != G_MAXSIZE))
     job->path = CLWRAP_PATH_PORTABLE;
-  job->shape = job->shelf->shapes[job->path][primitive];
-  job->recipe.defines = g_string_sized_new (1024);
+  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
+  job->spec.defines = g_string_sized_new (1024);
   clwrap_job_define_number (job, "CPU", job->path == CLWRAP_PATH_CPU);
   return TRUE;
 }
@@ -41,7 +43,7 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
 static void
 drop_kernels (ClwrapJob *job)
 {
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS; k++)
+  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS; k++)
     g_clear_pointer (&job->kernels[k], clwrap_kernel_unref);
 }
 
@@ -51,8 +53,8 @@ clwrap_job_clear (ClwrapJob *job)
   drop_kernels (job);
   g_clear_pointer (&job->temporaries, g_ptr_array_unref);
   g_free (job->signature);
-  if (job->recipe.defines != NULL)
-    g_string_free (job->recipe.defines, TRUE);
+  if (job->spec.defines != NULL)
+    g_string_free (job->spec.defines, TRUE);
 }
 
 ClwrapType
@@ -64,7 +66,7 @@ clwrap_number_type (ClwrapType type)
 }
 
 ClwrapType
-clwrap_carrier_type (ClwrapType type)
+clwrap_unsigned_type_of_size (ClwrapType type)
 {
   gsize size = CLWRAP_TYPE_SIZE (type);
 
@@ -158,7 +160,7 @@ define_with_suffix (ClwrapJob *job, const char *name, const char *suffix, const 
   const char *words[] = { "#define ", name, suffix, " ", text, "\n" };
 
   for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
-    g_string_append (job->recipe.defines, words[k]);
+    g_string_append (job->spec.defines, words[k]);
 }
 
 void
@@ -193,7 +195,7 @@ clwrap_job_local_memory (ClwrapJob *job)
   guint64 bytes = clwrap_device_get_number (clwrap_context_get_device (job->context),
                                             CLWRAP_DEVICE_LOCAL_MEMORY);
 
-  if (job->shelf->quirks & CLWRAP_QUIRK_DOUBLES_LOCAL_MEMORY)
+  if (job->context->device->quirks & CLWRAP_QUIRK_DOUBLES_LOCAL_MEMORY)
     bytes /= 2;
   return (gsize) CLAMP (bytes, 1024, 1 << 20) - 512;
 }
@@ -203,29 +205,30 @@ kernels_limit (ClwrapJob *job)
 {
   gsize most = G_MAXSIZE;
 
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS && job->kernels[k] != NULL; k++)
+  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS && job->kernels[k] != NULL; k++)
     most = MIN (most, clwrap_kernel_get_max_group_size (job->kernels[k]));
   return most;
 }
 
 gboolean
-clwrap_job_build (ClwrapJob *job, const ClwrapModule *module, gsize local_bytes, GError **error)
+clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
+                  GError **error)
 {
   gsize most = MIN (clwrap_context_get_max_group_size (job->context),
                     clwrap_job_local_memory (job) / MAX (local_bytes, 1));
-  gsize shared = job->recipe.defines->len;
+  gsize shared = job->spec.defines->len;
 
   most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
                                               CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
-  job->recipe.module = module;
+  job->spec.kernel_set = kernel_set;
   for (;;)
     {
       while (job->shape.group > MAX (most, 1))
         job->shape.group /= 2;
-      g_string_truncate (job->recipe.defines, shared);
+      g_string_truncate (job->spec.defines, shared);
       clwrap_job_define_number (job, "GROUP", job->shape.group);
       clwrap_job_define_number (job, "ITEMS", job->shape.items);
-      if (!clwrap_shelf_get (job->shelf, &job->recipe, job->kernels, error))
+      if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels, error))
         {
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;
@@ -242,11 +245,11 @@ clwrap_job_groups_for (ClwrapJob *job, gsize n)
 {
   gsize units = (gsize) clwrap_device_get_number (clwrap_context_get_device (job->context),
                                                   CLWRAP_DEVICE_COMPUTE_UNITS);
-  gsize most = units * job->shape.waves;
+  gsize most = units * job->shape.groups_per_unit;
   gsize wanted =
       job->path == CLWRAP_PATH_CPU ? n / CPU_GRAIN : clwrap_divide_up (n, clwrap_job_tile (job));
 
-  if (job->shelf->quirks & CLWRAP_QUIRK_CUTS_LOOPS_SHORT)
+  if (job->context->device->quirks & CLWRAP_QUIRK_CUTS_LOOPS_SHORT)
     most = MAX (most, wanted / SHORT_CHUNK);
   most = MIN (most, clwrap_context_get_max_group_count (job->context));
   return MAX (MIN (wanted, most), 1);
@@ -321,7 +324,7 @@ clwrap_optional (ClwrapArray *array, ClwrapAccess access)
 
 /* A launch's message starts with its kernel, which the caller has never heard of. */
 static void
-blame (const ClwrapJob *job, GError *error)
+name_job_in_error (const ClwrapJob *job, GError *error)
 {
   static const char place[] = "(" CLWRAP_PRIMITIVE_NAME "): ";
   g_autofree char *message = error->message;
@@ -347,6 +350,6 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *ar
   if (clwrap_kernel_runv (job->kernels[kernel], range, all, n_args + n_operands, error))
     return TRUE;
   if (error != NULL)
-    blame (job, *error);
+    name_job_in_error (job, *error);
   return FALSE;
 }

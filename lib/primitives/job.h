@@ -1,4 +1,4 @@
-/* One call of a primitive: it checks its arrays, gathers a recipe, builds, and launches. */
+/* One call of a primitive: it checks its arrays, describes its program, builds, and launches. */
 #pragma once
 
 #include <clwrap.h>
@@ -11,12 +11,12 @@
 typedef struct
 {
   ClwrapContext *context;
-  ClwrapShelf *shelf;
+  ClwrapProgramTable *table;
   const char *name; /* of the public function, for messages */
   ClwrapPath path;
   ClwrapShape shape; /* may be changed until the build, which may lower group */
-  ClwrapRecipe recipe;
-  ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS];
+  ClwrapProgramSpec spec;
+  ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
   GPtrArray *temporaries;
 
   /* From expression.c.  A kernel that has room for the operands gets them as its last arguments. */
@@ -25,7 +25,7 @@ typedef struct
   gsize n_operands;
 } ClwrapJob;
 
-/* The job must start as zeros. */
+/* Chooses the path and the shape.  job must be all zeros.  A job belongs to one thread. */
 gboolean clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primitive,
                            const char *name, GError **error);
 void clwrap_job_clear (ClwrapJob *job);
@@ -52,7 +52,7 @@ clwrap_type_is_float (ClwrapType type)
 }
 
 /* The unsigned type, or for 16 bytes the vector, that can move elements of this type. */
-ClwrapType clwrap_carrier_type (ClwrapType type);
+ClwrapType clwrap_unsigned_type_of_size (ClwrapType type);
 
 static inline gsize
 clwrap_divide_up (gsize count, gsize each)
@@ -64,13 +64,13 @@ clwrap_divide_up (gsize count, gsize each)
 /* Whether a CPU should write out past its caches, which would not keep so much; see
  * kernels/stream.cl. */
 static inline gboolean
-clwrap_streams (ClwrapArray *out, gboolean is_read)
+clwrap_wants_streaming_stores (ClwrapArray *out, gboolean is_read)
 {
   return !is_read
          && clwrap_array_get_length (out) * CLWRAP_TYPE_SIZE (clwrap_type_of (out)) >= 32 << 20;
 }
 
-/* In these, `what` is the parameter's name in the public header. */
+/* These check an argument of the call.  `what` is the parameter's name in the public header. */
 gboolean clwrap_job_check_number (ClwrapJob *job, const char *what, ClwrapType type,
                                   GError **error);
 gboolean clwrap_job_check_integer (ClwrapJob *job, const char *what, ClwrapArray *array,
@@ -84,6 +84,7 @@ gboolean clwrap_job_check_length (ClwrapJob *job, const char *what, ClwrapArray 
 gboolean clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, gsize cols,
                                  GError **error);
 
+/* These add a macro to the job's program. */
 void clwrap_job_define (ClwrapJob *job, const char *name, const char *text);
 void clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number);
 
@@ -95,9 +96,10 @@ gsize clwrap_job_local_memory (ClwrapJob *job);
 
 /* Builds for the largest work-group, up to the shape's, that the caps and the kernels allow, and
  * whose work-items can each have local_bytes. */
-gboolean clwrap_job_build (ClwrapJob *job, const ClwrapModule *module, gsize local_bytes,
+gboolean clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                            GError **error);
 
+/* The elements that a work-group takes at a time. */
 static inline gsize
 clwrap_job_tile (const ClwrapJob *job)
 {
@@ -126,6 +128,7 @@ ClwrapArray *clwrap_job_input (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out
 /* An array with this access, or the null buffer for NULL. */
 ClwrapArg clwrap_optional (ClwrapArray *array, ClwrapAccess access);
 
+/* Launches the kernel with this index in the job's kernel set. */
 gboolean clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *args,
                           gsize n_args, GError **error);
 

@@ -4,8 +4,8 @@
 /* An offset past this is rare, and would leave few places far enough from the edges. */
 #define MAX_REACH 64
 
-static const ClwrapModule map_module = { { "operands.cl", "stream.cl", "map.cl" }, { "map" } };
-static const ClwrapModule stencil_module = {
+static const ClwrapKernelSet map_kernels = { { "operands.cl", "stream.cl", "map.cl" }, { "map" } };
+static const ClwrapKernelSet stencil_kernels = {
   { "window.cl", "operands.cl", "stream.cl", "stencil.cl" }, { "stencil" }
 };
 
@@ -36,12 +36,12 @@ map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *tex
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_MAP, name, error)
       || !clwrap_job_check_number (&job, "out", expression.result, error)
       || !clwrap_job_set_expression (&job, &expression, &aliased, error)
-      || !clwrap_job_build (&job, &map_module, 0, error))
+      || !clwrap_job_build (&job, &map_kernels, 0, error))
     return FALSE;
   chunk = clwrap_job_chunk (&job, n);
   return clwrap_job_run (&job, 0, clwrap_divide_up (n, chunk), error,
                          aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk,
-                         clwrap_streams (out, aliased));
+                         clwrap_wants_streaming_stores (out, aliased));
 }
 
 gboolean
@@ -109,7 +109,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
   cols = clwrap_array_get_cols (in);
   source = expression_into (out, expression, args, n_args);
   source.x = in;
-  source.looks_around = TRUE;
+  source.has_window = TRUE;
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_STENCIL, "stencil", error)
       || !clwrap_job_check_number (&job, "out", source.result, error)
       || !clwrap_job_check_shape (&job, out, rows, cols, error)
@@ -122,7 +122,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
   clwrap_job_define_number (&job, "REACH_ROWS", reach[0]);
   clwrap_job_define_number (&job, "REACH_COLS", reach[1]);
   clwrap_job_define_number (&job, "TALL", tall != FALSE);
-  if (!clwrap_job_build (&job, &stencil_module, 0, error))
+  if (!clwrap_job_build (&job, &stencil_kernels, 0, error))
     return FALSE;
 
   /* A CPU's kernel is told the length of a chunk, and the others the number of tiles. */
@@ -140,6 +140,6 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
     }
   return clwrap_job_run (&job, 0, groups, error,
                          aliased ? clwrap_inout (out) : clwrap_overwrite (out), rows, work,
-                         clwrap_streams (out, aliased),
+                         clwrap_wants_streaming_stores (out, aliased),
                          edge == CLWRAP_EDGE_CONSTANT ? outside : clwrap_arg_signed (0));
 }

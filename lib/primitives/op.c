@@ -1,3 +1,5 @@
+/* The built-in and the caller's operators, and the macros that stand for them.  They never change,
+ * so they have no lock. */
 #include "primitives/op.h"
 
 struct _ClwrapOp
@@ -98,13 +100,13 @@ clwrap_op_needs_elements (ClwrapOp *op)
 void
 clwrap_job_set_op (ClwrapJob *job, ClwrapOp *op, ClwrapType type)
 {
-  ClwrapRecipe *recipe = &job->recipe;
+  ClwrapProgramSpec *spec = &job->spec;
   gboolean wraps = !clwrap_type_is_float (type)
                    && (op->builtin == CLWRAP_BUILTIN_SUM || op->builtin == CLWRAP_BUILTIN_PRODUCT);
 
   clwrap_job_define (job, op->macro, "1");
   clwrap_job_define (job, "COMMUTES", op->commutes ? "1" : "0");
-  clwrap_job_define_type (job, "T", wraps ? clwrap_carrier_type (type) : type);
+  clwrap_job_define_type (job, "T", wraps ? clwrap_unsigned_type_of_size (type) : type);
   for (gsize k = 0; clwrap_op_needs_elements (op) && k < G_N_ELEMENTS (extremes); k++)
     if (extremes[k].type == type)
       {
@@ -113,8 +115,8 @@ clwrap_job_set_op (ClwrapJob *job, ClwrapOp *op, ClwrapType type)
       }
   if (op->builtin != 0)
     return;
-  recipe->snippets[recipe->n_snippets++] =
+  spec->snippets[spec->n_snippets++] =
       (ClwrapSnippet){ "operator", "T combine (T a, T b)", op->expression };
-  recipe->snippets[recipe->n_snippets++] =
+  spec->snippets[spec->n_snippets++] =
       (ClwrapSnippet){ "identity", "T identity (void)", op->identity };
 }

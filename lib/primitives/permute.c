@@ -1,8 +1,8 @@
 /* The primitives that only move elements: gather, scatter and transpose. */
 #include "primitives/job.h"
 
-static const ClwrapModule permute_module = { { "permute.cl" }, { "permute" } };
-static const ClwrapModule transpose_module = { { "transpose.cl" }, { "transpose" } };
+static const ClwrapKernelSet permute_kernels = { { "permute.cl" }, { "permute" } };
+static const ClwrapKernelSet transpose_kernels = { { "transpose.cl" }, { "transpose" } };
 
 static gboolean
 set_element (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, GError **error)
@@ -10,7 +10,7 @@ set_element (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, GError **error)
   if (!clwrap_job_check_movable (job, "in", in, error)
       || !clwrap_job_check_same_type (job, in, out, error))
     return FALSE;
-  clwrap_job_define_type (job, "ELEMENT", clwrap_carrier_type (clwrap_type_of (in)));
+  clwrap_job_define_type (job, "ELEMENT", clwrap_unsigned_type_of_size (clwrap_type_of (in)));
   return TRUE;
 }
 
@@ -34,7 +34,7 @@ permute (ClwrapContext *context, gboolean scatter, ClwrapArray *in, ClwrapArray 
     return TRUE;
   clwrap_job_define_type (&job, "INDEX", clwrap_type_of (indices));
   clwrap_job_define (&job, "SCATTER", scatter ? "1" : "0");
-  if (!clwrap_job_build (&job, &permute_module, 0, error)
+  if (!clwrap_job_build (&job, &permute_kernels, 0, error)
       || (in = clwrap_job_input (&job, in, out, FALSE, error)) == NULL
       || (indices = clwrap_job_input (&job, indices, out, FALSE, error)) == NULL)
     return FALSE;
@@ -61,11 +61,11 @@ clwrap_scatter (ClwrapContext *context, ClwrapArray *in, ClwrapArray *indices, C
   return permute (context, TRUE, in, indices, out, error);
 }
 
-/* The shape's extra is the side of a tile, a power of two. */
+/* The side of a tile that fits the device.  It may lower the shape's group. */
 static gsize
 choose_side (ClwrapJob *job, gsize element_size)
 {
-  gsize side = job->shape.extra;
+  gsize side = job->shape.tile_side;
   gsize group = MIN (job->shape.group, clwrap_context_get_max_group_size (job->context));
 
   /* Off a CPU, a work-item's cells are unrolled, so there must not be many. */
@@ -95,7 +95,7 @@ clwrap_transpose (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, GEr
   side = choose_side (&job, CLWRAP_TYPE_SIZE (clwrap_type_of (in)));
   tiles = clwrap_divide_up (rows, side) * clwrap_divide_up (cols, side);
   clwrap_job_define_number (&job, "SIDE", side);
-  return clwrap_job_build (&job, &transpose_module, 0, error)
+  return clwrap_job_build (&job, &transpose_kernels, 0, error)
          && (in = clwrap_job_input (&job, in, out, FALSE, error))
          && clwrap_job_run (&job, 0, MIN (tiles, clwrap_job_groups_for (&job, rows * cols)), error,
                             in, clwrap_overwrite (out), rows, cols);

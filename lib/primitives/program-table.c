@@ -1,18 +1,34 @@
+/* Assembles a primitive's program from the files of kernels/, builds it, and keeps its kernels in
+ * the context's table. */
 #include "primitives/program-table.h"
 
 #include <clwrap/primitives.h>
 
+#include "base/lock.h"
 #include "base/process.h"
 #include "program/program.h"
 
 /* A program that makes up expressions as it goes must not grow without bound. */
-#define MAX_BUILT 256
+#define MAX_ENTRIES 256
+
+struct _ClwrapProgramTable
+{
+  ClwrapContext *context; /* not counted */
+  ClwrapPath native_path; /* the device's own path */
+  ClwrapShape shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES];
+
+  ClwrapLock lock;         /* guards the rest */
+  gboolean portable_known; /* it has been set, or read from the environment */
+  gboolean portable;
+  GHashTable *entries;
+  guint64 n_uses;
+};
 
 typedef struct
 {
-  ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS];
+  ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
   guint64 last_use;
-} Built;
+} Entry;
 
 static const struct
 {
@@ -23,81 +39,87 @@ static const struct
 };
 
 static void
-built_free (gpointer data)
+entry_free (gpointer data)
 {
-  Built *built = data;
+  Entry *entry = data;
 
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS; k++)
-    g_clear_pointer (&built->kernels[k], clwrap_kernel_unref);
-  g_free (built);
+  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS; k++)
+    g_clear_pointer (&entry->kernels[k], clwrap_kernel_unref);
+  g_free (entry);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Built, built_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Entry, entry_free)
 
 static gpointer
-shelf_new (gpointer context)
+table_new (gpointer context)
 {
-  ClwrapShelf *shelf = g_new0 (ClwrapShelf, 1);
+  ClwrapProgramTable *table = g_new0 (ClwrapProgramTable, 1);
 
-  shelf->context = context;
-  shelf->native = clwrap_path_for (clwrap_context_get_device (context));
-  shelf->quirks = clwrap_quirks_for (clwrap_context_get_device (context));
-  clwrap_lock_init (&shelf->lock, CLWRAP_LOCK_INNERMOST);
-  memcpy (shelf->shapes, clwrap_default_shapes, sizeof shelf->shapes);
-  shelf->built = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, built_free);
-  return shelf;
+  table->context = context;
+  table->native_path = clwrap_path_for (clwrap_context_get_device (context));
+  clwrap_lock_init (&table->lock, CLWRAP_LOCK_INNERMOST);
+  memcpy (table->shapes, clwrap_default_shapes, sizeof table->shapes);
+  table->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free);
+  return table;
 }
 
 static void
-shelf_free (gpointer data)
+table_free (gpointer data)
 {
-  ClwrapShelf *shelf = data;
+  ClwrapProgramTable *table = data;
 
-  g_hash_table_unref (shelf->built);
-  clwrap_lock_clear (&shelf->lock);
-  g_free (shelf);
+  g_hash_table_unref (table->entries);
+  clwrap_lock_clear (&table->lock);
+  g_free (table);
 }
 
-ClwrapShelf *
-clwrap_shelf_of (ClwrapContext *context)
+ClwrapProgramTable *
+clwrap_program_table_of (ClwrapContext *context)
 {
-  static ClwrapAttachmentKey key = { .create = shelf_new, .destroy = shelf_free };
+  static ClwrapAttachmentKey key = { .create = table_new, .destroy = table_free };
 
   return clwrap_context_attached (context, &key);
+}
+
+ClwrapShape *
+clwrap_program_table_get_shapes (ClwrapProgramTable *table, ClwrapPath path)
+{
+  return table->shapes[path];
 }
 
 void
 clwrap_context_set_portable (ClwrapContext *context, gboolean portable)
 {
-  ClwrapShelf *shelf;
+  ClwrapProgramTable *table;
 
   g_return_if_fail (context != NULL);
 
   if (clwrap_forked)
     return;
-  shelf = clwrap_shelf_of (context);
-  clwrap_lock (&shelf->lock);
-  shelf->chosen = TRUE;
-  shelf->portable = portable;
-  clwrap_unlock (&shelf->lock);
+  table = clwrap_program_table_of (context);
+  clwrap_lock (&table->lock);
+  table->portable_known = TRUE;
+  table->portable = portable;
+  clwrap_unlock (&table->lock);
 }
 
 gboolean
-clwrap_shelf_choose_path (ClwrapShelf *shelf, ClwrapPath *path, GError **error)
+clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath *path, GError **error)
 {
   gboolean chosen;
 
-  clwrap_lock (&shelf->lock);
-  if (!shelf->chosen)
-    shelf->chosen = clwrap_settings_read_switch ("CLWRAP_PORTABLE", &shelf->portable, error);
-  chosen = shelf->chosen;
-  *path = shelf->portable ? CLWRAP_PATH_PORTABLE : shelf->native;
-  clwrap_unlock (&shelf->lock);
+  clwrap_lock (&table->lock);
+  if (!table->portable_known)
+    table->portable_known =
+        clwrap_settings_read_switch ("CLWRAP_PORTABLE", &table->portable, error);
+  chosen = table->portable_known;
+  *path = table->portable ? CLWRAP_PATH_PORTABLE : table->native_path;
+  clwrap_unlock (&table->lock);
   return chosen;
 }
 
 static void
-add_piece (GPtrArray *names, GPtrArray *texts, const char *name, const char *text)
+add_source (GPtrArray *names, GPtrArray *texts, const char *name, const char *text)
 {
   g_ptr_array_add (names, (gpointer) name);
   g_ptr_array_add (texts, (gpointer) text);
@@ -108,153 +130,157 @@ add_file (GPtrArray *names, GPtrArray *texts, const char *name)
 {
   for (gsize k = 0; k < G_N_ELEMENTS (files); k++)
     if (g_str_equal (files[k].name, name))
-      add_piece (names, texts, name, files[k].text);
+      add_source (names, texts, name, files[k].text);
 }
 
 /* The compiler's log gives places within a snippet; this says whose text they are in. */
 static void
-blame_snippets (const ClwrapRecipe *recipe, GError **error)
+name_snippets_in_error (const ClwrapProgramSpec *spec, GError **error)
 {
-  g_autoptr (GString) culprits = g_string_new (NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
 
   if (error == NULL || !g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD))
     return;
-  for (guint k = 0; k < recipe->n_snippets && recipe->snippets[k].role != NULL; k++)
+  for (guint k = 0; k < spec->n_snippets && spec->snippets[k].role != NULL; k++)
     {
-      g_autofree char *subject = clwrap_snippet_describe (&recipe->snippets[k]);
+      g_autofree char *subject = clwrap_snippet_describe (&spec->snippets[k]);
 
-      g_string_append_printf (culprits, "%s%s", k > 0 ? " or " : "", subject);
+      g_string_append_printf (names, "%s%s", k > 0 ? " or " : "", subject);
     }
-  if (culprits->len > 0)
-    g_prefix_error (error, "%s does not compile: ", culprits->str);
+  if (names->len > 0)
+    g_prefix_error (error, "%s does not compile: ", names->str);
 }
 
-static Built *
-build (ClwrapContext *context, const ClwrapRecipe *recipe, GError **error)
+static Entry *
+build (ClwrapContext *context, const ClwrapProgramSpec *spec, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GPtrArray) texts = g_ptr_array_new ();
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
   g_autoptr (ClwrapProgram) program = NULL;
-  g_autoptr (Built) built = g_new0 (Built, 1);
+  g_autoptr (Entry) entry = g_new0 (Entry, 1);
   g_autoptr (GString) hidden = g_string_new (NULL);
 
-  add_piece (names, texts, "settings", recipe->defines->str);
+  add_source (names, texts, "settings", spec->defines->str);
   add_file (names, texts, "common.cl");
-  for (const char *const *name = recipe->module->files; *name != NULL; name++)
+  for (const char *const *name = spec->kernel_set->files; *name != NULL; name++)
     add_file (names, texts, *name);
-  for (guint k = 0; k < texts->len && recipe->snippets[0].role != NULL; k++)
+  for (guint k = 0; k < texts->len && spec->snippets[0].role != NULL; k++)
     clwrap_snippet_hide_macros (hidden, texts->pdata[k]);
-  add_piece (names, texts, "settings", hidden->str);
+  add_source (names, texts, "settings", hidden->str);
 
   /* Each snippet is a source of its own, so that the log counts lines and columns within it. */
-  for (guint k = 0; k < recipe->n_snippets; k++)
+  for (guint k = 0; k < spec->n_snippets; k++)
     {
-      const char *role = recipe->snippets[k].role;
+      const char *role = spec->snippets[k].role;
 
-      if (!clwrap_snippet_check (&recipe->snippets[k], error))
+      if (!clwrap_snippet_check (&spec->snippets[k], error))
         return NULL;
-      add_piece (names, texts, "operands", recipe->snippets[k].signature);
-      add_piece (names, texts, "operands", "{ return (");
-      add_piece (names, texts, role != NULL ? role : "element", recipe->snippets[k].text);
-      add_piece (names, texts, "end of text", "); }");
+      add_source (names, texts, "operands", spec->snippets[k].signature);
+      add_source (names, texts, "operands", "{ return (");
+      add_source (names, texts, role != NULL ? role : "element", spec->snippets[k].text);
+      add_source (names, texts, "end of text", "); }");
     }
 
   /* Nobody could read the warnings, and some drivers print their number. */
   clwrap_build_options_add_flags (options, "-w");
 
   /* A program is named after its last source. */
-  add_piece (names, texts, CLWRAP_PRIMITIVE_NAME, "");
+  add_source (names, texts, CLWRAP_PRIMITIVE_NAME, "");
   program = clwrap_program_new_from_sources (context, (const char *const *) names->pdata,
                                              (const char *const *) texts->pdata, names->len,
                                              options, error);
   if (program == NULL)
     {
-      blame_snippets (recipe, error);
+      name_snippets_in_error (spec, error);
       return NULL;
     }
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS && recipe->module->kernels[k] != NULL; k++)
-    if ((built->kernels[k] = clwrap_kernel_new (program, recipe->module->kernels[k], error))
+  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS && spec->kernel_set->kernels[k] != NULL; k++)
+    if ((entry->kernels[k] = clwrap_kernel_new (program, spec->kernel_set->kernels[k], error))
         == NULL)
       return NULL;
   clwrap_program_disown_context (program);
-  return g_steal_pointer (&built);
+  return g_steal_pointer (&entry);
 }
 
 static char *
-key_for (const ClwrapRecipe *recipe)
+key_for (const ClwrapProgramSpec *spec)
 {
   GString *key = g_string_sized_new (1024);
   char number[32];
 
-  g_snprintf (number, sizeof number, "%p", (gconstpointer) recipe->module);
-  g_string_append (g_string_append (key, number), recipe->defines->str);
-  for (guint k = 0; k < recipe->n_snippets; k++)
+  g_snprintf (number, sizeof number, "%p", (gconstpointer) spec->kernel_set);
+  g_string_append (g_string_append (key, number), spec->defines->str);
+  for (guint k = 0; k < spec->n_snippets; k++)
     {
-      g_snprintf (number, sizeof number, "%zu:", strlen (recipe->snippets[k].text));
-      g_string_append (key, recipe->snippets[k].signature);
-      g_string_append (g_string_append (key, number), recipe->snippets[k].text);
+      g_snprintf (number, sizeof number, "%zu:", strlen (spec->snippets[k].text));
+      g_string_append (key, spec->snippets[k].signature);
+      g_string_append (g_string_append (key, number), spec->snippets[k].text);
     }
   return g_string_free (key, FALSE);
 }
 
-/* Call with the lock held. */
+/* Gives a reference to each of the entry's kernels.  Needs the table's lock. */
 static void
-take_kernels (ClwrapShelf *shelf, Built *built, ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS])
+take_kernels (ClwrapProgramTable *table, Entry *entry,
+              ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS])
 {
-  built->last_use = ++shelf->clock;
-  for (guint k = 0; k < CLWRAP_MODULE_KERNELS; k++)
-    kernels[k] = built->kernels[k] != NULL ? clwrap_kernel_ref (built->kernels[k]) : NULL;
+  clwrap_assert_locked (&table->lock);
+  entry->last_use = ++table->n_uses;
+  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS; k++)
+    kernels[k] = entry->kernels[k] != NULL ? clwrap_kernel_ref (entry->kernels[k]) : NULL;
 }
 
-/* Call with the lock held, and free the result after dropping it: a release can wait. */
-static Built *
-steal_oldest (ClwrapShelf *shelf)
+/* Removes the least recently used entry.  Needs the table's lock.  Free the result after
+ * unlocking, since releasing a program can wait. */
+static Entry *
+steal_oldest (ClwrapProgramTable *table)
 {
   GHashTableIter iter;
   gpointer key, value, oldest_key = NULL;
-  Built *oldest = NULL;
+  Entry *oldest = NULL;
 
-  g_hash_table_iter_init (&iter, shelf->built);
+  clwrap_assert_locked (&table->lock);
+  g_hash_table_iter_init (&iter, table->entries);
   while (g_hash_table_iter_next (&iter, &key, &value))
-    if (oldest == NULL || ((Built *) value)->last_use < oldest->last_use)
+    if (oldest == NULL || ((Entry *) value)->last_use < oldest->last_use)
       {
         oldest = value;
         oldest_key = key;
       }
-  g_hash_table_steal (shelf->built, oldest_key);
+  g_hash_table_steal (table->entries, oldest_key);
   g_free (oldest_key);
   return oldest;
 }
 
 gboolean
-clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
-                  ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS], GError **error)
+clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgramSpec *spec,
+                                  ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
 {
-  g_autofree char *key = key_for (recipe);
-  g_autoptr (Built) spare = NULL;
-  Built *built, *oldest = NULL;
+  g_autofree char *key = key_for (spec);
+  g_autoptr (Entry) unused = NULL;
+  Entry *entry, *oldest = NULL;
 
-  clwrap_lock (&shelf->lock);
-  if ((built = g_hash_table_lookup (shelf->built, key)) != NULL)
-    take_kernels (shelf, built, kernels);
-  clwrap_unlock (&shelf->lock);
-  if (built != NULL)
+  clwrap_lock (&table->lock);
+  if ((entry = g_hash_table_lookup (table->entries, key)) != NULL)
+    take_kernels (table, entry, kernels);
+  clwrap_unlock (&table->lock);
+  if (entry != NULL)
     return TRUE;
 
   /* Other threads go on meanwhile, and one of them may build the same. */
-  if ((spare = build (shelf->context, recipe, error)) == NULL)
+  if ((unused = build (table->context, spec, error)) == NULL)
     return FALSE;
-  clwrap_lock (&shelf->lock);
-  if ((built = g_hash_table_lookup (shelf->built, key)) == NULL)
+  clwrap_lock (&table->lock);
+  if ((entry = g_hash_table_lookup (table->entries, key)) == NULL)
     {
-      built = g_steal_pointer (&spare);
-      if (g_hash_table_size (shelf->built) >= MAX_BUILT)
-        oldest = steal_oldest (shelf);
-      g_hash_table_insert (shelf->built, g_steal_pointer (&key), built);
+      entry = g_steal_pointer (&unused);
+      if (g_hash_table_size (table->entries) >= MAX_ENTRIES)
+        oldest = steal_oldest (table);
+      g_hash_table_insert (table->entries, g_steal_pointer (&key), entry);
     }
-  take_kernels (shelf, built, kernels);
-  clwrap_unlock (&shelf->lock);
-  g_clear_pointer (&oldest, built_free);
+  take_kernels (table, entry, kernels);
+  clwrap_unlock (&table->lock);
+  g_clear_pointer (&oldest, entry_free);
   return TRUE;
 }

@@ -3,12 +3,10 @@
 
 #include <clwrap/kernel.h>
 
-#include "base/lock.h"
-#include "platform/quirks.h"
 #include "primitives/shapes.h"
 #include "primitives/snippet.h"
 
-#define CLWRAP_MODULE_KERNELS 2
+#define CLWRAP_MAX_SET_KERNELS 2
 
 /* What messages call the program of any primitive. */
 #define CLWRAP_PRIMITIVE_NAME "a primitive"
@@ -17,37 +15,33 @@
 typedef struct
 {
   const char *files[9]; /* NULL after the last */
-  const char *kernels[CLWRAP_MODULE_KERNELS];
-} ClwrapModule;
+  const char *kernels[CLWRAP_MAX_SET_KERNELS];
+} ClwrapKernelSet;
 
 /* Everything that a program is made from. */
 typedef struct
 {
-  const ClwrapModule *module;
+  const ClwrapKernelSet *kernel_set;
   GString *defines;
   ClwrapSnippet snippets[3];
   guint n_snippets;
-} ClwrapRecipe;
+} ClwrapProgramSpec;
 
-typedef struct
-{
-  ClwrapContext *context; /* not counted */
-  ClwrapPath native;      /* the device's own path */
-  ClwrapQuirks quirks;
-  ClwrapLock lock;
-  gboolean chosen; /* whether portable has been set or read */
-  gboolean portable;
-  ClwrapShape shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]; /* only the tuner changes them */
-  GHashTable *built;
-  guint64 clock;
-} ClwrapShelf;
+typedef struct _ClwrapProgramTable ClwrapProgramTable;
 
-ClwrapShelf *clwrap_shelf_of (ClwrapContext *context);
+/* Lends the context's table.  The functions below take its lock themselves. */
+ClwrapProgramTable *clwrap_program_table_of (ClwrapContext *context);
 
-/* Fails if CLWRAP_PORTABLE makes no sense. */
-gboolean clwrap_shelf_choose_path (ClwrapShelf *shelf, ClwrapPath *path, GError **error);
+/* Lends the shapes of a path, by ClwrapPrimitive.  Only tests/bench/tune-primitives changes them.
+ */
+ClwrapShape *clwrap_program_table_get_shapes (ClwrapProgramTable *table, ClwrapPath path);
 
-/* Gives a reference to each of the recipe's kernels, building them if need be.  They do not keep
+/* The path that the context's settings ask for.  Fails if CLWRAP_PORTABLE makes no sense. */
+gboolean clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath *path,
+                                           GError **error);
+
+/* Gives a reference to each of the spec's kernels, building them if need be.  They do not keep
  * the context alive. */
-gboolean clwrap_shelf_get (ClwrapShelf *shelf, const ClwrapRecipe *recipe,
-                           ClwrapKernel *kernels[CLWRAP_MODULE_KERNELS], GError **error);
+gboolean clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgramSpec *spec,
+                                           ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS],
+                                           GError **error);

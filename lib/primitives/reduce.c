@@ -1,3 +1,4 @@
+/* Reductions of arrays, of rows or columns, and of expressions.  It launches kernels/reduce.cl. */
 #include "primitives/expression.h"
 #include "primitives/op.h"
 
@@ -10,8 +11,9 @@
 /* The size of an Acc that holds an index. */
 #define ARG_SIZE 16
 
-static const ClwrapModule module = { { "operands.cl", "op.cl", "group.cl", "fold.cl", "reduce.cl" },
-                                     { "reduce", "reduce_parts" } };
+static const ClwrapKernelSet kernel_set = { { "operands.cl", "op.cl", "group.cl", "reduce-range.cl",
+                                              "reduce.cl" },
+                                            { "reduce", "reduce_parts" } };
 
 typedef struct
 {
@@ -55,18 +57,18 @@ launch (ClwrapJob *job, const Reduction *reduction, gsize strip, gsize acc_size,
   gsize length = reduction->length;
   gsize groups = clwrap_job_groups_for (job, MAX (length, 1) * outputs);
   gsize most = clwrap_job_groups_for (job, G_MAXSIZE);
-  gsize teams = strip > 0 ? clwrap_divide_up (outputs, strip) : outputs;
-  gsize teams_in_group = strip > 0 ? job->shape.group : 1;
+  gsize units = strip > 0 ? clwrap_divide_up (outputs, strip) : outputs;
+  gsize units_per_group = strip > 0 ? job->shape.group : 1;
   gsize step = strip > 0 ? 16 : clwrap_job_tile (job);
   gsize steps = MAX (clwrap_divide_up (length, step), 1);
 
   /* Sequences are cut only as far as it takes to keep the device busy. */
-  gsize chunk = step * clwrap_divide_up (steps, clwrap_divide_up (groups * teams_in_group, teams));
+  gsize chunk = step * clwrap_divide_up (steps, clwrap_divide_up (groups * units_per_group, units));
   gsize parts = clwrap_divide_up (MAX (length, 1), chunk);
   ClwrapArray *partials = NULL;
 
   if (job->path != CLWRAP_PATH_CPU)
-    groups = MIN (clwrap_divide_up (teams * parts, teams_in_group), most);
+    groups = MIN (clwrap_divide_up (units * parts, units_per_group), most);
   if (parts > 1
       && (partials = clwrap_job_scratch (job, CLWRAP_UCHAR, outputs * parts * acc_size, error))
              == NULL)
@@ -102,7 +104,7 @@ reduce (ClwrapContext *context, Reduction *reduction, ClwrapArray *out, GError *
       clwrap_job_define_number (&job, "BY_COLUMN", reduction->axis == CLWRAP_EACH_COLUMN);
     }
   return clwrap_job_set_expression (&job, &reduction->expression, NULL, error)
-         && clwrap_job_build (&job, &module, 2 * acc_size, error)
+         && clwrap_job_build (&job, &kernel_set, 2 * acc_size, error)
          && (reduction->outputs == 0 || launch (&job, reduction, strip, acc_size, out, error));
 }
 

@@ -3,75 +3,74 @@
 #include "primitives/expression.h"
 #include "primitives/op.h"
 
-static const ClwrapModule scan_module = {
-  { "operands.cl", "op.cl", "group.cl", "fold.cl", "sweep.cl", "stream.cl", "scan.cl" }, { "scan" }
+static const ClwrapKernelSet scan_kernels = {
+  { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "two-pass.cl", "stream.cl", "scan.cl" },
+  { "scan" }
 };
-static const ClwrapModule scan_nvidia_module = {
+static const ClwrapKernelSet scan_nvidia_kernels = {
   { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "scan-nvidia.cl" }, { "scan" }
 };
-static const ClwrapModule select_module = {
-  { "operands.cl", "op.cl", "group.cl", "sweep.cl", "select.cl" }, { "select_chosen" }
+static const ClwrapKernelSet select_kernels = {
+  { "operands.cl", "op.cl", "group.cl", "two-pass.cl", "select.cl" }, { "select_chosen" }
 };
-static const ClwrapModule select_nvidia_module = {
+static const ClwrapKernelSet select_nvidia_kernels = {
   { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "select-nvidia.cl" }, { "select_chosen" }
 };
 
-/* See kernels/sweep.cl. */
+/* See kernels/two-pass.cl. */
 typedef struct
 {
   gsize groups;
   gsize lead;
   gsize chunk;
   ClwrapArray *totals; /* NULL if one launch does it all */
-} Sweep;
+} TwoPassPlan;
 
-/* The shape's extra is the lead's length as a percentage of a chunk's: about what totalling an
- * element costs beside finishing it. */
+/* Cuts n elements into parts, and makes room for their totals. */
 static gboolean
-plan_sweep (ClwrapJob *job, gsize n, ClwrapType total_type, Sweep *sweep, GError **error)
+plan_two_passes (ClwrapJob *job, gsize n, ClwrapType total_type, TwoPassPlan *plan, GError **error)
 {
   gsize tile = clwrap_job_tile (job);
   gsize tiles = clwrap_divide_up (n, tile);
   gsize groups = clwrap_job_groups_for (job, n);
-  gsize lead_tiles = tiles * job->shape.extra / (100 * groups + job->shape.extra);
+  gsize lead_tiles = tiles * job->shape.lead_percent / (100 * groups + job->shape.lead_percent);
 
-  *sweep = (Sweep){ .groups = 1, .lead = n };
+  *plan = (TwoPassPlan){ .groups = 1, .lead = n };
   if (groups == 1)
     return TRUE;
-  sweep->lead = lead_tiles * tile;
-  sweep->chunk = clwrap_divide_up (tiles - lead_tiles, groups) * tile;
-  sweep->groups = clwrap_divide_up (n - sweep->lead, sweep->chunk);
-  return (sweep->totals = clwrap_job_scratch (job, total_type, sweep->groups, error)) != NULL;
+  plan->lead = lead_tiles * tile;
+  plan->chunk = clwrap_divide_up (tiles - lead_tiles, groups) * tile;
+  plan->groups = clwrap_divide_up (n - plan->lead, plan->chunk);
+  return (plan->totals = clwrap_job_scratch (job, total_type, plan->groups, error)) != NULL;
 }
 
-/* See kernels/look-back.cl.  One tile needs no board. */
+/* See kernels/look-back.cl.  One tile needs no states. */
 static gboolean
-plan_look_back (ClwrapJob *job, gsize n, gsize total_size, gsize *tiles, ClwrapArray **board,
+plan_look_back (ClwrapJob *job, gsize n, gsize total_size, gsize *tiles, ClwrapArray **tile_states,
                 GError **error)
 {
   *tiles = MAX (clwrap_divide_up (n, clwrap_job_tile (job)), 1);
-  *board = NULL;
+  *tile_states = NULL;
   return *tiles == 1
-         || (*board = clwrap_job_temporary (job, CLWRAP_ULONG,
-                                            1 + *tiles * clwrap_divide_up (total_size, 4), error));
+         || (*tile_states = clwrap_job_temporary (
+                 job, CLWRAP_ULONG, 1 + *tiles * clwrap_divide_up (total_size, 4), error));
 }
 
-/* The shape's extra is how many more items wait in local memory. */
 static gboolean
 scan_in_one_pass (ClwrapJob *job, ClwrapArg out, ClwrapType type, gsize n, gboolean exclusive,
                   GError **error)
 {
   gsize size = CLWRAP_TYPE_SIZE (type);
-  ClwrapArray *board;
+  ClwrapArray *tile_states;
   gsize tiles;
 
-  job->shape.items = (job->shape.items + job->shape.extra) / MAX (size, 4) * 4;
-  clwrap_job_define_number (job, "PARKED", job->shape.extra / MAX (size, 4));
-  return clwrap_job_build (job, &scan_nvidia_module, 0, error)
-         && plan_look_back (job, n, clwrap_type_is_float (type) ? 2 * size : size, &tiles, &board,
-                            error)
+  job->shape.items = (job->shape.items + job->shape.local_items) / MAX (size, 4) * 4;
+  clwrap_job_define_number (job, "LOCAL_ROWS", job->shape.local_items / MAX (size, 4));
+  return clwrap_job_build (job, &scan_nvidia_kernels, 0, error)
+         && plan_look_back (job, n, clwrap_type_is_float (type) ? 2 * size : size, &tiles,
+                            &tile_states, error)
          && clwrap_job_run (job, 0, n > 0 ? tiles : 0, error, out,
-                            clwrap_optional (board, CLWRAP_READ_WRITE), n, exclusive);
+                            clwrap_optional (tile_states, CLWRAP_READ_WRITE), n, exclusive);
 }
 
 static gboolean
@@ -79,22 +78,23 @@ scan_in_two_passes (ClwrapJob *job, ClwrapArray *out, ClwrapAccess access, gsize
                     gboolean exclusive, GError **error)
 {
   ClwrapType type = clwrap_type_of (out);
-  gboolean streams = clwrap_streams (out, access == CLWRAP_READ_WRITE);
-  Sweep sweep;
+  gboolean streams = clwrap_wants_streaming_stores (out, access == CLWRAP_READ_WRITE);
+  TwoPassPlan plan;
 
   /* With a lead each launch writes only part of out, so its old values would be fetched. */
   if (access == CLWRAP_OVERWRITE && !clwrap_array_is_current (out, job->context))
-    job->shape.extra = 0;
-  if (!clwrap_job_build (job, &scan_module, (job->shape.items + 3) * CLWRAP_TYPE_SIZE (type), error)
-      || !plan_sweep (job, n, type, &sweep, error))
+    job->shape.lead_percent = 0;
+  if (!clwrap_job_build (job, &scan_kernels, (job->shape.items + 3) * CLWRAP_TYPE_SIZE (type),
+                         error)
+      || !plan_two_passes (job, n, type, &plan, error))
     return FALSE;
-  if (sweep.lead > 0 && sweep.lead < n)
+  if (plan.lead > 0 && plan.lead < n)
     access = CLWRAP_READ_WRITE;
-  for (guint second = 0; second <= (sweep.totals != NULL); second++)
-    if (!clwrap_job_run (job, 0, n > 0 ? sweep.groups : 0, error,
-                         clwrap_optional (second || sweep.lead > 0 ? out : NULL, access),
-                         clwrap_optional (sweep.totals, CLWRAP_READ_WRITE), n, sweep.lead,
-                         sweep.chunk, second, exclusive, streams))
+  for (guint second = 0; second <= (plan.totals != NULL); second++)
+    if (!clwrap_job_run (job, 0, n > 0 ? plan.groups : 0, error,
+                         clwrap_optional (second || plan.lead > 0 ? out : NULL, access),
+                         clwrap_optional (plan.totals, CLWRAP_READ_WRITE), n, plan.lead, plan.chunk,
+                         second, exclusive, streams))
       return FALSE;
   return TRUE;
 }
@@ -134,16 +134,16 @@ static gboolean
 select_in_one_pass (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *count,
                     ClwrapType total_type, GError **error)
 {
-  ClwrapArray *board;
+  ClwrapArray *tile_states;
   gsize tiles;
 
   if (CLWRAP_TYPE_SIZE (clwrap_type_of (out)) == 8)
     job->shape.items /= 2;
 
-  return clwrap_job_build (job, &select_nvidia_module, 0, error)
-         && plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &tiles, &board, error)
+  return clwrap_job_build (job, &select_nvidia_kernels, 0, error)
+         && plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &tiles, &tile_states, error)
          && clwrap_job_run (job, 0, tiles, error, clwrap_inout (out), clwrap_overwrite (count),
-                            clwrap_optional (board, CLWRAP_READ_WRITE), n,
+                            clwrap_optional (tile_states, CLWRAP_READ_WRITE), n,
                             clwrap_array_get_length (out));
 }
 
@@ -152,22 +152,22 @@ select_in_two_passes (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *co
                       ClwrapType total_type, GError **error)
 {
   gsize size = CLWRAP_TYPE_SIZE (clwrap_type_of (out));
-  Sweep sweep;
+  TwoPassPlan plan;
 
   while (job->shape.items * size > clwrap_job_local_memory (job))
     job->shape.items /= 2;
-  if (!clwrap_job_build (job, &select_module, job->shape.items * size + 16, error)
-      || !plan_sweep (job, n, total_type, &sweep, error))
+  if (!clwrap_job_build (job, &select_kernels, job->shape.items * size + 16, error)
+      || !plan_two_passes (job, n, total_type, &plan, error))
     return FALSE;
 
   /* The first of two launches is shown count too, so that a refusal comes before out changes. */
-  for (guint second = 0; second <= (sweep.totals != NULL); second++)
-    if (!clwrap_job_run (job, 0, sweep.groups, error, clwrap_inout (out),
-                         second || sweep.totals == NULL
+  for (guint second = 0; second <= (plan.totals != NULL); second++)
+    if (!clwrap_job_run (job, 0, plan.groups, error, clwrap_inout (out),
+                         second || plan.totals == NULL
                              ? clwrap_overwrite (count)
-                             : clwrap_optional (sweep.lead > 0 ? count : NULL, CLWRAP_READ_WRITE),
-                         clwrap_optional (sweep.totals, CLWRAP_READ_WRITE), n,
-                         clwrap_array_get_length (out), sweep.lead, sweep.chunk, second))
+                             : clwrap_optional (plan.lead > 0 ? count : NULL, CLWRAP_READ_WRITE),
+                         clwrap_optional (plan.totals, CLWRAP_READ_WRITE), n,
+                         clwrap_array_get_length (out), plan.lead, plan.chunk, second))
       return FALSE;
   return TRUE;
 }

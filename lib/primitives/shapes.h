@@ -29,10 +29,16 @@ typedef enum
 
 typedef struct
 {
-  gsize group; /* work-items in a work-group, a power of two */
-  gsize items; /* elements of 4 bytes that a work-item takes from a tile */
-  gsize waves; /* the most work-groups for each compute unit */
-  gsize extra; /* one more setting, which the primitive explains */
+  gsize group;           /* work-items in a work-group, a power of two */
+  gsize items;           /* elements of 4 bytes that a work-item takes from a tile */
+  gsize groups_per_unit; /* the most work-groups for each compute unit */
+
+  /* A scan or a selection in two passes: the length of part 0, as a percentage of a chunk's.  That
+   * is about what totalling an element costs beside finishing it; see kernels/two-pass.cl. */
+  gsize lead_percent;
+  gsize local_items;    /* a scan in one pass: items that wait in local memory, besides `items` */
+  gsize counter_copies; /* a histogram: the most copies of the counters for a work-group */
+  gsize tile_side;      /* a transposition: a power of two */
 } ClwrapShape;
 
 extern const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]

@@ -1,3 +1,4 @@
+/* Checks and describes the caller's text in a primitive.  It sees only text. */
 #include "primitives/snippet.h"
 
 #include "base/error.h"

@@ -1,12 +1,14 @@
+/* The sort: plans the passes of a radix sort for each path, and launches them. */
 #include "memory-object/array.h"
 #include "primitives/op.h"
 
-static const ClwrapModule cpu_module = { { "radix.cl", "stream.cl", "sort-cpu.cl" }, { "sort" } };
-static const ClwrapModule portable_module = { { "op.cl", "group.cl", "radix.cl", "sort.cl" },
-                                              { "sort_count", "sort_move" } };
-static const ClwrapModule nvidia_module = { { "op.cl", "warp.cl", "look-back.cl", "radix.cl",
-                                              "sort-nvidia.cl" },
-                                            { "sort_count", "sort_move" } };
+static const ClwrapKernelSet cpu_kernels = { { "radix.cl", "stream.cl", "sort-cpu.cl" },
+                                             { "sort" } };
+static const ClwrapKernelSet portable_kernels = { { "op.cl", "group.cl", "radix.cl", "sort.cl" },
+                                                  { "sort_count", "sort_move" } };
+static const ClwrapKernelSet nvidia_kernels = { { "op.cl", "warp.cl", "look-back.cl", "radix.cl",
+                                                  "sort-nvidia.cl" },
+                                                { "sort_count", "sort_move" } };
 
 typedef struct
 {
@@ -15,7 +17,7 @@ typedef struct
   gsize value_size; /* 0 for no values */
   guint64 flip;     /* see kernels/radix.cl */
 
-  /* The caller's arrays, and the spare ones that passes alternate with. */
+  /* The caller's arrays, and the temporary ones that passes alternate with. */
   ClwrapArray *keys[2];
   ClwrapArray *values[2];
 } Sort;
@@ -35,10 +37,10 @@ sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
   gsize chunk, groups;
   ClwrapArray *table;
 
-  /* A digit's line must be whole cache lines, of keys and of values. */
+  /* A digit's write buffer must be whole cache lines, of keys and of values. */
   job->shape.items = MAX (job->shape.items * 4 / widest (sort), 64 / MAX (narrowest, 1));
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
-  if (!clwrap_job_build (job, &cpu_module, 0, error))
+  if (!clwrap_job_build (job, &cpu_kernels, 0, error))
     return FALSE;
   chunk = clwrap_job_countable_chunk (job, sort->n);
   groups = clwrap_divide_up (sort->n, chunk);
@@ -61,7 +63,7 @@ sort_portably (ClwrapJob *job, Sort *sort, GError **error)
 
   clwrap_job_define_number (job, "DIGIT_BITS", 4);
   clwrap_job_set_op (job, CLWRAP_OP_SUM, CLWRAP_UINT);
-  if (!clwrap_job_build (job, &portable_module,
+  if (!clwrap_job_build (job, &portable_kernels,
                          MAX (44 + job->shape.items * (sort->key_size + sort->value_size), 64),
                          error))
     return FALSE;
@@ -91,27 +93,28 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
   ClwrapType count_type = sort->n >> 30 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
   gsize passes = sort->key_size;
   gsize chunk, tiles;
-  ClwrapArray *board;
+  ClwrapArray *tile_states;
 
   /* Wide counts take local memory from the tile. */
   job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
   job->shape.items = job->shape.items * 4 / widest (sort);
   clwrap_job_define_number (job, "DIGIT_BITS", 8);
   clwrap_job_set_op (job, CLWRAP_OP_SUM, count_type);
-  if (!clwrap_job_build (job, &nvidia_module, 0, error))
+  if (!clwrap_job_build (job, &nvidia_kernels, 0, error))
     return FALSE;
   chunk = clwrap_job_countable_chunk (job, sort->n);
   tiles = clwrap_divide_up (sort->n, clwrap_job_tile (job));
-  if ((board = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error)) == NULL
-      || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0], board,
-                          sort->n, chunk, sort->flip))
+  if ((tile_states = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error))
+          == NULL
+      || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0],
+                          tile_states, sort->n, chunk, sort->flip))
     return FALSE;
   for (gsize pass = 0; pass < passes; pass++)
     if (!clwrap_job_run (job, 1, tiles, error, clwrap_inout (sort->keys[pass % 2]),
                          clwrap_optional (sort->values[pass % 2], CLWRAP_READ_WRITE),
                          clwrap_inout (sort->keys[!(pass % 2)]),
-                         clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE), board,
-                         sort->n, sort->flip, pass))
+                         clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE),
+                         tile_states, sort->n, sort->flip, pass))
       return FALSE;
   return passes % 2 == 0
          || (clwrap_array_copy_from (sort->keys[0], job->context, sort->keys[1], error)
@@ -137,7 +140,7 @@ check (ClwrapJob *job, ClwrapArray *keys, ClwrapArray *values, GError **error)
 }
 
 static gboolean
-make_spare (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
+make_temporary (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
 {
   return pair[0] == NULL
          || (pair[1] = clwrap_job_scratch (job, clwrap_array_get_element_type (pair[0]),
@@ -170,13 +173,13 @@ clwrap_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values, Clw
   sign = G_GUINT64_CONSTANT (1) << (8 * sort.key_size - 1);
   sort.flip = (order == CLWRAP_DESCENDING ? sign | (sign - 1) : 0)
               ^ (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED ? sign : 0);
-  clwrap_job_define (&job, "KEY", clwrap_type_get_name (clwrap_carrier_type (type)));
+  clwrap_job_define (&job, "KEY", clwrap_type_get_name (clwrap_unsigned_type_of_size (type)));
   clwrap_job_define_number (&job, "KEY_IS_FLOAT", clwrap_type_is_float (type) != FALSE);
   clwrap_job_define_number (&job, "PAIRS", values != NULL);
   clwrap_job_define_type (&job, "PAYLOAD",
-                          values != NULL ? clwrap_carrier_type (clwrap_type_of (values))
+                          values != NULL ? clwrap_unsigned_type_of_size (clwrap_type_of (values))
                                          : CLWRAP_UCHAR);
-  if (!make_spare (&job, sort.keys, error) || !make_spare (&job, sort.values, error))
+  if (!make_temporary (&job, sort.keys, error) || !make_temporary (&job, sort.values, error))
     return FALSE;
   if (job.path == CLWRAP_PATH_CPU)
     return sort_on_cpu (&job, &sort, error);

@@ -1,8 +1,8 @@
 /* Searches, with the autotuner, for the shapes in lib/primitives/shapes.c on the device at hand.
  *
- *   tune-primitives [--portable] [-n LENGTH] TASK:GROUP:ITEMS:WAVES:EXTRA...
+ *   tune-primitives [--portable] [-n LENGTH] TASK:FIELD=VALUE,VALUE[:FIELD=VALUE,...]...
  *
- * Each field is a list such as 128,256, or is empty for the default.  The first combination gives
+ * A FIELD is one of ClwrapShape's; those left out keep their defaults.  The first combination gives
  * the results that the others must match. */
 #include <cstdio>
 
@@ -37,18 +37,22 @@ const struct
   gsize ClwrapShape::*field;
 } parameters[] = { { "group", &ClwrapShape::group },
                    { "items", &ClwrapShape::items },
-                   { "waves", &ClwrapShape::waves },
-                   { "extra", &ClwrapShape::extra } };
+                   { "groups_per_unit", &ClwrapShape::groups_per_unit },
+                   { "lead_percent", &ClwrapShape::lead_percent },
+                   { "local_items", &ClwrapShape::local_items },
+                   { "counter_copies", &ClwrapShape::counter_copies },
+                   { "tile_side", &ClwrapShape::tile_side } };
 
 struct Search
 {
   Task task;
   Library &library;
   ClwrapShape &shape;
+  std::vector<size_t> tuned; /* indices in parameters */
 };
 
 std::vector<gint64>
-parse_list (const char *text, gsize usual)
+parse_list (const char *text)
 {
   g_auto (GStrv) words = g_strsplit (text, ",", -1);
   g_autoptr (GError) error = nullptr;
@@ -59,7 +63,7 @@ parse_list (const char *text, gsize usual)
       g_ascii_string_to_signed (*word, 10, 0, G_MAXINT32, &numbers.emplace_back (), &error);
       require (error);
     }
-  return numbers.empty () ? std::vector{ gint64 (usual) } : numbers;
+  return numbers;
 }
 
 gboolean
@@ -67,8 +71,9 @@ start_candidate (ClwrapCandidate *candidate, gpointer data, GError **error)
 {
   Search &search = *static_cast<Search *> (data);
 
-  for (const auto &[name, field] : parameters)
-    search.shape.*field = gsize (clwrap_candidate_get (candidate, name));
+  for (size_t k : search.tuned)
+    search.shape.*parameters[k].field =
+        gsize (clwrap_candidate_get (candidate, parameters[k].name));
   try
     {
       search.library.start (search.task);
@@ -102,20 +107,29 @@ tune (ClwrapContext *context, const char *space, Library &library, ClwrapShape *
   g_autoptr (ClwrapCandidate) best = nullptr;
   g_autoptr (GError) error = nullptr;
 
-  if (g_strv_length (fields) != 1 + std::size (parameters))
-    throw std::runtime_error (string (space) + " is not TASK:GROUP:ITEMS:WAVES:EXTRA");
+  if (g_strv_length (fields) < 2)
+    throw std::runtime_error (string (space) + " is not TASK:FIELD=VALUES");
 
   Task task = task_named (fields[0]);
-  Search search = { task, library, shapes[primitives[size_t (task)]] };
+  Search search = { task, library, shapes[primitives[size_t (task)]], {} };
   const ClwrapShape usual = search.shape;
   std::vector<ClwrapArg> results = library.results (task);
 
-  for (size_t k = 0; k < std::size (parameters); k++)
+  for (char **field = fields + 1; *field != nullptr; field++)
     {
-      std::vector<gint64> values = parse_list (fields[k + 1], usual.*parameters[k].field);
+      g_auto (GStrv) parts = g_strsplit (*field, "=", 2);
+      size_t k = 0;
 
-      clwrap_tuner_add_list (tuner, parameters[k].name, CLWRAP_ROLE_NONE, values.data (),
-                             values.size (), values[0]);
+      while (k < std::size (parameters) && g_strcmp0 (parts[0], parameters[k].name) != 0)
+        k++;
+      if (k == std::size (parameters) || parts[1] == nullptr || *parts[1] == '\0')
+        throw std::runtime_error (string (*field) + " is not a shape's field with its values");
+
+      std::vector<gint64> values = parse_list (parts[1]);
+
+      clwrap_tuner_add_list (tuner, parts[0], CLWRAP_ROLE_NONE, values.data (), values.size (),
+                             values[0]);
+      search.tuned.push_back (k);
     }
   clwrap_tuner_set_strategy (tuner, CLWRAP_STRATEGY_EXHAUSTIVE, 0);
   clwrap_tuner_set_search_mode (tuner, CLWRAP_SEARCH_ALWAYS);
@@ -136,7 +150,7 @@ tune (ClwrapContext *context, const char *space, Library &library, ClwrapShape *
 void
 run (int argc, char **argv)
 {
-  g_autoptr (GOptionContext) parser = g_option_context_new ("TASK:GROUP:ITEMS:WAVES:EXTRA...");
+  g_autoptr (GOptionContext) parser = g_option_context_new ("TASK:FIELD=VALUES...");
   g_autoptr (GError) error = nullptr;
   g_autoptr (ClwrapContext) context = nullptr;
   gboolean portable = FALSE;
@@ -156,8 +170,9 @@ run (int argc, char **argv)
 
   Workload work (static_cast<size_t> (length));
   Library library (work, context, portable);
-  ClwrapShelf *shelf = clwrap_shelf_of (context);
-  ClwrapShape *shapes = shelf->shapes[portable ? CLWRAP_PATH_PORTABLE : shelf->native];
+  ClwrapShape *shapes = clwrap_program_table_get_shapes (
+      clwrap_program_table_of (context),
+      portable ? CLWRAP_PATH_PORTABLE : clwrap_path_for (clwrap_context_get_device (context)));
 
   for (int k = 1; k < argc; k++)
     tune (context, argv[k], library, shapes);
