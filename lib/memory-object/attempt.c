@@ -47,7 +47,7 @@ lock_storages (const ClwrapAttempt *attempt)
   for (guint i = 0; i < attempt->n_storages; i++)
     {
       clwrap_lock (&attempt->storages[i]->lock);
-      attempt->storages[i]->memo.queue = NULL;
+      clwrap_storage_forget_memo (attempt->storages[i]);
     }
 }
 
@@ -127,6 +127,8 @@ clwrap_attempt_unlock (ClwrapAttempt *attempt)
 
       if (storage->released != NULL)
         released = g_slist_concat (g_steal_pointer (&storage->released), released);
+      if (storage->reserved_by == NULL)
+        atomic_store_explicit (&storage->memo_owner, storage->memo.queue, memory_order_release);
       clwrap_unlock (&storage->lock);
     }
   clwrap_storage_give_back (released);

@@ -20,7 +20,7 @@ gboolean clwrap_device_access_run_task (ClwrapAttempt *attempt);
 ClwrapUse *clwrap_device_access_commit (ClwrapContext *context, guint64 serial, ClwrapCopy *copy,
                                         const ClwrapArray *array, gboolean writes);
 
-/* Does that for all requests, and the command operation->serial. */
+/* Does that for all requests and the command operation->serial, and leaves each storage a memo. */
 void clwrap_device_access_commit_requests (ClwrapOperation *operation, guint failures);
 
 /* Where the request's elements lie in the memory of its handle. */

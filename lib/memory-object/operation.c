@@ -270,7 +270,7 @@ run_further_attempts (Loop *loop, gboolean succeeded, GError **error)
   return succeeded;
 }
 
-/* With a refusal, the caller has made the first attempt and holds the locks. */
+/* With a refusal, the fast path has made the first attempt, and has reserved the storages. */
 static gboolean
 run (ClwrapOperation *operation, guint failures, cl_int refusal, GError **error)
 {
@@ -287,6 +287,7 @@ run (ClwrapOperation *operation, guint failures, cl_int refusal, GError **error)
   clwrap_attempt_init (&loop.attempt);
   if (refusal != CL_SUCCESS)
     {
+      clwrap_attempt_resume (&loop.attempt);
       clwrap_attempt_claim (&loop.attempt);
       return run_further_attempts (&loop, clwrap_attempt_fail_refused (&loop.attempt, refusal),
                                    error);
@@ -307,6 +308,10 @@ gboolean
 clwrap_operation_continue (ClwrapOperation *operation, guint failures, cl_int refusal,
                            GError **error)
 {
+  /* Nobody may see a half-written array between the queue's lock and those of the storages. */
+  CLWRAP_FOR_REQUESTS (request, operation)
+    request->array->storage->reserved_by = operation;
+  clwrap_queue_unlock_and_start (operation->context->queue);
   return run (operation, failures, refusal, error);
 }
 

@@ -9,8 +9,8 @@
  */
 gboolean clwrap_operation_run (ClwrapOperation *operation, GError **error);
 
-/* Takes over after a first attempt that the caller has made, and that the driver has refused.  The
- * storages are locked on entry, and unlocked on return.  The requests have no pins. */
+/* Takes over from the fast path, whose command the driver has refused.  The context's queue is
+ * locked on entry, and unlocked on return.  The requests have no pins. */
 gboolean clwrap_operation_continue (ClwrapOperation *operation, guint failures, cl_int refusal,
                                     GError **error);
 

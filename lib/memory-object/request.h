@@ -15,7 +15,6 @@ typedef struct
   gboolean lacks_const;      /* that is the only reason why it counts as written */
 
   /* Filled in by the operation. */
-  gboolean holds_lock;    /* on the fast path: it was this request that locked the storage */
   gboolean no_sub_buffer; /* the driver cannot make one for it */
   ClwrapCopy *copy;       /* the copy that serves it, with a pin */
   ClwrapHandle handle;

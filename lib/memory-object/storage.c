@@ -82,6 +82,20 @@ clwrap_storage_give_back (GSList *released)
 }
 
 void
+clwrap_storage_forget_memo (ClwrapStorage *storage)
+{
+  ClwrapQueue *owner = storage->memo_owner;
+
+  clwrap_assert_locked (&storage->lock);
+  if (owner != NULL)
+    {
+      CLWRAP_LOCK_SCOPE (&owner->lock);
+      atomic_store_explicit (&storage->memo_owner, NULL, memory_order_relaxed);
+    }
+  storage->memo.queue = NULL;
+}
+
+void
 clwrap_storage_wait_for_change (ClwrapStorage *storage)
 {
   storage->n_waiting++;
@@ -145,7 +159,7 @@ clwrap_storage_note_failures (ClwrapStorage *storage, guint failures)
   if (G_LIKELY (failures == storage->failures_seen))
     return;
   storage->failures_seen = failures;
-  storage->memo.queue = NULL;
+  clwrap_storage_forget_memo (storage);
   clwrap_box_index_search (&storage->coherence.holders, clwrap_copy_extent (&storage->host),
                            remove_failed_writes, NULL);
 }
@@ -242,7 +256,7 @@ clwrap_storage_remove_copy (ClwrapCopy *copy)
                                                : clwrap_context_hold (storage->home);
 
   clwrap_assert_locked (&storage->lock);
-  storage->memo.queue = NULL;
+  clwrap_storage_forget_memo (storage);
   release_later (storage, copy->block, owner);
   clwrap_set_clear (&copy->holder.current);
   if (copy == &storage->host)

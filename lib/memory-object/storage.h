@@ -48,8 +48,11 @@ typedef enum
   CLWRAP_AS_IMAGE,
 } ClwrapForm;
 
-/* What the last launch found out, which is enough to launch on the same view again.  It is
- * forgotten as soon as anything else happens to the storage. */
+/* What the last launch found out, which is enough to launch on the same view again.
+ *
+ * When the storage is unlocked, the launch's queue becomes the memo's owner.  The queue's lock then
+ * guards the memo, its `use`, and the storage's last task and marker credit, so a repeated launch
+ * takes no other lock.  Anything else must first take them back: clwrap_storage_forget_memo(). */
 typedef struct
 {
   ClwrapQueue *queue; /* NULL if there is nothing */
@@ -68,6 +71,7 @@ typedef struct
 struct _ClwrapStorage
 {
   ClwrapLock lock;
+  ClwrapQueue *_Atomic memo_owner; /* or NULL; it is written under `lock` */
   ClwrapMemo memo;
 
   /* For clwrap_storage_may_be_awaited(). */
@@ -79,14 +83,15 @@ struct _ClwrapStorage
   ClwrapCopy host;                     /* the host's whole copy */
   GQueue whole_copies, partial_copies; /* of devices, and the host's partial ones */
   ClwrapHolds holds;
-  gconstpointer reserved_by; /* the call that has unlocked it, and needs it to stay as it is */
-  _Atomic guint n_evictors;  /* threads that have found it through a heap, and have no reference */
-  GCond changed;             /* a claim or reservation has ended, or an evictor has left */
-  guint n_waiting;           /* on that condition */
-  GSList *released;      /* memory to give back once the lock is released, since that may wait */
-  guint failures_seen;   /* clwrap_n_failures, when it last took note of them */
-  guint abandoned_seen;  /* the same for clwrap_n_abandoned_families */
-  char *maybe_only_read; /* with CLWRAP_DEBUG=transfers: the argument that lacked const */
+  /* The call that has unlocked it, and needs it to stay as it is. */
+  _Atomic gconstpointer reserved_by;
+  _Atomic guint n_evictors; /* threads that have found it through a heap, and have no reference */
+  GCond changed;            /* a claim or reservation has ended, or an evictor has left */
+  guint n_waiting;          /* on that condition */
+  GSList *released;         /* memory to give back once the lock is released, since that may wait */
+  guint failures_seen;      /* clwrap_n_failures, when it last took note of them */
+  guint abandoned_seen;     /* the same for clwrap_n_abandoned_families */
+  char *maybe_only_read;    /* with CLWRAP_DEBUG=transfers: the argument that lacked const */
 
   /* These never change once other threads can know the storage. */
   gatomicrefcount refs;
@@ -106,6 +111,9 @@ void clwrap_storage_free (ClwrapStorage *storage);
 
 /* Gives back what was taken from storage->released.  It may wait, so no storage may be locked. */
 void clwrap_storage_give_back (GSList *released);
+
+/* Takes the memo back from its owner, and empties it. */
+void clwrap_storage_forget_memo (ClwrapStorage *storage);
 
 /* Waits for the condition `changed`. */
 void clwrap_storage_wait_for_change (ClwrapStorage *storage);
