@@ -40,8 +40,8 @@ show_stats (const ClwrapCacheSettings *settings, GArray *files)
   printf ("Directory:  %s\nMode:       %s\nEntries:    %u\nNotes:      %u\nTemporary:  %u\nSize:   "
           "    %s of %s\n",
           settings->dir, modes[settings->mode], counts[CLWRAP_STORE_PROGRAM],
-          counts[CLWRAP_STORE_SEEN] + counts[CLWRAP_STORE_INPUTS], counts[CLWRAP_STORE_TEMPORARY],
-          used, cap);
+          counts[CLWRAP_STORE_SEEN] + counts[CLWRAP_STORE_INPUTS] + counts[CLWRAP_STORE_TYPES],
+          counts[CLWRAP_STORE_TEMPORARY], used, cap);
   return STATUS_OK;
 }
 

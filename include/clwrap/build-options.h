@@ -84,6 +84,13 @@ CLWRAP_API void clwrap_build_options_define_string (ClwrapBuildOptions *options,
 CLWRAP_API void clwrap_build_options_set_transient (ClwrapBuildOptions *options,
                                                     gboolean transient);
 
+/** With TRUE, makes what is built a part for clwrap_program_link(): a source gives a
+ * unit, and a link gives a library.  A part may call functions that it does not define, and has no
+ * kernels until it is linked into a program.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API void clwrap_build_options_set_linkable (ClwrapBuildOptions *options, gboolean linkable);
+
 /** @} */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapBuildOptions, clwrap_build_options_unref)

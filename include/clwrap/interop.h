@@ -38,6 +38,16 @@ CLWRAP_API ClwrapContext *clwrap_context_adopt (cl_command_queue queue, GError *
 CLWRAP_API ClwrapArray *clwrap_array_adopt (ClwrapContext *context, ClwrapType type, gsize length,
                                             cl_mem buffer, GError **error);
 
+/** Makes a program of the caller's, which must be built for the device and the `cl_context` of
+ * @p context.  Its kernels are checked like any others; see @ref programs.  It is never cached.  A
+ * compiled object or a library becomes a part for clwrap_program_link().
+ * @owned The `cl_program` is retained, and must not be built again.
+ * @threadsafe
+ * @errors #CLWRAP_ERROR_INVALID if it is of another `cl_context`, or not built for the device.
+ * @since 1.1 */
+CLWRAP_API ClwrapProgram *clwrap_program_adopt (ClwrapContext *context, cl_program program,
+                                                GError **error);
+
 /** Makes the array current on a device, and lends its buffer for commands on that context's queue.
  * The elements lie packed, from clwrap_loan_get_offset() on.  Until the loan is returned, the array
  * and its views can only be borrowed again, elsewhere than the loan writes, or, if no loan writes,

@@ -13,14 +13,15 @@ G_BEGIN_DECLS
  * nor the disk cache has the result.  See @ref programs and @ref kernel-cache.
  * @{ */
 
-/** A built program.  It never changes. */
+/** A built program, or a unit or a library to be linked into one.  It never changes. */
 typedef struct _ClwrapProgram ClwrapProgram;
 
 /** Builds the file at @p path: OpenCL C, or a module as for clwrap_program_new_from_spirv().
  * @p options may be NULL.
  * @owned @threadsafe
  * @errors #CLWRAP_ERROR_FILE if a file cannot be read or is not UTF-8; #CLWRAP_ERROR_BUILD, with
- * the compiler's log; #CLWRAP_ERROR_INVALID for a malformed option; #CLWRAP_ERROR_LIMIT. */
+ * the compiler's log; #CLWRAP_ERROR_INVALID for a malformed option; #CLWRAP_ERROR_LIMIT;
+ * #CLWRAP_ERROR_UNSUPPORTED for a unit if the driver cannot link. */
 CLWRAP_API ClwrapProgram *clwrap_program_new_from_file (ClwrapContext *context, const char *path,
                                                         ClwrapBuildOptions *options,
                                                         GError **error);
@@ -53,6 +54,20 @@ CLWRAP_API ClwrapProgram *clwrap_program_new_from_spirv (ClwrapContext *context,
                                                          gconstpointer data, gsize size,
                                                          ClwrapBuildOptions *options,
                                                          GError **error);
+
+/** Links @p parts, which were built with clwrap_build_options_set_linkable() for this context or
+ * its siblings, and caches the result like any program.  That is a library if @p options, which
+ * may be NULL, are linkable too.  Their flags go to the linker, and their defines, headers and
+ * precision have no effect.  Messages call the result @p name, or `<link>` if that is NULL.
+ * @owned The parts may be released afterwards.
+ * @threadsafe
+ * @errors #CLWRAP_ERROR_BUILD, with the linker's log; #CLWRAP_ERROR_UNSUPPORTED if the driver
+ * cannot link; #CLWRAP_ERROR_INVALID for a part that is a whole program or is of another context,
+ * or for a flag that the linker refuses.
+ * @since 1.1 */
+CLWRAP_API ClwrapProgram *clwrap_program_link (ClwrapContext *context, const char *name,
+                                               ClwrapProgram *const *parts, gsize n_parts,
+                                               ClwrapBuildOptions *options, GError **error);
 
 /** Takes a reference.
  * @owned @threadsafe @nofail */

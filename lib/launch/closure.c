@@ -170,7 +170,11 @@ report_unknown (ClwrapProgram *program, const Registry *registry, const char *na
   for (GList *link = labels; link != NULL; link = link->next)
     if (clwrap_program_find_signature (program, link->data) == NULL)
       g_string_append_printf (known, ", %s", (const char *) link->data);
-  if (known->len == 0)
+  if (clwrap_program_is_linkable (program))
+    clwrap_set_error (error, CLWRAP_ERROR_NOT_FOUND,
+                      "there is no kernel '%s' in a unit or a library; use clwrap_program_link()",
+                      shown);
+  else if (known->len == 0)
     clwrap_set_error (error, CLWRAP_ERROR_NOT_FOUND,
                       "there is no kernel '%s'; the program has no kernels", shown);
   else

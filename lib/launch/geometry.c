@@ -1,6 +1,6 @@
 #include "launch/geometry.h"
 
-#include "base/error.h"
+#include "base/process.h"
 
 /* A good work-group on every device, and the smallest that still keeps a GPU busy. */
 #define GOOD_GROUP 256
@@ -246,6 +246,18 @@ set_line (ClwrapGeometry *geometry, gsize width)
   geometry->local[1] = geometry->local[2] = 1;
 }
 
+/* Whether two commands may do the work of one.  Ask only when that would be of use. */
+static gboolean
+may_split (const ClwrapFunction *function)
+{
+  const ClwrapSignature *signature = function->signature;
+
+  if (signature->sees_grid && (function->context->debug & CLWRAP_DEBUG_LAUNCHES))
+    clwrap_log ("launch: %s is not split: %s", signature->name,
+                clwrap_signature_explain_grid (signature));
+  return !signature->sees_grid;
+}
+
 /* Runs whole work-groups of this width, and what is left over in a second command. */
 static void
 split (const ClwrapFunction *function, ClwrapGeometry *geometry, gsize width)
@@ -264,9 +276,9 @@ choose_common_group (const ClwrapFunction *function, ClwrapGeometry *geometry, g
   gsize share = geometry->items
                 / MAX ((gsize) function->context->device->number[CLWRAP_DEVICE_COMPUTE_UNITS], 1);
   gsize x = geometry->global[0], i = 0;
-  gboolean may_split = !function->signature->sees_grid && x >= 4 * GOOD_GROUP;
+  gboolean splits = x >= 4 * GOOD_GROUP && x % GOOD_GROUP != 0 && may_split (function);
 
-  while (widths[i] > 1 && (widths[i] > MIN (limit, share) || (x % widths[i] != 0 && !may_split)))
+  while (widths[i] > 1 && (widths[i] > MIN (limit, share) || (x % widths[i] != 0 && !splits)))
     i++;
   split (function, geometry, widths[i]);
 }
@@ -285,9 +297,8 @@ choose_exact_group (ClwrapFunction *function, ClwrapGeometry *geometry)
   else if (compiles_per_size (function) && sizes_keep_changing (function, geometry))
     choose_common_group (function, geometry, limit);
   else if (geometry->items >= SPLIT_THRESHOLD && x % FAIR_GROUP != 0 && x > width
-           && !function->signature->sees_grid
            && MAX (geometry->global[1], geometry->global[2]) <= MAX_SPLIT_ROWS
-           && largest_divisor (x, width, width / 2) == width / 2)
+           && largest_divisor (x, width, width / 2) == width / 2 && may_split (function))
     split (function, geometry, width);
   else if (cap != 0 && cap < device_limit (function))
     choose_dividing_group (function, geometry, G_MAXSIZE);

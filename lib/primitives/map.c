@@ -4,9 +4,13 @@
 /* An offset past this is rare, and would leave few places far enough from the edges. */
 #define MAX_REACH 64
 
-static const ClwrapKernelSet map_kernels = { { "operands.cl", "stream.cl", "map.cl" }, { "map" } };
+static const ClwrapKernelSet map_kernels = {
+  .files = { "operands.cl", "stream.cl", "map.cl" },
+  .kernels = { "map" },
+};
 static const ClwrapKernelSet stencil_kernels = {
-  { "window.cl", "operands.cl", "stream.cl", "stencil.cl" }, { "stencil" }
+  .files = { "window.cl", "operands.cl", "stream.cl", "stencil.cl" },
+  .kernels = { "stencil" },
 };
 
 static ClwrapExpression
@@ -64,30 +68,6 @@ clwrap_iota (ClwrapContext *context, ClwrapArray *out, gint64 start, gint64 step
   return map (context, "iota", out, "(long) (a + i * b)", args, G_N_ELEMENTS (args), error);
 }
 
-/* Finds the largest numbers written as offsets: reach[0] down, and reach[1] to the right. */
-static void
-guess_reach (const char *text, gsize reach[2])
-{
-  for (const char *p = text; (p = strstr (p, "at")) != NULL;)
-    {
-      gboolean is_word = p == text || !(g_ascii_isalnum (p[-1]) || p[-1] == '_');
-      guint axis = p[2] == '2' ? 0 : 1;
-
-      p += axis == 0 ? 3 : 2;
-      p += strspn (p, " \t\r\n");
-      while (is_word && *p != '\0' && strchr ("(,+- \t\r\n" G_CSET_DIGITS, *p) != NULL)
-        if (g_ascii_isdigit (*p))
-          {
-            guint64 offset = g_ascii_strtoull (p, (char **) &p, 10);
-
-            if (offset <= MAX_REACH)
-              reach[axis] = MAX (reach[axis], (gsize) offset);
-          }
-        else if (*p++ == ',')
-          axis = 1;
-    }
-}
-
 gboolean
 clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapEdge edge,
                  ClwrapArg outside, const char *expression, const ClwrapArg *args, gsize n_args,
@@ -98,7 +78,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
                                        [CLWRAP_EDGE_CONSTANT] = "EDGE_CONSTANT" };
   g_auto (ClwrapJob) job = { 0 };
   ClwrapExpression source;
-  gsize rows, cols, work, groups, reach[2] = { 0, 0 };
+  gsize rows, cols, work, groups, reach[2];
   gboolean aliased, tall;
 
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && expression != NULL, FALSE);
@@ -116,7 +96,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
       || !clwrap_job_set_expression (&job, &source, &aliased, error))
     return FALSE;
 
-  guess_reach (expression, reach);
+  clwrap_snippet_find_reach (expression, MAX_REACH, reach);
   tall = job.path != CLWRAP_PATH_CPU && rows >= job.shape.items;
   clwrap_job_define (&job, edges[edge], "1");
   clwrap_job_define_number (&job, "REACH_ROWS", reach[0]);

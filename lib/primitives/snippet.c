@@ -2,7 +2,7 @@
 #include "primitives/snippet.h"
 
 #include "base/error.h"
-#include "source/text.h"
+#include "source/source-file.h"
 
 #define MAX_SHOWN 200
 
@@ -16,47 +16,57 @@ clwrap_snippet_describe (const ClwrapSnippet *snippet)
                           g_str_equal (text, start) ? "" : "...");
 }
 
-/* Past the comment or the quotation that starts at p, or p itself. */
-static const char *
-skip_inert (const char *p)
+/* A snippet is compiled as a source of its own, and so is read as one. */
+static char *
+normalize (const char *text)
 {
-  const char *end;
+  return clwrap_source_normalize (text, strlen (text), CLWRAP_DIALECT_C, NULL);
+}
 
-  if (g_str_has_prefix (p, "//"))
-    return p + strcspn (p, "\r\n");
-  if (g_str_has_prefix (p, "/*"))
-    return (end = strstr (p + 2, "*/")) != NULL ? end + 2 : p + strlen (p);
-  if (*p != '\'' && *p != '"')
-    return p;
-  for (end = p + 1; *end != '\0' && *end != *p; end++)
-    end += end[0] == '\\' && end[1] != '\0';
-  return end + (*end != '\0');
+static gboolean
+next_token (ClwrapLexer *lexer, ClwrapToken *token)
+{
+  while (clwrap_lexer_next (lexer, token) == CLWRAP_TOKEN_NEWLINE)
+    continue;
+  return token->kind != CLWRAP_TOKEN_END;
+}
+
+/* Whether token is an assignment that a comparison may have been meant for. */
+static gboolean
+assigns (const ClwrapToken *token)
+{
+  const char *text = token->punctuator;
+
+  return g_str_equal (text, "=")
+         || (g_str_has_suffix (text, "=") && strchr ("=!<>", *text) == NULL);
 }
 
 static const char *
-find_mistake (const char *text)
+find_mistake (const char *snippet)
 {
+  g_autofree char *text = normalize (snippet);
+  ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
   /* For each open bracket, ',' if it holds a list, as that of a call or a vector does. */
   g_autoptr (GString) open = g_string_new (" ");
+  gboolean may_call = FALSE;
   guint braces = 0;
-  char last = ' ';
 
-  for (const char *p = text; *p != '\0'; p = MAX (skip_inert (p), p + 1))
+  for (ClwrapToken token; next_token (&lexer, &token);)
     {
-      if (skip_inert (p) != p || g_ascii_isspace (*p))
-        continue;
-      braces += *p == '{';
-      if (strchr ("([{", *p) != NULL)
-        g_string_append_c (
-            open, *p == '(' && (g_ascii_isalnum (last) || last == '_' || last == ')') ? ',' : ' ');
-      else if (strchr (")]}", *p) != NULL && g_string_truncate (open, open->len - 1)->len == 0)
+      char c = token.punctuator[0];
+
+      braces += c == '{';
+      if (c == '(' || c == '[' || c == '{')
+        g_string_append_c (open, c == '(' && may_call ? ',' : ' ');
+      else if ((c == ')' || c == ']' || c == '}')
+               && g_string_truncate (open, open->len - 1)->len == 0)
         return "closes a bracket that is not open";
-      else if (*p == ',' && braces == 0 && open->str[open->len - 1] != ',')
+      else if (c == ',' && braces == 0 && open->str[open->len - 1] != ',')
         return "has a comma that separates no arguments; write a fraction with a point";
-      else if (*p == '=' && braces == 0 && p[1] != '=' && strchr ("=!<>", last) == NULL)
+      else if (assigns (&token) && braces == 0)
         return "assigns; write == to compare";
-      braces -= *p == '}' && braces > 0;
-      last = *p;
+      braces -= c == '}' && braces > 0;
+      may_call = token.kind == CLWRAP_TOKEN_IDENTIFIER || c == ')';
     }
   return NULL;
 }
@@ -73,11 +83,35 @@ clwrap_snippet_check (const ClwrapSnippet *snippet, GError **error)
 void
 clwrap_snippet_hide_macros (GString *lines, const char *source)
 {
-  for (const char *name = source; (name = strstr (name, "#define ")) != NULL;)
-    {
-      int length = (int) clwrap_identifier_length (name += strlen ("#define "));
+  ClwrapLexer lexer = clwrap_lexer_new (source, CLWRAP_DIALECT_C);
 
-      if (g_ascii_isupper (*name) && length > 1)
-        g_string_append_printf (lines, "#undef %.*s\n", length, name);
-    }
+  for (ClwrapToken token; next_token (&lexer, &token);)
+    if (token.kind == CLWRAP_TOKEN_DIRECTIVE && next_token (&lexer, &token)
+        && clwrap_token_is (&token, "define") && next_token (&lexer, &token)
+        && g_ascii_isupper (*token.start) && token.end - token.start > 1)
+      g_string_append_printf (lines, "#undef %.*s\n", (int) (token.end - token.start), token.start);
+}
+
+void
+clwrap_snippet_find_reach (const char *snippet, gsize most, gsize reach[2])
+{
+  g_autofree char *text = normalize (snippet);
+  ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
+  int axis = -1; /* of the offset that is being read, if it is a plain number so far */
+
+  reach[0] = reach[1] = 0;
+  for (ClwrapToken token; next_token (&lexer, &token);)
+    if (clwrap_token_is (&token, "at") || clwrap_token_is (&token, "at2"))
+      axis = clwrap_token_is (&token, "at");
+    else if (axis >= 0 && token.kind == CLWRAP_TOKEN_NUMBER)
+      {
+        guint64 offset = g_ascii_strtoull (token.start, NULL, 0);
+
+        reach[axis] = MAX (reach[axis], offset <= most ? (gsize) offset : 0);
+      }
+    else if (axis >= 0 && clwrap_token_is (&token, ","))
+      axis = 1;
+    else if (!clwrap_token_is (&token, "(") && !clwrap_token_is (&token, "+")
+             && !clwrap_token_is (&token, "-"))
+      axis = -1;
 }

@@ -19,3 +19,7 @@ char *clwrap_snippet_describe (const ClwrapSnippet *snippet);
 /* Appends lines that remove the macros in capitals which source defines, all but T.  A snippet that
  * names one by mistake then does not compile. */
 void clwrap_snippet_hide_macros (GString *lines, const char *source);
+
+/* Finds the largest numbers, up to `most`, that a stencil's text has as offsets: reach[0] down, and
+ * reach[1] to the right. */
+void clwrap_snippet_find_reach (const char *snippet, gsize most, gsize reach[2]);

@@ -7,6 +7,7 @@ static const char *const suffixes[] = {
   [CLWRAP_STORE_PROGRAM] = ".program",
   [CLWRAP_STORE_SEEN] = ".seen",
   [CLWRAP_STORE_INPUTS] = ".inputs",
+  [CLWRAP_STORE_TYPES] = ".types",
 };
 
 char *

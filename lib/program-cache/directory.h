@@ -8,6 +8,7 @@ typedef enum
   CLWRAP_STORE_PROGRAM, /* a binary and its signatures */
   CLWRAP_STORE_SEEN,    /* a note that a key was compiled and not stored */
   CLWRAP_STORE_INPUTS,  /* a note of what a program of some name was last compiled from */
+  CLWRAP_STORE_TYPES,   /* a note of what the type names in a unit stand for */
   CLWRAP_STORE_TEMPORARY,
 } ClwrapStoreKind;
 

@@ -1,4 +1,4 @@
-/* A built cl_program.  All the programs of a family that have one key share one. */
+/* A built cl_program.  The programs of a family that have one key share one. */
 #pragma once
 
 #include "program/signatures.h"
@@ -17,37 +17,42 @@ typedef enum
 
 typedef struct
 {
-  /* Held while it is being built or stored, so that another thread waits instead of doing the same.
-   */
+  /* Guards the next five.  It is held while the build is being made or stored, so that another
+   * thread waits instead of doing the same.  That of a link may be held while its parts' are. */
   ClwrapLock lock;
   cl_program handle; /* NULL until it is built; then neither this nor details changes */
   GVariant *details;
   ClwrapBinaryState binary;
+  gboolean claimed;  /* it has variables, and so serves one program only */
+  GHashTable *types; /* of a unit: the ClwrapType of each name that has been probed; or NULL */
+
   _Atomic gboolean launched;
 
-  /* These belong to the family's table. */
+  /* The lock of the family's table guards these, but key never changes. */
   char *key;
+  gboolean listed;
   guint users;
   GList idle;
 } ClwrapBuild;
 
 /* The family's build for key, which may be new and empty.  One for NULL is never shared. */
-ClwrapBuild *clwrap_build_acquire (ClwrapFamily *family, const char *key);
+ClwrapBuild *clwrap_build_acquire (ClwrapFamily *family, const char *key, gboolean is_link);
 
 /* With keep, the last user leaves it for the next, among the few most recent. */
 void clwrap_build_release (ClwrapFamily *family, ClwrapBuild *build, gboolean keep);
 
-/* Fills an empty build.  A CLWRAP_ERROR_BUILD has the bare log as its message. */
-gboolean clwrap_build_compile (ClwrapBuild *build, ClwrapFamily *family, const ClwrapSource *source,
-                               GError **error);
+/* The rest need the build's lock. */
 
-/* Compiles just as clwrap_build_compile() first tries to, so that the driver's cache knows it. */
-cl_program clwrap_build_compile_text (ClwrapFamily *family, const char *text, const char *flags,
-                                      char **log, GError **error);
+/* Fills an empty build, which takes over program.  It adds what the source shows of the kernels to
+ * their signatures, which are NULL for a unit or a library. */
+void clwrap_build_fill (ClwrapBuild *build, cl_program program, const char *log,
+                        GPtrArray *signatures, const ClwrapSource *source);
 
-/* As clwrap_signatures_read(), for a program that had to be built without argument info because of
- * its kernels with no parameters.  A copy in which a macro gives each of those a parameter can be
- * built with it, and tells the rest. */
-GPtrArray *clwrap_build_read_padded_signatures (ClwrapFamily *family, const ClwrapSource *source,
-                                                cl_program program, GArray *unresolved,
-                                                GError **error);
+/* Draws the conclusions in the details again if another release drew them.  Returns TRUE if that
+ * was an earlier one. */
+gboolean clwrap_build_update_conclusions (ClwrapBuild *build, const ClwrapSource *source);
+
+/* If the build has variables that outlast a launch, claims it, so that the next program with its
+ * key gets another. */
+void clwrap_build_claim_if_stateful (ClwrapFamily *family, ClwrapBuild *build,
+                                     const ClwrapSource *source);

@@ -1,9 +1,13 @@
-/* Where a binary is cheap to get, it is stored as soon as it is built.  Where getting it compiles
+/* Gets a program's build from memory or from the disk, and decides when to store it.
+ *
+ * Where a binary is cheap to get, it is stored as soon as it is built.  Where getting it compiles
  * every kernel, that cost is kept off the way to the first result and out of an edit-and-run loop:
  *
  * - A program is stored when it is released, and so with the code for its launches.
  * - A large one is stored only when its key comes a second time.
  * - One that an earlier process never released is stored at once, for this one will not either.
+ * - A primitive is stored at once.  Its program has only the kernels that are about to run, and
+ *   lasts as long as its context, which many processes never release.
  * - A binary taken before any launch is replaced, once, by one taken after. */
 #include "program/caching.h"
 
@@ -24,18 +28,19 @@
 /* A process's id, and a number that tells it from others that had the same id. */
 #define SEEN_DETAILS "(iu)"
 
-#define log_cache(caching, format, ...)                                \
-  G_STMT_START                                                         \
-  {                                                                    \
-    if ((caching)->context->debug & CLWRAP_DEBUG_CACHE)                \
-      clwrap_log ("cache: %s: " format, (caching)->name, __VA_ARGS__); \
-  }                                                                    \
+#define log_cache(caching, format, ...)                                        \
+  G_STMT_START                                                                 \
+  {                                                                            \
+    if ((caching)->context->debug & CLWRAP_DEBUG_CACHE)                        \
+      clwrap_log ("cache: %s: " format, (caching)->source->name, __VA_ARGS__); \
+  }                                                                            \
   G_STMT_END
 
 static gboolean
 is_costly (const ClwrapCaching *caching)
 {
-  return (caching->context->device->quirks & CLWRAP_QUIRK_COSTLY_BINARY) != 0;
+  return (caching->context->device->quirks & CLWRAP_QUIRK_COSTLY_BINARY) != 0
+         && !caching->source->options->linkable;
 }
 
 static gboolean
@@ -53,10 +58,7 @@ static GBytes *
 get_later_binary (ClwrapCaching *caching, GError **error)
 {
   ClwrapFamily *family = caching->context->family;
-  g_auto (cl_program) again =
-      caching->module != NULL
-          ? clwrap_compiler_build_spirv (family, caching->module, caching->flags, NULL, error)
-          : clwrap_build_compile_text (family, caching->text, caching->flags, NULL, error);
+  g_auto (cl_program) again = clwrap_compiler_run (family, &caching->input, NULL, error);
 
   return again != NULL ? clwrap_compiler_get_binary (family, again, error) : NULL;
 }
@@ -66,7 +68,7 @@ store_locked (ClwrapCaching *caching, GError **error)
 {
   ClwrapBuild *build = caching->build;
   gboolean launched = build->launched;
-  gboolean improvable = launched && caching->text != NULL;
+  gboolean improvable = launched && caching->improves;
   g_auto (ClwrapEntry) present = { 0 };
   g_autoptr (GBytes) binary = NULL;
   gboolean early = FALSE;
@@ -101,7 +103,8 @@ store_locked (ClwrapCaching *caching, GError **error)
     return FALSE;
   clwrap_store_remove (&caching->settings, CLWRAP_STORE_SEEN, build->key);
   clwrap_count (caching->context, CLWRAP_COUNTER_CACHE_STORES, 1);
-  clwrap_record_program (caching->context, CLWRAP_ACTIVITY_CACHE_STORE, caching->name, start, TRUE);
+  clwrap_record_program (caching->context, CLWRAP_ACTIVITY_CACHE_STORE, caching->source->name,
+                         start, TRUE);
   log_cache (caching, "stored %zu bytes as %.12s%s", g_bytes_get_size (binary), build->key,
              early                    ? ", before any launch"
              : present.binary != NULL ? ", in place of an earlier binary"
@@ -121,7 +124,7 @@ store_or_log (ClwrapCaching *caching)
 static ClwrapAtRelease
 after_store (const ClwrapCaching *caching)
 {
-  return caching->build->binary != CLWRAP_BINARY_FINAL && !caching->transient
+  return caching->build->binary != CLWRAP_BINARY_FINAL && !caching->source->options->transient
                  && caching->settings.mode == CLWRAP_CACHE_ON
              ? CLWRAP_AT_RELEASE_IMPROVE
              : CLWRAP_AT_RELEASE_NOTHING;
@@ -136,7 +139,7 @@ clwrap_caching_store (ClwrapCaching *caching, GError **error)
   if ((stored = store_locked (caching, error)))
     caching->at_release = after_store (caching);
   else
-    g_prefix_error (error, "cannot store %s: ", caching->name);
+    g_prefix_error (error, "cannot store %s: ", caching->source->name);
   clwrap_unlock (&caching->build->lock);
   return stored;
 }
@@ -189,16 +192,19 @@ read_history (ClwrapCaching *caching)
 
 /* Decides when to store a build that is not on disk. */
 static ClwrapAtRelease
-plan_store (ClwrapCaching *caching, const ClwrapSource *source)
+plan_store (ClwrapCaching *caching)
 {
   g_autoptr (GVariant) signatures = g_variant_get_child_value (caching->build->details, 1);
   g_autoptr (GError) error = NULL;
-  gsize size = source->module != NULL ? g_bytes_get_size (source->module) : source->text->len;
-  History history;
+  gsize size = clwrap_source_get_size (caching->source);
+  /* An early binary that can never be replaced would slow every later run. */
+  gboolean at_once =
+      !is_costly (caching) || (caching->source->options->store_at_once && caching->improves);
+  History history = FIRST_TIME;
 
-  if (!is_costly (caching) || (history = read_history (caching)) == ABANDONED)
+  if (at_once || (history = read_history (caching)) == ABANDONED)
     {
-      if (is_costly (caching))
+      if (!at_once)
         log_cache (caching, "%s", "storing now, because an earlier run never released it");
       store_or_log (caching);
       return after_store (caching);
@@ -216,8 +222,9 @@ plan_store (ClwrapCaching *caching, const ClwrapSource *source)
 }
 
 static char *
-explain_absence (ClwrapCaching *caching, const ClwrapSource *source)
+explain_absence (ClwrapCaching *caching)
 {
+  const ClwrapSource *source = caching->source;
   g_autofree char *key = clwrap_identity_get_inputs_key (caching->context->device, source);
   g_autofree char *seen =
       clwrap_store_get_path (&caching->settings, CLWRAP_STORE_SEEN, caching->build->key);
@@ -240,8 +247,9 @@ explain_absence (ClwrapCaching *caching, const ClwrapSource *source)
 }
 
 static void
-note_inputs (ClwrapCaching *caching, const ClwrapSource *source)
+note_inputs (ClwrapCaching *caching)
 {
+  const ClwrapSource *source = caching->source;
   g_autofree char *key = clwrap_identity_get_inputs_key (caching->context->device, source);
   g_autoptr (GVariant) inputs = clwrap_identity_list_inputs (caching->context->device, source);
 
@@ -250,7 +258,7 @@ note_inputs (ClwrapCaching *caching, const ClwrapSource *source)
 
 /* Fills the build from the disk cache, or says why not. */
 static gboolean
-load (ClwrapCaching *caching, const ClwrapSource *source)
+load (ClwrapCaching *caching, const ClwrapCompilerInput *input)
 {
   ClwrapBuild *build = caching->build;
   const char *unusable = clwrap_store_why_unusable (&caching->settings, FALSE);
@@ -264,17 +272,20 @@ load (ClwrapCaching *caching, const ClwrapSource *source)
       return FALSE;
     }
   if (clwrap_store_read (&caching->settings, CLWRAP_STORE_PROGRAM, build->key, &entry, &error)
-      && (build->handle = clwrap_compiler_load (caching->context->family, entry.binary,
-                                                source->flags->str, &error))
+      && (build->handle =
+              clwrap_compiler_load (caching->context->family, entry.binary, input, &error))
              != NULL)
     {
       build->details = clwrap_entry_get_details (&entry, CLWRAP_BUILD_DETAILS);
       build->binary = entry.flags & CLWRAP_ENTRY_EARLY ? CLWRAP_BINARY_EARLY : CLWRAP_BINARY_FINAL;
+      if (clwrap_build_update_conclusions (build, caching->source))
+        write_entry (caching, CLWRAP_STORE_PROGRAM, build->key, entry.flags, build->details,
+                     entry.binary, NULL);
       log_cache (caching, "hit: loaded %.12s from the disk", build->key);
       return TRUE;
     }
   if (error->code == CLWRAP_ERROR_NOT_FOUND)
-    log_cache (caching, "miss: %s", reason = explain_absence (caching, source));
+    log_cache (caching, "miss: %s", reason = explain_absence (caching));
   else if (error->code == CLWRAP_ERROR_FILE)
     log_cache (caching, "miss: %s", error->message);
   else
@@ -286,7 +297,7 @@ load (ClwrapCaching *caching, const ClwrapSource *source)
 }
 
 static gboolean
-obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **error)
+obtain_locked (ClwrapCaching *caching, const ClwrapBuildRequest *request, GError **error)
 {
   ClwrapBuild *build = caching->build;
   guint64 start = clwrap_now ();
@@ -295,13 +306,14 @@ obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **erro
   clwrap_assert_locked (&build->lock);
   if (build->handle != NULL)
     log_cache (caching, "hit: %s", "the context has built it already");
-  caching->hit = build->handle != NULL || load (caching, source);
-  obtained = caching->hit || clwrap_build_compile (build, caching->context->family, source, error);
+  caching->hit = build->handle != NULL || load (caching, &request->input);
+  obtained = caching->hit || request->fill (build, caching->context->family, request, error);
   clwrap_record_program (caching->context,
                          caching->hit ? CLWRAP_ACTIVITY_CACHE_HIT : CLWRAP_ACTIVITY_BUILD,
-                         caching->name, start, obtained);
+                         caching->source->name, start, obtained);
   if (!obtained)
     return FALSE;
+  clwrap_build_claim_if_stateful (caching->context->family, build, caching->source);
   clwrap_count (caching->context,
                 caching->hit ? CLWRAP_COUNTER_CACHE_HITS : CLWRAP_COUNTER_CACHE_MISSES, 1);
 
@@ -309,10 +321,10 @@ obtain_locked (ClwrapCaching *caching, const ClwrapSource *source, GError **erro
     return TRUE;
   if (caching->hit && clwrap_store_touch (&caching->settings, build->key))
     caching->at_release = after_store (caching);
-  else if (!caching->transient)
+  else if (!caching->source->options->transient)
     {
-      note_inputs (caching, source);
-      caching->at_release = plan_store (caching, source);
+      note_inputs (caching);
+      caching->at_release = plan_store (caching);
     }
   return TRUE;
 }
@@ -326,32 +338,56 @@ make_label (ClwrapDevice *device, const ClwrapSource *source)
   return g_strconcat (name, "\n", device->text[CLWRAP_DEVICE_NAME], NULL);
 }
 
+/* Returns with the build's lock held. */
+static ClwrapBuild *
+acquire_and_lock (ClwrapFamily *family, const char *key, gboolean is_link)
+{
+  for (;;)
+    {
+      ClwrapBuild *build = clwrap_build_acquire (family, key, is_link);
+
+      clwrap_lock (&build->lock);
+      if (!build->claimed)
+        return build;
+      clwrap_unlock (&build->lock);
+      clwrap_build_release (family, build, FALSE);
+    }
+}
+
 ClwrapCaching *
-clwrap_caching_begin (ClwrapContext *context, const ClwrapSource *source, GError **error)
+clwrap_caching_begin (ClwrapContext *context, const ClwrapBuildRequest *request, GError **error)
 {
   ClwrapCaching *caching = g_new0 (ClwrapCaching, 1);
-  g_autofree char *key = clwrap_identity_get_key (context->device, source, &caching->unknown);
+  ClwrapSource *source = request->source;
+  g_autofree char *key =
+      clwrap_identity_get_key (context->device, source, request->variant, &caching->unknown);
   gboolean ok;
 
   caching->context = context;
-  caching->build = clwrap_build_acquire (context->family, key);
+  caching->source = clwrap_source_ref (source);
   caching->settings = clwrap_context_dup_cache_settings (context);
-  caching->transient = source->finder->options->transient;
-  caching->name = g_strdup (source->name);
   caching->label = make_label (context->device, source);
   /* Without its own cache, PoCL would compile everything again and give no better binary. */
-  if (is_costly (caching) && g_strcmp0 (g_getenv ("POCL_KERNEL_CACHE"), "0") != 0)
-    {
-      caching->text = g_strdup (source->text->str);
-      caching->flags = g_strdup (source->flags->str);
-      caching->module = source->module != NULL ? g_bytes_ref (source->module) : NULL;
-    }
-  clwrap_lock (&caching->build->lock);
-  ok = obtain_locked (caching, source, error);
+  caching->improves = is_costly (caching) && g_strcmp0 (g_getenv ("POCL_KERNEL_CACHE"), "0") != 0;
+  if (caching->improves)
+    caching->input = request->input;
+  if (caching->input.parts != NULL)
+    g_ptr_array_ref (caching->input.parts);
+  caching->build = acquire_and_lock (context->family, key, source->parts != NULL);
+  ok = obtain_locked (caching, request, error);
   clwrap_unlock (&caching->build->lock);
   if (!ok)
     g_clear_pointer (&caching, clwrap_caching_end);
   return caching;
+}
+
+void
+clwrap_caching_skip_improvement (ClwrapCaching *caching)
+{
+  CLWRAP_LOCK_SCOPE (&caching->build->lock);
+
+  if (caching->at_release == CLWRAP_AT_RELEASE_IMPROVE)
+    caching->at_release = CLWRAP_AT_RELEASE_NOTHING;
 }
 
 void
@@ -363,19 +399,17 @@ clwrap_caching_end (ClwrapCaching *caching)
     note_seen (caching, CLWRAP_ENTRY_RELEASED, NULL);
   else if (caching->at_release == CLWRAP_AT_RELEASE_STORE
            || (caching->at_release == CLWRAP_AT_RELEASE_IMPROVE && build->launched
-               && caching->text != NULL))
+               && caching->improves))
     {
       clwrap_lock (&build->lock);
       store_or_log (caching);
       clwrap_unlock (&build->lock);
     }
-  clwrap_build_release (caching->context->family, build, !caching->transient);
+  clwrap_build_release (caching->context->family, build, !caching->source->options->transient);
   clwrap_cache_settings_clear (&caching->settings);
-  g_free (caching->name);
+  g_clear_pointer (&caching->input.parts, g_ptr_array_unref);
+  clwrap_source_unref (caching->source);
   g_free (caching->label);
   g_free (caching->unknown);
-  g_free (caching->text);
-  g_free (caching->flags);
-  g_bytes_unref (caching->module);
   g_free (caching);
 }

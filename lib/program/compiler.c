@@ -5,59 +5,142 @@
 
 #include "base/error.h"
 
-static char *
-read_log (cl_program program, cl_device_id device)
+#define NO_LINKER "the driver of %s cannot link; build the sources as one program instead"
+
+/* From OpenCL 2.0. */
+#define PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE 0x1185
+
+char *
+clwrap_compiler_read_text (ClwrapFamily *family, cl_program program, cl_program_build_info what,
+                           cl_int *status)
 {
-  g_autofree char *log = NULL;
+  g_autofree char *text = NULL;
   gsize size = 0;
 
-  if (clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
-    return g_strdup ("");
-  log = g_malloc0 (size + 1);
-  if (clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) != CL_SUCCESS)
-    return g_strdup ("");
-  return g_strstrip (g_utf8_make_valid (log, -1));
+  *status = clGetProgramBuildInfo (program, family->device->id, what, 0, NULL, &size);
+  text = g_malloc0 (size + 1);
+  if (*status == CL_SUCCESS && size > 0)
+    *status = clGetProgramBuildInfo (program, family->device->id, what, size, text, NULL);
+  return *status == CL_SUCCESS ? g_steal_pointer (&text) : NULL;
 }
 
-/* Takes a new program, and the status of the call that made it. */
-static cl_program
-compile (ClwrapFamily *family, cl_program made, cl_int status, const char *flags, char **log,
-         GError **error)
+char *
+clwrap_compiler_read_log (ClwrapFamily *family, cl_program program)
 {
-  g_auto (cl_program) program = made;
-  g_autofree char *build_log = NULL;
+  g_autofree char *log =
+      clwrap_compiler_read_text (family, program, CL_PROGRAM_BUILD_LOG, &(cl_int){ 0 });
 
-  if (status == CL_SUCCESS)
-    {
-      status = clBuildProgram (program, 1, &family->device->id, flags, NULL, NULL);
-      build_log = read_log (program, family->device->id);
-    }
-  if (status == CL_SUCCESS)
-    {
-      if (log != NULL)
-        *log = g_steal_pointer (&build_log);
-      return g_steal_pointer (&program);
-    }
+  return g_strstrip (g_utf8_make_valid (log != NULL ? log : "", -1));
+}
+
+gboolean
+clwrap_compiler_has_variables (ClwrapFamily *family, cl_program program)
+{
+  gsize size = 0;
+  cl_int status =
+      clGetProgramBuildInfo (program, family->device->id, PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                             sizeof size, &size, NULL);
+
+  return status == CL_SUCCESS ? size > 0 : status != CL_INVALID_VALUE;
+}
+
+static cl_program
+create_from_module (ClwrapFamily *family, GBytes *module, cl_int *status)
+{
+  clCreateProgramWithILKHR_fn create =
+      (clCreateProgramWithILKHR_fn) clGetExtensionFunctionAddressForPlatform (
+          family->device->platform, "clCreateProgramWithILKHR");
+
+  *status = CL_INVALID_OPERATION;
+  return create != NULL ? create (family->handle, g_bytes_get_data (module, NULL),
+                                  g_bytes_get_size (module), status)
+                        : NULL;
+}
+
+static void
+report_failure (ClwrapFamily *family, const ClwrapCompilerInput *input, cl_int status,
+                const char *flags, const char *log, GError **error)
+{
+  gboolean links = input->parts != NULL;
+
   /* NVIDIA's assembler fails with CL_INVALID_BINARY. */
-  if (build_log != NULL && (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY))
-    clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", build_log);
-  else if (build_log != NULL && status == CL_INVALID_BUILD_OPTIONS)
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE
+      || status == CL_LINK_PROGRAM_FAILURE
+      || (status == CL_INVALID_BINARY && (!links || *log != '\0')))
+    clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", log);
+  else if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS
+           || status == CL_INVALID_LINKER_OPTIONS)
     clwrap_set_error (error, CLWRAP_ERROR_INVALID, "the driver refuses the flags '%s': %s%s%s",
-                      flags, clwrap_cl_status_name (status), *build_log != '\0' ? "\n" : "",
-                      build_log);
+                      flags, clwrap_cl_status_name (status), *log != '\0' ? "\n" : "", log);
+  else if ((links || input->linkable)
+           && (status == CL_LINKER_NOT_AVAILABLE || status == CL_INVALID_OPERATION))
+    clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED, NO_LINKER " (%s)",
+                      family->device->text[CLWRAP_DEVICE_NAME], clwrap_cl_status_name (status));
   else
-    clwrap_set_cl_error (error, status, "cannot run the compiler");
-  return NULL;
+    clwrap_set_cl_error (error, status, "cannot run the %s", links ? "linker" : "compiler");
+}
+
+cl_program
+clwrap_compiler_run (ClwrapFamily *family, const ClwrapCompilerInput *input, char **log,
+                     GError **error)
+{
+  g_autofree char *flags =
+      g_strconcat (input->parts != NULL && input->linkable ? "-create-library " : "", input->flags,
+                   input->arg_info ? CLWRAP_ARG_INFO_FLAG : "", NULL);
+  const cl_device_id *device = &family->device->id;
+  g_autofree char *build_log = NULL;
+  g_auto (cl_program) program = NULL;
+  cl_int status;
+
+  if (input->parts != NULL)
+    program = clLinkProgram (family->handle, 1, device, flags, input->parts->len,
+                             (cl_program *) input->parts->pdata, NULL, NULL, &status);
+  else
+    {
+      program = input->module != NULL
+                    ? create_from_module (family, input->module, &status)
+                    : clCreateProgramWithSource (family->handle, 1, (const char **) &input->text,
+                                                 NULL, &status);
+      if (status != CL_SUCCESS)
+        {
+          clwrap_set_cl_error (error, status, "cannot run the compiler");
+          return NULL;
+        }
+      status = input->linkable
+                   ? clCompileProgram (program, 1, device, flags, 0, NULL, NULL, NULL, NULL)
+                   : clBuildProgram (program, 1, device, flags, NULL, NULL);
+    }
+  build_log = program != NULL ? clwrap_compiler_read_log (family, program) : g_strdup ("");
+  if (status != CL_SUCCESS)
+    {
+      report_failure (family, input, status, flags, build_log, error);
+      return NULL;
+    }
+  if (log != NULL)
+    *log = g_steal_pointer (&build_log);
+  return g_steal_pointer (&program);
 }
 
 cl_program
 clwrap_compiler_build (ClwrapFamily *family, const char *text, const char *flags, char **log,
                        GError **error)
 {
-  cl_int status;
-  cl_program program = clCreateProgramWithSource (family->handle, 1, &text, NULL, &status);
+  return clwrap_compiler_run (family, &(ClwrapCompilerInput){ .text = text, .flags = flags }, log,
+                              error);
+}
 
-  return compile (family, program, status, flags, log, error);
+gboolean
+clwrap_compiler_check_linker (ClwrapDevice *device, GError **error)
+{
+  cl_bool available = CL_FALSE;
+  cl_int status =
+      clGetDeviceInfo (device->id, CL_DEVICE_LINKER_AVAILABLE, sizeof available, &available, NULL);
+
+  if (status != CL_SUCCESS)
+    return clwrap_fail_cl (error, status, "cannot ask whether the device has a linker");
+  return available
+         || clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, NO_LINKER,
+                         device->text[CLWRAP_DEVICE_NAME]);
 }
 
 gboolean
@@ -85,23 +168,8 @@ clwrap_compiler_check_spirv (ClwrapDevice *device, const ClwrapSpirvTarget *targ
 }
 
 cl_program
-clwrap_compiler_build_spirv (ClwrapFamily *family, GBytes *module, const char *flags, char **log,
-                             GError **error)
-{
-  clCreateProgramWithILKHR_fn create =
-      (clCreateProgramWithILKHR_fn) clGetExtensionFunctionAddressForPlatform (
-          family->device->platform, "clCreateProgramWithILKHR");
-  cl_int status = CL_INVALID_OPERATION;
-  cl_program program = NULL;
-
-  if (create != NULL)
-    program = create (family->handle, g_bytes_get_data (module, NULL), g_bytes_get_size (module),
-                      &status);
-  return compile (family, program, status, flags, log, error);
-}
-
-cl_program
-clwrap_compiler_load (ClwrapFamily *family, GBytes *binary, const char *flags, GError **error)
+clwrap_compiler_load (ClwrapFamily *family, GBytes *binary, const ClwrapCompilerInput *input,
+                      GError **error)
 {
   gsize size;
   const guchar *data = g_bytes_get_data (binary, &size);
@@ -109,8 +177,10 @@ clwrap_compiler_load (ClwrapFamily *family, GBytes *binary, const char *flags, G
   g_auto (cl_program) program = clCreateProgramWithBinary (family->handle, 1, &family->device->id,
                                                            &size, &data, NULL, &status);
 
-  if (status == CL_SUCCESS)
-    status = clBuildProgram (program, 1, &family->device->id, flags, NULL, NULL);
+  /* A part is linked as it is, and a linker's flags are not a compiler's. */
+  if (status == CL_SUCCESS && !input->linkable)
+    status = clBuildProgram (program, 1, &family->device->id,
+                             input->parts != NULL ? "" : input->flags, NULL, NULL);
   if (status == CL_SUCCESS)
     return g_steal_pointer (&program);
   clwrap_set_cl_error (error, status, "the driver refuses the binary");

@@ -94,6 +94,17 @@ add_driver (GVariantBuilder *fields, ClwrapDevice *device, GPtrArray *variables)
     }
 }
 
+/* These words are part of the keys. */
+static const char *
+describe_kind (const ClwrapSource *source)
+{
+  if (source->parts != NULL)
+    return source->options->linkable ? "the library" : "the link";
+  return source->module != NULL      ? "the module"
+         : source->options->linkable ? "the unit"
+                                     : "the source";
+}
+
 static char *
 end_as_key (GVariantBuilder *fields)
 {
@@ -103,7 +114,8 @@ end_as_key (GVariantBuilder *fields)
 }
 
 char *
-clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char **unknown)
+clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, const char *variant,
+                         char **unknown)
 {
   g_autoptr (GPtrArray) variables = list_driver_variables ();
   GVariantBuilder fields;
@@ -116,8 +128,9 @@ clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char 
   if (*unknown != NULL)
     return NULL;
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
-  g_variant_builder_add (&fields, "(ss)", source->module != NULL ? "the module" : "the source",
-                         source->digest);
+  g_variant_builder_add (&fields, "(ss)", describe_kind (source), source->digest);
+  if (variant != NULL)
+    g_variant_builder_add (&fields, "(ss)", "the variant", variant);
   add_driver (&fields, device, variables);
   return end_as_key (&fields);
 }
@@ -141,11 +154,18 @@ clwrap_identity_list_inputs (ClwrapDevice *device, const ClwrapSource *source)
   GVariantBuilder fields;
 
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
-  for (guint i = 0; i < source->finder->inputs->len; i++)
+  for (guint i = 0; source->splice != NULL && i < source->splice->finder->inputs->len; i++)
     {
-      const ClwrapSourceFile *file = ((ClwrapInput *) source->finder->inputs->pdata[i])->file;
+      const ClwrapSourceFile *file =
+          ((ClwrapInput *) source->splice->finder->inputs->pdata[i])->file;
 
       add_digest (&fields, i == 0 ? "the defines" : file->name, file->text);
+    }
+  for (guint i = 0; source->parts != NULL && i < source->parts->len; i++)
+    {
+      const ClwrapSource *part = source->parts->pdata[i];
+
+      add_digest (&fields, part->name, part->digest);
     }
   if (source->module != NULL)
     {
@@ -168,5 +188,7 @@ clwrap_identity_get_inputs_key (ClwrapDevice *device, const ClwrapSource *source
   g_variant_builder_init (&fields, G_VARIANT_TYPE (CLWRAP_CACHE_FIELDS));
   g_variant_builder_add (&fields, "(ss)", "the name", name);
   g_variant_builder_add (&fields, "(ss)", "the device", device->text[CLWRAP_DEVICE_NAME]);
+  if (source->parts != NULL || source->options->linkable)
+    g_variant_builder_add (&fields, "(ss)", "the kind", describe_kind (source));
   return end_as_key (&fields);
 }

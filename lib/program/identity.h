@@ -4,8 +4,9 @@
 #include "source/source.h"
 #include "platform/device.h"
 
-/* The cache key, or NULL with the reason in *unknown. */
-char *clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source, char **unknown);
+/* The cache key, or NULL with the reason in *unknown.  variant is as in ClwrapBuildRequest. */
+char *clwrap_identity_get_key (ClwrapDevice *device, const ClwrapSource *source,
+                               const char *variant, char **unknown);
 
 /* Tells whether the environment gives the driver macros that the source does not show. */
 gboolean clwrap_identity_has_hidden_macros (void);

@@ -1,11 +1,16 @@
 /* The public calls on programs.  A program never changes once it is made, so it has no lock. */
 #include "program/program.h"
 
+#include <clwrap/interop.h>
+
 #include "base/process.h"
-#include "program/caching.h"
+#include "program/adoption.h"
+#include "program/compile.h"
+#include "program/link.h"
 #include "program/precision-types.h"
 #include "program/spirv.h"
 #include "program-cache/file.h"
+#include "source/source-log.h"
 
 struct _ClwrapProgram
 {
@@ -13,6 +18,7 @@ struct _ClwrapProgram
   ClwrapContext *context;
   gboolean owns_context;
   ClwrapCaching *caching;
+  GPtrArray *units; /* of a library: the programs that it was linked from, without libraries */
   GPtrArray *signatures;
   GHashTable *by_name;
   const char **names;
@@ -20,9 +26,19 @@ struct _ClwrapProgram
   ClwrapAttachments attachments;
 };
 
-static ClwrapProgram *
-program_new (ClwrapContext *context, const ClwrapSource *source, ClwrapCaching *caching)
+static char *
+map_log (const ClwrapSource *source, const char *log)
 {
+  g_autoptr (ClwrapJoinedText) none =
+      source->splice == NULL ? clwrap_joined_text_new (FALSE) : NULL;
+
+  return clwrap_map_log (source->splice != NULL ? source->splice->joined : none, log);
+}
+
+static ClwrapProgram *
+program_new (ClwrapContext *context, ClwrapCaching *caching)
+{
+  const ClwrapSource *source = caching->source;
   ClwrapProgram *program = g_new0 (ClwrapProgram, 1);
   g_autofree char *file = g_path_get_basename (source->name);
   g_autoptr (GVariant) packed = NULL;
@@ -33,7 +49,7 @@ program_new (ClwrapContext *context, const ClwrapSource *source, ClwrapCaching *
   program->context = clwrap_context_ref (context);
   program->owns_context = TRUE;
   program->caching = caching;
-  program->log = clwrap_source_map_log (source, log);
+  program->log = map_log (source, log);
   program->signatures = clwrap_signatures_unpack (packed, file);
   program->by_name = g_hash_table_new (g_str_hash, g_str_equal);
   program->names = g_new0 (const char *, program->signatures->len + 1);
@@ -50,17 +66,47 @@ program_new (ClwrapContext *context, const ClwrapSource *source, ClwrapCaching *
 static void
 report_failure (const ClwrapSource *source, const GError *failure, GError **error)
 {
+  gboolean links = source->parts != NULL;
+  const char *verb = links ? "link" : "build";
   g_autofree char *log = NULL;
 
   if (failure->code != CLWRAP_ERROR_BUILD)
     {
-      clwrap_set_error (error, (ClwrapError) failure->code, "cannot build %s: %s", source->name,
+      clwrap_set_error (error, (ClwrapError) failure->code, "cannot %s %s: %s", verb, source->name,
                         failure->message);
       return;
     }
-  log = clwrap_source_map_log (source, failure->message);
-  clwrap_set_error (error, CLWRAP_ERROR_BUILD, "cannot build %s: %s\n%s", source->name,
-                    clwrap_cl_status_name (CL_BUILD_PROGRAM_FAILURE), log);
+  log = map_log (source, failure->message);
+  clwrap_set_error (error, CLWRAP_ERROR_BUILD, "cannot %s %s: %s\n%s", verb, source->name,
+                    clwrap_cl_status_name (links                       ? CL_LINK_PROGRAM_FAILURE
+                                           : source->options->linkable ? CL_COMPILE_PROGRAM_FAILURE
+                                                                       : CL_BUILD_PROGRAM_FAILURE),
+                    log);
+}
+
+/* Builds a text or a module, as often as the compiler's log gives cause to revise it. */
+static ClwrapProgram *
+build (ClwrapContext *context, ClwrapSource *source, GError **error)
+{
+  for (;;)
+    {
+      ClwrapBuildRequest request = clwrap_compile_request (source);
+      g_autoptr (GError) failure = NULL;
+      g_autoptr (GError) later = NULL;
+      ClwrapCaching *caching;
+
+      if (clwrap_precision_check (source->options, context->device, &failure)
+          && (caching = clwrap_caching_begin (context, &request, &failure)) != NULL)
+        return program_new (context, caching);
+      if (failure->code == CLWRAP_ERROR_BUILD
+          && clwrap_source_revise (source, failure->message, &later))
+        continue;
+      if (later != NULL)
+        g_propagate_error (error, g_steal_pointer (&later));
+      else
+        report_failure (source, failure, error);
+      return NULL;
+    }
 }
 
 ClwrapProgram *
@@ -68,30 +114,16 @@ clwrap_program_new_from_sources (ClwrapContext *context, const char *const *name
                                  const char *const *sources, gsize n_sources,
                                  ClwrapBuildOptions *options, GError **error)
 {
+  g_autoptr (ClwrapSource) source = NULL;
+
   g_return_val_if_fail (context != NULL && (names != NULL || n_sources == 0), NULL);
   for (gsize i = 0; i < n_sources; i++)
     g_return_val_if_fail (names[i] != NULL, NULL);
 
-  if (!clwrap_process_check (error))
+  if (!clwrap_process_check (error)
+      || (source = clwrap_source_new (names, sources, n_sources, options, NULL, error)) == NULL)
     return NULL;
-  for (gboolean cautious = FALSE;; cautious = TRUE)
-    {
-      g_autoptr (ClwrapSource) source =
-          clwrap_source_new (names, sources, n_sources, options, cautious, error);
-      g_autoptr (GError) failure = NULL;
-      ClwrapCaching *caching;
-
-      if (source == NULL)
-        return NULL;
-      if (clwrap_precision_check (source->finder->options, context->device, &failure)
-          && (caching = clwrap_caching_begin (context, source, &failure)) != NULL)
-        return program_new (context, source, caching);
-      if (cautious || strstr (failure->message, CLWRAP_MISJUDGED) == NULL)
-        {
-          report_failure (source, failure, error);
-          return NULL;
-        }
-    }
+  return build (context, source, error);
 }
 
 static ClwrapProgram *
@@ -99,16 +131,11 @@ program_new_from_module (ClwrapContext *context, const char *name, GBytes *modul
                          ClwrapBuildOptions *options, GError **error)
 {
   g_autoptr (ClwrapSource) source = NULL;
-  g_autoptr (GError) failure = NULL;
-  ClwrapCaching *caching;
 
   if (!clwrap_process_check (error)
       || (source = clwrap_source_new_module (name, module, options, error)) == NULL)
     return NULL;
-  if ((caching = clwrap_caching_begin (context, source, &failure)) != NULL)
-    return program_new (context, source, caching);
-  report_failure (source, failure, error);
-  return NULL;
+  return build (context, source, error);
 }
 
 ClwrapProgram *
@@ -154,6 +181,120 @@ clwrap_program_new_from_source (ClwrapContext *context, const char *name, const 
 
   name = name != NULL ? name : "<source>";
   return clwrap_program_new_from_sources (context, &name, &source, 1, options, error);
+}
+
+static gboolean
+check_parts (ClwrapContext *context, const char *name, ClwrapProgram *const *parts, gsize n_parts,
+             GError **error)
+{
+  g_autofree char *shown = g_utf8_make_valid (name, -1);
+
+  for (gsize i = 0; i < n_parts; i++)
+    {
+      const ClwrapSource *source = parts[i]->caching->source;
+
+      if (!source->options->linkable)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                            "cannot link %s: %s is a whole program; build it with "
+                            "clwrap_build_options_set_linkable()",
+                            shown, source->name);
+      if (parts[i]->context->family != context->family)
+        return clwrap_fail (
+            error, CLWRAP_ERROR_INVALID,
+            "cannot link %s: %s was built for a context that is no sibling of this one", shown,
+            source->name);
+    }
+  return TRUE;
+}
+
+/* The units in the parts, each once.  Sets *repeated if some came more often. */
+static GPtrArray *
+collect_units (ClwrapProgram *const *parts, gsize n_parts, gboolean *repeated)
+{
+  GPtrArray *units = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_program_unref);
+  g_autoptr (GHashTable) handles = g_hash_table_new (NULL, NULL);
+
+  for (gsize i = 0; i < n_parts; i++)
+    for (guint j = 0; j < (parts[i]->units != NULL ? parts[i]->units->len : 1); j++)
+      {
+        ClwrapProgram *unit = parts[i]->units != NULL ? parts[i]->units->pdata[j] : parts[i];
+
+        if (g_hash_table_add (handles, clwrap_program_get_handle (unit)))
+          g_ptr_array_add (units, clwrap_program_ref (unit));
+        else
+          *repeated = TRUE;
+      }
+  return units;
+}
+
+static GPtrArray *
+list_cachings (ClwrapProgram *const *programs, gsize count)
+{
+  GPtrArray *cachings = g_ptr_array_new ();
+
+  for (gsize i = 0; i < count; i++)
+    g_ptr_array_add (cachings, programs[i]->caching);
+  return cachings;
+}
+
+static ClwrapProgram *
+link_parts (ClwrapContext *context, const char *name, ClwrapProgram *const *parts, gsize n_parts,
+            ClwrapBuildOptions *options, GError **error)
+{
+  gboolean repeated = FALSE;
+  g_autoptr (GPtrArray) units = collect_units (parts, n_parts, &repeated);
+  g_autoptr (GPtrArray) unit_cachings = list_cachings ((ClwrapProgram **) units->pdata, units->len);
+  /* Two libraries may share a unit, which a driver would take for two definitions. */
+  g_autoptr (GPtrArray) cachings =
+      repeated ? g_ptr_array_ref (unit_cachings) : list_cachings (parts, n_parts);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GError) failure = NULL;
+  ClwrapCaching *caching;
+  ClwrapProgram *program;
+
+  for (guint i = 0; i < cachings->len; i++)
+    g_ptr_array_add (sources, ((ClwrapCaching *) cachings->pdata[i])->source);
+  if ((source = clwrap_source_new_link (name, sources, options, error)) == NULL)
+    return NULL;
+  if ((caching = clwrap_link (context, source, cachings, unit_cachings, &failure)) == NULL)
+    {
+      report_failure (source, failure, error);
+      return NULL;
+    }
+  program = program_new (context, caching);
+  if (source->options->linkable)
+    program->units = g_steal_pointer (&units);
+  return program;
+}
+
+ClwrapProgram *
+clwrap_program_link (ClwrapContext *context, const char *name, ClwrapProgram *const *parts,
+                     gsize n_parts, ClwrapBuildOptions *options, GError **error)
+{
+  g_return_val_if_fail (context != NULL && (parts != NULL || n_parts == 0), NULL);
+  for (gsize i = 0; i < n_parts; i++)
+    g_return_val_if_fail (parts[i] != NULL, NULL);
+
+  name = name != NULL ? name : "<link>";
+  if (!clwrap_process_check (error) || !check_parts (context, name, parts, n_parts, error))
+    return NULL;
+  /* No driver links nothing. */
+  if (n_parts == 0)
+    return clwrap_program_new_from_source (context, name, "", options, error);
+  return link_parts (context, name, parts, n_parts, options, error);
+}
+
+ClwrapProgram *
+clwrap_program_adopt (ClwrapContext *context, cl_program program, GError **error)
+{
+  ClwrapCaching *caching;
+
+  g_return_val_if_fail (context != NULL && program != NULL, NULL);
+
+  if (!clwrap_process_check (error) || (caching = clwrap_adopt (context, program, error)) == NULL)
+    return NULL;
+  return program_new (context, caching);
 }
 
 ClwrapProgram *
@@ -230,6 +371,7 @@ clwrap_program_unref (ClwrapProgram *program)
     return;
   clwrap_attachments_clear (&program->attachments);
   clwrap_caching_end (program->caching);
+  g_clear_pointer (&program->units, g_ptr_array_unref);
   g_hash_table_unref (program->by_name);
   g_ptr_array_unref (program->signatures);
   g_free (program->names);
@@ -265,4 +407,16 @@ void
 clwrap_program_note_launch (ClwrapProgram *program)
 {
   program->caching->build->launched = TRUE;
+}
+
+gboolean
+clwrap_program_is_linkable (ClwrapProgram *program)
+{
+  return program->caching->source->options->linkable;
+}
+
+void
+clwrap_program_skip_improvement (ClwrapProgram *program)
+{
+  clwrap_caching_skip_improvement (program->caching);
 }

@@ -15,6 +15,12 @@ const ClwrapSignature *clwrap_program_find_signature (ClwrapProgram *program, co
 /* Called at the first launch of each cl_kernel: a binary taken later holds more code. */
 void clwrap_program_note_launch (ClwrapProgram *program);
 
+/* Whether it is a unit or a library, and so has no kernels yet. */
+gboolean clwrap_program_is_linkable (ClwrapProgram *program);
+
+/* Makes its release quick: an early binary in the cache is then left for a later run to replace. */
+void clwrap_program_skip_improvement (ClwrapProgram *program);
+
 /* Where kernel.c keeps the names registered in program.  Cleared before the program goes. */
 ClwrapAttachments *clwrap_program_get_attachments (ClwrapProgram *program);
 

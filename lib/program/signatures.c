@@ -3,18 +3,22 @@
 
 #include "base/error.h"
 #include "base/type.h"
-#include "source/text.h"
+#include "source/call-graph.h"
 
-/* How a cache entry says what a kernel asks about the grid. */
+/* The byte in which a cache entry says what the source showed of a kernel.  Release 1.0 reads and
+ * writes only the first two bits. */
 #define SEES_GRID 1
 #define ONLY_X 2
+#define REASON_SHIFT 2 /* two bits */
+#define HAS_VARIABLES 16
+#define VERSION_SHIFT 5
 
 /* PoCL's headers rename each built-in function with a macro, which also catches a kernel or a
  * parameter called step, length or dot. */
-static const char *
-as_written (const char *name)
+const char *
+clwrap_name_as_written (const char *symbol)
 {
-  return g_str_has_prefix (name, "_cl_") ? name + strlen ("_cl_") : name;
+  return g_str_has_prefix (symbol, "_cl_") ? symbol + strlen ("_cl_") : symbol;
 }
 
 static void
@@ -49,7 +53,7 @@ clwrap_signatures_add (GPtrArray *signatures, const char *name, guint n_params)
   signature->name = g_utf8_make_valid (name, -1);
   signature->params = g_new0 (ClwrapParam, n_params);
   signature->n_params = n_params;
-  signature->sees_grid = TRUE;
+  signature->sees_grid = signature->has_variables = TRUE;
   g_ptr_array_add (signatures, signature);
   return signature;
 }
@@ -194,9 +198,10 @@ describe_data (ClwrapParam *param, const char *type, gboolean starred, gboolean 
   param->type = clwrap_type_from_name (type);
   if (param->type == 0 && !g_str_equal (type, "void") && strpbrk (type, "([*") == NULL)
     {
-      ClwrapUnresolvedType item = { param, hidden_pointer
-                                               ? g_strdup_printf ("__typeof__ (*(%s) 0)", type)
-                                               : g_strdup (type) };
+      ClwrapUnresolvedType item = { param,
+                                    hidden_pointer ? g_strdup_printf ("__typeof__ (*(%s) 0)", type)
+                                                   : g_strdup (type),
+                                    NULL };
 
       g_array_append_val (unresolved, item);
     }
@@ -231,7 +236,7 @@ read_param (cl_kernel kernel, cl_uint index, ClwrapParam *param, GArray *unresol
         spelt[strlen (spelt) - 1] = '\0';
       type = g_strdup (g_strchomp (spelt));
     }
-  param->name = g_strdup (as_written (name));
+  param->name = g_strdup (clwrap_name_as_written (name));
   param->kind = kind_of (type, starred, space, access);
   if (param->kind >= CLWRAP_PARAM_VALUE && param->kind <= CLWRAP_PARAM_LOCAL)
     describe_data (param, type, starred, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0, unresolved);
@@ -251,6 +256,7 @@ read_signature (cl_program program, const char *name, GPtrArray *signatures, GAr
 {
   cl_int status;
   cl_kernel kernel = clCreateKernel (program, name, &status);
+  guint first_unresolved = unresolved->len;
   ClwrapSignature *signature;
   cl_uint n_params = 0;
 
@@ -260,6 +266,8 @@ read_signature (cl_program program, const char *name, GPtrArray *signatures, GAr
   signature = clwrap_signatures_add (signatures, name, n_params);
   for (cl_uint i = 0; i < n_params && status == CL_SUCCESS; i++)
     status = read_param (kernel, i, &signature->params[i], unresolved);
+  for (guint i = first_unresolved; i < unresolved->len; i++)
+    g_array_index (unresolved, ClwrapUnresolvedType, i).kernel = signature->name;
   clReleaseKernel (kernel);
   return status;
 }
@@ -295,13 +303,75 @@ clwrap_signatures_read (cl_program program, GArray *unresolved, GError **error)
   for (char **name = names; *name != NULL && status == CL_SUCCESS; name++)
     if (**name != '\0')
       status = read_signature (program, *name, signatures, unresolved);
+  /* Oclgrind links a program that calls an undefined function, and then has no such kernel. */
+  if (status == CL_INVALID_KERNEL_NAME)
+    clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", "");
+  else if (status != CL_SUCCESS)
+    clwrap_set_cl_error (error, status, "cannot read the kernels' signatures");
   if (status != CL_SUCCESS)
-    {
-      clwrap_set_cl_error (error, status, "cannot read the kernels' signatures");
-      return NULL;
-    }
+    return NULL;
   clwrap_signatures_sort (signatures);
   return g_steal_pointer (&signatures);
+}
+
+gboolean
+clwrap_signatures_lack_arg_info (GPtrArray *signatures)
+{
+  for (guint i = 0; i < signatures->len; i++)
+    {
+      const ClwrapSignature *signature = signatures->pdata[i];
+
+      /* read_param() declares a parameter by its bare name only if the driver told nothing. */
+      if (signature->n_params > 0
+          && g_str_equal (signature->params[0].name, signature->params[0].declaration))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static guint8
+pack_conclusions (const ClwrapSignature *signature)
+{
+  return (guint8) ((signature->sees_grid ? SEES_GRID
+                    : signature->only_x  ? ONLY_X
+                                         : 0)
+                   | signature->grid_reason << REASON_SHIFT
+                   | (signature->has_variables ? HAS_VARIABLES : 0)
+                   | CLWRAP_CALL_GRAPH_VERSION << VERSION_SHIFT);
+}
+
+static void
+unpack_conclusions (ClwrapSignature *signature, guint8 bits)
+{
+  if (bits >> VERSION_SHIFT != CLWRAP_CALL_GRAPH_VERSION)
+    return;
+  signature->sees_grid = (bits & SEES_GRID) != 0;
+  signature->only_x = (bits & ONLY_X) != 0;
+  signature->grid_reason = (ClwrapGridReason) (bits >> REASON_SHIFT & 3);
+  signature->has_variables = (bits & HAS_VARIABLES) != 0;
+}
+
+/* The version and has_variables are the same for all the kernels of a program. */
+static guint8
+first_conclusions (GVariant *packed)
+{
+  guint8 bits = CLWRAP_CALL_GRAPH_VERSION << VERSION_SHIFT;
+
+  if (g_variant_n_children (packed) > 0)
+    g_variant_get_child (packed, 0, "(sy@a(uubbbss))", NULL, &bits, NULL);
+  return bits;
+}
+
+guint
+clwrap_signatures_get_version (GVariant *packed)
+{
+  return (guint) first_conclusions (packed) >> VERSION_SHIFT;
+}
+
+gboolean
+clwrap_signatures_have_variables (GVariant *packed)
+{
+  return (first_conclusions (packed) & HAS_VARIABLES) != 0;
 }
 
 GVariant *
@@ -322,11 +392,9 @@ clwrap_signatures_pack (GPtrArray *signatures)
           g_variant_builder_add (&params, "(uubbbss)", param->kind, param->type, param->either_sign,
                                  param->reads, param->writes, param->name, param->declaration);
         }
-      g_variant_builder_add (&all, "(sya(uubbbss))", signature->name,
-                             signature->sees_grid ? SEES_GRID
-                             : signature->only_x  ? ONLY_X
-                                                  : 0,
-                             &params);
+      g_variant_builder_add (&all, "(sya(uubbbss))",
+                             signature->symbol != NULL ? signature->symbol : signature->name,
+                             pack_conclusions (signature), &params);
     }
   return g_variant_builder_end (&all);
 }
@@ -362,15 +430,14 @@ clwrap_signatures_unpack (GVariant *packed, const char *file)
       g_autoptr (GVariant) params = NULL;
       g_autofree char *name = NULL;
       ClwrapSignature *signature;
-      guint8 grid;
+      guint8 conclusions;
 
-      g_variant_get_child (packed, i, "(sy@a(uubbbss))", &name, &grid, &params);
-      signature = clwrap_signatures_add (signatures, as_written (name),
+      g_variant_get_child (packed, i, "(sy@a(uubbbss))", &name, &conclusions, &params);
+      signature = clwrap_signatures_add (signatures, clwrap_name_as_written (name),
                                          (guint) g_variant_n_children (params));
       signature->symbol = g_steal_pointer (&name);
       signature->file = g_strdup (file);
-      signature->sees_grid = (grid & SEES_GRID) != 0;
-      signature->only_x = (grid & ONLY_X) != 0;
+      unpack_conclusions (signature, conclusions);
       unpack_params (signature, params);
     }
   clwrap_signatures_sort (signatures);

@@ -10,8 +10,12 @@
 typedef struct
 {
   ClwrapParam *param;
-  char *type; /* as OpenCL C */
+  char *type;         /* as OpenCL C */
+  const char *kernel; /* the name in the parameter's signature */
 } ClwrapUnresolvedType;
+
+/* Lends the name that the source has for what the driver calls symbol. */
+const char *clwrap_name_as_written (const char *symbol);
 
 GPtrArray *clwrap_signatures_new (void);
 
@@ -33,8 +37,16 @@ GArray *clwrap_unresolved_types_new (void);
 /* Asks the driver, and leaves file and text unset.  Adds to unresolved what has to be probed. */
 GPtrArray *clwrap_signatures_read (cl_program program, GArray *unresolved, GError **error);
 
+/* Whether the driver has told nothing of some kernel's parameters. */
+gboolean clwrap_signatures_lack_arg_info (GPtrArray *signatures);
+
 /* Returns a floating value of CLWRAP_SIGNATURES_FORMAT. */
 GVariant *clwrap_signatures_pack (GPtrArray *signatures);
 
-/* Any value of CLWRAP_SIGNATURES_FORMAT gives signatures that are safe to use. */
+/* Any value of CLWRAP_SIGNATURES_FORMAT gives signatures that are safe to use.  Conclusions about
+ * the source are dropped unless they have CLWRAP_CALL_GRAPH_VERSION. */
 GPtrArray *clwrap_signatures_unpack (GVariant *packed, const char *file);
+
+/* These read the conclusions without unpacking the rest. */
+guint clwrap_signatures_get_version (GVariant *packed);
+gboolean clwrap_signatures_have_variables (GVariant *packed);

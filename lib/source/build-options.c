@@ -1,10 +1,12 @@
-/* Defines become source text, and include directories stay with the library: drivers disagree on
+/* The setters of build options, which its lock guards.
+ *
+ * Defines become source text, and include directories stay with the library: drivers disagree on
  * how to quote both. */
 #include "source/build-options.h"
 
 #include <math.h>
 
-#include "source/text.h"
+#include "source/lexer.h"
 
 ClwrapBuildOptions *
 clwrap_build_options_new (void)
@@ -44,6 +46,8 @@ clwrap_build_options_copy (ClwrapBuildOptions *options)
   copy->precision = options->precision;
   copy->problem = g_strdup (options->problem);
   copy->transient = options->transient;
+  copy->linkable = options->linkable;
+  copy->store_at_once = options->store_at_once;
   clwrap_unlock (&options->lock);
   return copy;
 }
@@ -132,9 +136,10 @@ static gboolean
 stays_on_its_line (const char *code)
 {
   g_autofree char *text = g_strconcat (code, "\n\n", NULL);
-  g_auto (ClwrapLines) lines = clwrap_lines_of (text);
+  ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
 
-  return strpbrk (code, "\r\n") == NULL && clwrap_lines_next (&lines) && lines.next_number == 2;
+  clwrap_lexer_skip_line (&lexer);
+  return strpbrk (code, "\r\n") == NULL && lexer.p == text + strlen (code) + 1;
 }
 
 /* With NULL code, only removes the definition. */
@@ -233,7 +238,7 @@ clwrap_build_options_define_string (ClwrapBuildOptions *options, const char *nam
 
   g_return_if_fail (text != NULL);
 
-  code = clwrap_text_quote (text);
+  code = clwrap_quote (text);
   clwrap_build_options_define (options, name, code);
 }
 
@@ -293,5 +298,15 @@ clwrap_build_options_set_transient (ClwrapBuildOptions *options, gboolean transi
 
   clwrap_lock (&options->lock);
   options->transient = transient != FALSE;
+  clwrap_unlock (&options->lock);
+}
+
+void
+clwrap_build_options_set_linkable (ClwrapBuildOptions *options, gboolean linkable)
+{
+  g_return_if_fail (options != NULL);
+
+  clwrap_lock (&options->lock);
+  options->linkable = linkable != FALSE;
   clwrap_unlock (&options->lock);
 }

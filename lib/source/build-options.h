@@ -1,3 +1,4 @@
+/* The inside of build options.  The functions that change them take the lock themselves. */
 #pragma once
 
 #include <clwrap/precision.h>
@@ -16,6 +17,8 @@ struct _ClwrapBuildOptions
   GHashTable *doubles; /* the names of the type parameters that need fp64 */
   ClwrapPrecision precision;
   gboolean transient;
+  gboolean linkable;
+  gboolean store_at_once; /* for the primitives; see lib/program/caching.c */
 };
 
 /* Makes the build fail with CLWRAP_ERROR_INVALID. */
@@ -25,5 +28,5 @@ void clwrap_build_options_note_problem (ClwrapBuildOptions *options, const char 
 /* Adds whole lines of OpenCL C, which come before the sources and in order with the defines. */
 void clwrap_build_options_add_prelude (ClwrapBuildOptions *options, const char *code);
 
-/* Lends the header supplied from memory, or returns NULL. */
+/* Lends the header supplied from memory, or returns NULL.  No other thread may know options. */
 const char *clwrap_build_options_find_header (ClwrapBuildOptions *options, const char *name);

@@ -1,53 +1,75 @@
-/* A kernel sees the grid if a telling word can be reached from it, through the names of functions
- * and macros.  Every branch of every conditional counts.  A piece of the top level that is not
- * plainly one function could define anything, so every kernel is taken to reach it; and if macros
- * or conditionals blur where the pieces end, every kernel is taken to reach the whole text. */
+/* Finds which kernels can tell one launch from two.  It sees only text, and expands no macro.
+ *
+ * A kernel sees the grid if a word that asks about it can be reached from the kernel, through the
+ * names of functions and macros.  Every branch of every conditional counts.  A declaration at the
+ * top level that is not plainly one function could define anything, so every kernel is taken to
+ * reach it.  If macros or conditionals hide where declarations end, every kernel is taken to reach
+ * the whole text. */
 #include "source/call-graph.h"
 
-#include "source/text.h"
-
+/* A node has the marks of all that it uses. */
 typedef enum
 {
-  SEES = 1 << 0,
-  SHAPES = 1 << 1,     /* a macro that may expand to braces or a semicolon */
-  ASKS_X = 1 << 2,     /* get_global_id (0) */
-  TELLS_ROWS = 1 << 3, /* any other id, or an effect that shows how often it ran */
+  SEES_GRID = 1 << 0,
+  PASTES = 1 << 1,
+  ASKS_X = 1 << 2,          /* get_global_id (0) */
+  TELLS_ROWS = 1 << 3,      /* any other id, or an effect that shows how often it ran */
+  ENDS_STATEMENTS = 1 << 4, /* a macro that may expand to braces or a semicolon */
+  IS_STATIC = 1 << 5,       /* the word `static`, or a macro that may expand to it */
 } Mark;
 
-/* A name, or a piece of the top level. */
+/* A name, or a declaration at the top level. */
 typedef struct
 {
   GPtrArray *users; /* the nodes whose text mentions it */
   guint marks;
   gboolean macro;
-  gboolean function;
+  guint n_prototypes;
+  gboolean function; /* it has a body */
 } Node;
 
 typedef struct
 {
   gsize depth;    /* of brackets, where it opened */
-  gboolean split; /* a piece of the top level was under way at one of its directives */
+  gboolean split; /* a declaration was under way at one of its directives */
 } Conditional;
 
+/* The declaration at the top level that is being read.  Its head is all but what is in braces. */
 typedef struct
+{
+  Node *node;   /* NULL between two */
+  Node *name;   /* before its parameter list */
+  gboolean odd; /* it is not plainly one function */
+  gboolean head_has_macro, head_has_conditional;
+  gboolean is_typedef, is_constant, is_global, has_initializer;
+  guint n_tokens;
+} Declaration;
+
+struct _ClwrapCallGraph
 {
   GPtrArray *nodes;
   GHashTable *by_name;
   GString *word;
-  Node *anywhere; /* uses what every kernel may reach */
-  Node *text;     /* uses every piece */
-  gboolean blurred;
+  Node *anywhere;   /* uses what every kernel may reach */
+  Node *everything; /* uses every declaration */
+  gboolean unclear; /* where declarations end is not known */
+  gboolean has_odd_body;
+  gboolean has_variables;
+  gboolean marks_spread;
+};
 
+/* One reading of a text. */
+typedef struct
+{
+  ClwrapCallGraph *graph;
+  ClwrapLexer lexer;
   GString *closers; /* of the open brackets */
   GArray *conditionals;
   guint n_split;
-
-  Node *piece;           /* NULL between two */
+  Declaration declaration;
   Node *previous;        /* the last token, if it was a name */
-  Node *name;            /* before the piece's parameter list */
-  gboolean odd;          /* the piece is not plainly one function */
   gsize attribute_depth; /* of the parenthesis of an __attribute__ that is open, or 0 */
-} Graph;
+} Reader;
 
 static void
 node_free (gpointer data)
@@ -57,7 +79,7 @@ node_free (gpointer data)
 }
 
 static Node *
-node_new (Graph *graph)
+node_new (ClwrapCallGraph *graph)
 {
   Node *node = g_new0 (Node, 1);
 
@@ -67,7 +89,7 @@ node_new (Graph *graph)
 }
 
 static gboolean
-is_telling (const char *word)
+is_grid_word (const char *word)
 {
   static const char *const harmless[] = {
     "get_global_id",      "__kernel",
@@ -82,8 +104,8 @@ is_telling (const char *word)
     "__OPENCL_VERSION__", "__OPENCL_C_VERSION__",
     "__typeof__",         NULL,
   };
-  static const char *const words[] = { "local",   "asm",         "extern", "alias",
-                                       "weakref", "kernel_exec", NULL };
+  static const char *const words[] = { "local",   "asm",         "extern",           "alias",
+                                       "weakref", "kernel_exec", "redefine_extname", NULL };
   /* Reserved names lead to the compiler's own built-ins, which can ask anything. */
   static const char *const prefixes[] = { "__",         "_Z",
                                           "_cl_",       "get_global_",
@@ -103,17 +125,17 @@ is_telling (const char *word)
   return g_strv_contains (words, word);
 }
 
+/* Leaves the name in graph->word. */
 static Node *
-node_named (Graph *graph, const char *text, gsize length)
+node_named (ClwrapCallGraph *graph, const ClwrapToken *token)
 {
-  const char *word =
-      g_string_append_len (g_string_truncate (graph->word, 0), text, (gssize) length)->str;
+  const char *word = clwrap_token_get_name (token, graph->word);
   Node *node = g_hash_table_lookup (graph->by_name, word);
 
   if (node == NULL)
     {
       node = node_new (graph);
-      node->marks = is_telling (word) ? SEES : 0;
+      node->marks = is_grid_word (word) ? SEES_GRID : g_str_equal (word, "static") ? IS_STATIC : 0;
       g_hash_table_insert (graph->by_name, g_strdup (word), node);
     }
   return node;
@@ -126,31 +148,54 @@ use (Node *user, Node *used)
     g_ptr_array_add (used->users, user);
 }
 
-/* Notes that user has the name at text, which goes on to the end of its line. */
-static Node *
-use_name (Graph *graph, Node *user, const char *text, gsize length)
+static gboolean
+zero_follows (ClwrapLexer lexer)
 {
-  Node *node = node_named (graph, text, length);
-  const char *word = graph->word->str, *rest = text + length;
+  static const char *const wanted[] = { "(", "0", ")" };
+  ClwrapToken token;
 
-  use (user, node);
-  if (g_str_equal (word, "get_global_id"))
-    {
-      const char *wanted = "(0)";
+  for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++)
+    if (!clwrap_lexer_next_on_line (&lexer, &token) || !clwrap_token_is (&token, wanted[i]))
+      return FALSE;
+  return TRUE;
+}
 
-      for (; *wanted != '\0' && *(rest = clwrap_skip_space (rest)) == *wanted; wanted++)
-        rest++;
-      user->marks |= *wanted == '\0' ? ASKS_X : TELLS_ROWS;
-    }
-  else if (g_str_has_prefix (word, "atom_") || g_str_has_prefix (word, "atomic_")
-           || strstr (word, "_pipe") != NULL || g_str_equal (word, "printf")
-           || g_str_equal (word, "enqueue_kernel"))
+/* These two pragmas give a function another's name, and so can make any call a query. */
+static gboolean
+renames_functions (const ClwrapToken *literal)
+{
+  gssize length = literal->end - literal->start;
+
+  return g_strstr_len (literal->start, length, "redefine_extname") != NULL
+         || g_strstr_len (literal->start, length, "\"weak ") != NULL;
+}
+
+/* Notes that user has the token that has just been read.  Returns its node if it is a name. */
+static Node *
+use_token (Reader *reader, Node *user, const ClwrapToken *token)
+{
+  ClwrapCallGraph *graph = reader->graph;
+  Node *node;
+
+  if (token->kind == CLWRAP_TOKEN_LITERAL && renames_functions (token))
+    graph->anywhere->marks |= SEES_GRID;
+  if (token->kind != CLWRAP_TOKEN_IDENTIFIER)
+    return NULL;
+  use (user, node = node_named (graph, token));
+  if (g_str_equal (graph->word->str, "get_global_id"))
+    user->marks |= zero_follows (reader->lexer) ? ASKS_X : TELLS_ROWS;
+  else if (g_str_has_prefix (graph->word->str, "atom_")
+           || g_str_has_prefix (graph->word->str, "atomic_")
+           || strstr (graph->word->str, "_pipe") != NULL || g_str_equal (graph->word->str, "printf")
+           || g_str_equal (graph->word->str, "enqueue_kernel"))
     user->marks |= TELLS_ROWS;
   return node;
 }
 
+/* Gives a mark to every node that can reach one that has it.  With macros_only, it stops at the
+ * nodes that are not macros. */
 static void
-spread (Graph *graph, Mark mark)
+spread (ClwrapCallGraph *graph, Mark mark, gboolean macros_only)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_new ();
 
@@ -162,21 +207,23 @@ spread (Graph *graph, Mark mark)
       GPtrArray *users = ((Node *) queue->pdata[i])->users;
 
       for (guint j = 0; j < users->len; j++)
-        if (!(((Node *) users->pdata[j])->marks & mark))
-          {
-            ((Node *) users->pdata[j])->marks |= mark;
-            g_ptr_array_add (queue, users->pdata[j]);
-          }
+        {
+          Node *user = users->pdata[j];
+
+          if (!(user->marks & mark) && (user->macro || !macros_only))
+            {
+              user->marks |= mark;
+              g_ptr_array_add (queue, user);
+            }
+        }
     }
 }
 
 /* The one character that a token of punctuation stands for, or 0. */
 static char
-punctuation (const char *token, gsize length)
+punctuation (const ClwrapToken *token)
 {
-  if (length == 2)
-    return (char) (strncmp (token, "<%", 2) == 0 ? '{' : strncmp (token, "%>", 2) == 0 ? '}' : 0);
-  return (char) (length == 1 ? *token : 0);
+  return (char) (token->punctuator[1] == '\0' ? token->punctuator[0] : 0);
 }
 
 /* Returns FALSE if c closes a bracket that is not the last one opened above floor. */
@@ -194,177 +241,276 @@ track_bracket (GString *closers, char c, gsize floor)
   return TRUE;
 }
 
+/* Reads the rest of a #define. */
 static void
-read_macro (Graph *graph, const char *text)
+read_macro (Reader *reader)
 {
   g_autoptr (GString) closers = g_string_new (NULL);
-  gsize length = clwrap_identifier_length (text);
-  Node *macro = node_named (graph, text, length);
+  ClwrapToken token;
+  Node *macro;
 
+  if (!clwrap_lexer_next_on_line (&reader->lexer, &token))
+    return;
+  macro = node_named (reader->graph, &token);
   macro->macro = TRUE;
-  while (*(text = clwrap_skip_space (text + length)) != '\0')
+  while (clwrap_lexer_next_on_line (&reader->lexer, &token))
     {
-      char c = punctuation (text, length = clwrap_token_length (text));
+      char c = punctuation (&token);
 
-      if (clwrap_identifier_length (text) > 0)
-        use_name (graph, macro, text, length);
-      else if (strncmp (text, "##", 2) == 0 || strncmp (text, "%:", 2) == 0)
-        macro->marks |= SEES | SHAPES; /* pasting can spell any name */
+      use_token (reader, macro, &token);
+      if (clwrap_token_is (&token, "##"))
+        macro->marks |= PASTES | ENDS_STATEMENTS;
       else if (c == '{' || c == ';')
-        macro->marks |= SHAPES;
-      graph->blurred |= !track_bracket (closers, c, 0);
+        macro->marks |= ENDS_STATEMENTS;
+      reader->graph->unclear |= !track_bracket (closers, c, 0);
     }
-  graph->blurred |= closers->len > 0;
+  reader->graph->unclear |= closers->len > 0;
+}
+
+static void
+read_macros (Reader *reader)
+{
+  ClwrapToken token;
+
+  while (clwrap_lexer_next (&reader->lexer, &token) != CLWRAP_TOKEN_END)
+    if (token.kind == CLWRAP_TOKEN_DIRECTIVE && clwrap_lexer_next_on_line (&reader->lexer, &token)
+        && clwrap_token_is (&token, "define"))
+      read_macro (reader);
 }
 
 static Conditional *
-innermost (Graph *graph)
+innermost (Reader *reader)
 {
-  return &g_array_index (graph->conditionals, Conditional, graph->conditionals->len - 1);
+  return &g_array_index (reader->conditionals, Conditional, reader->conditionals->len - 1);
+}
+
+static gboolean
+is_in_head (const Reader *reader)
+{
+  return reader->closers->str[0] != '}';
 }
 
 static void
-read_conditional (Graph *graph, const char *directive)
+read_conditional (Reader *reader, const char *keyword)
 {
-  gboolean ends = clwrap_skip_word (directive, "endif") != NULL;
+  gboolean ends = g_str_equal (keyword, "endif");
 
-  if (g_str_has_prefix (directive, "if"))
-    g_array_append_vals (graph->conditionals, &(Conditional){ .depth = graph->closers->len }, 1);
-  else if (graph->conditionals->len == 1 || (!ends && !g_str_has_prefix (directive, "el")))
+  if (g_str_equal (keyword, "if") || g_str_equal (keyword, "ifdef")
+      || g_str_equal (keyword, "ifndef"))
+    g_array_append_vals (reader->conditionals, &(Conditional){ .depth = reader->closers->len }, 1);
+  else if (reader->conditionals->len == 1 || (!ends && !g_str_has_prefix (keyword, "el")))
     return;
-  graph->blurred |= innermost (graph)->depth != graph->closers->len;
+  reader->graph->unclear |= innermost (reader)->depth != reader->closers->len;
+  reader->declaration.head_has_conditional |=
+      reader->declaration.node != NULL && is_in_head (reader);
   if (ends)
     {
-      graph->n_split -= (guint) innermost (graph)->split;
-      g_array_set_size (graph->conditionals, graph->conditionals->len - 1);
+      reader->n_split -= (guint) innermost (reader)->split;
+      g_array_set_size (reader->conditionals, reader->conditionals->len - 1);
     }
-  else if (graph->piece != NULL && !innermost (graph)->split)
+  else if (reader->declaration.node != NULL && !innermost (reader)->split)
     {
-      innermost (graph)->split = TRUE;
-      graph->n_split++;
+      innermost (reader)->split = TRUE;
+      reader->n_split++;
     }
   /* The name before a parenthesis may now be one of several. */
-  graph->previous = NULL;
+  reader->previous = NULL;
 }
 
 static void
-end_piece (Graph *graph, gboolean has_body)
+read_directive (Reader *reader)
 {
-  gboolean plain = !graph->odd && graph->name != NULL;
+  ClwrapToken token;
 
-  use (plain ? graph->name : graph->anywhere, graph->piece);
-  if (plain && has_body)
-    graph->name->function = TRUE;
-  graph->blurred |= graph->n_split > 0;
-  graph->piece = graph->name = NULL;
-  graph->odd = FALSE;
+  if (!clwrap_lexer_next_on_line (&reader->lexer, &token))
+    return;
+  if (token.kind == CLWRAP_TOKEN_IDENTIFIER)
+    read_conditional (reader, clwrap_token_get_name (&token, reader->graph->word));
+  if (clwrap_token_is (&token, "pragma"))
+    {
+      if (!clwrap_lexer_next_on_line (&reader->lexer, &token))
+        return;
+      if (clwrap_token_is (&token, "weak") || clwrap_token_is (&token, "redefine_extname"))
+        reader->graph->anywhere->marks |= SEES_GRID;
+    }
+  clwrap_lexer_skip_line (&reader->lexer);
+}
+
+/* A declaration also ends with the brace that closes a struct or an initializer. */
+static void
+end_declaration (Reader *reader, gboolean by_brace)
+{
+  ClwrapCallGraph *graph = reader->graph;
+  const Declaration *read = &reader->declaration;
+  gboolean plain = read->name != NULL && !read->odd && !read->is_typedef && !read->has_initializer
+                   && !(read->head_has_macro && read->head_has_conditional);
+
+  use (plain ? read->name : graph->anywhere, read->node);
+  if (plain && by_brace)
+    read->name->function = TRUE;
+  else if (plain)
+    read->name->n_prototypes++;
+  else if (!read->is_typedef && (read->has_initializer || (!by_brace && read->n_tokens > 1)))
+    graph->has_variables |= !read->is_constant || read->is_global;
+  graph->has_odd_body |= !plain && (read->odd || read->head_has_macro);
+  graph->unclear |= reader->n_split > 0;
+  reader->declaration = (Declaration){ .is_typedef = by_brace && read->is_typedef };
 }
 
 /* A function has one parenthesis outside its attributes and its body, and its name comes before. */
 static void
-read_parenthesis (Graph *graph)
+read_parenthesis (Reader *reader)
 {
-  if (graph->previous != NULL
-      && graph->previous == g_hash_table_lookup (graph->by_name, "__attribute__"))
-    graph->attribute_depth = graph->closers->len + 1;
-  else if (graph->name != NULL || graph->previous == NULL || graph->previous->macro)
-    graph->odd = TRUE;
+  if (reader->previous != NULL
+      && reader->previous == g_hash_table_lookup (reader->graph->by_name, "__attribute__"))
+    reader->attribute_depth = reader->closers->len + 1;
+  else if (reader->declaration.name != NULL || reader->previous == NULL || reader->previous->macro)
+    reader->declaration.odd = TRUE;
   else
-    graph->name = graph->previous;
+    reader->declaration.name = reader->previous;
 }
 
 static void
-read_token (Graph *graph, const char *token, gsize length)
+read_head_word (Reader *reader, const Node *node, const char *word)
 {
-  Node *word = NULL;
-  gboolean in_head = graph->closers->str[0] != '}';
-  char c = punctuation (token, length);
+  Declaration *declaration = &reader->declaration;
 
-  if (graph->piece == NULL)
-    use (graph->text, graph->piece = node_new (graph));
-  if (clwrap_identifier_length (token) > 0)
-    word = use_name (graph, graph->piece, token, length);
-  if (in_head
-      && ((word != NULL && (word->marks & SHAPES)) || (c == ',' && graph->closers->len == 0)))
-    graph->odd = TRUE;
-  if (in_head && c == '(' && graph->attribute_depth == 0)
-    read_parenthesis (graph);
-  graph->blurred |= !track_bracket (graph->closers, c, innermost (graph)->depth);
-  if (graph->closers->len < graph->attribute_depth)
-    graph->attribute_depth = 0;
-  if (graph->closers->len == 0 && (c == ';' || c == '}'))
-    end_piece (graph, c == '}');
-  graph->previous = word;
+  word += g_str_has_prefix (word, "__") ? 2 : 0;
+  declaration->odd |= (node->marks & ENDS_STATEMENTS) != 0;
+  declaration->head_has_macro |= node->macro;
+  declaration->is_typedef |= g_str_equal (word, "typedef");
+  declaration->is_constant |= g_str_equal (word, "constant") || g_str_equal (word, "sampler_t");
+  declaration->is_global |= g_str_equal (word, "global");
+  reader->graph->has_variables |= (node->marks & ENDS_STATEMENTS) != 0;
 }
 
 static void
-read_macros (Graph *graph, const char *text)
+read_token (Reader *reader, const ClwrapToken *token)
 {
-  g_auto (ClwrapLines) lines = clwrap_lines_of (text);
+  ClwrapCallGraph *graph = reader->graph;
+  Declaration *declaration = &reader->declaration;
+  char c = punctuation (token);
+  Node *word;
 
-  while (clwrap_lines_next (&lines))
-    {
-      const char *directive = clwrap_directive_of (lines.clean->str);
-      const char *definition = directive != NULL ? clwrap_skip_word (directive, "define") : NULL;
-
-      if (definition != NULL)
-        read_macro (graph, definition);
-    }
+  if (declaration->node == NULL)
+    use (graph->everything, declaration->node = node_new (graph));
+  declaration->n_tokens++;
+  word = use_token (reader, declaration->node, token);
+  if (word != NULL && is_in_head (reader))
+    read_head_word (reader, word, graph->word->str);
+  else if (word != NULL)
+    graph->has_variables |= (word->marks & IS_STATIC) != 0;
+  declaration->odd |= c == ',' && reader->closers->len == 0;
+  declaration->has_initializer |= c == '=' && reader->closers->len == 0;
+  if (c == '(' && is_in_head (reader) && reader->attribute_depth == 0)
+    read_parenthesis (reader);
+  graph->unclear |= !track_bracket (reader->closers, c, innermost (reader)->depth);
+  if (reader->closers->len < reader->attribute_depth)
+    reader->attribute_depth = 0;
+  if (reader->closers->len == 0 && (c == ';' || c == '}'))
+    end_declaration (reader, c == '}');
+  reader->previous = word;
 }
 
 static void
-read_code (Graph *graph, const char *text)
+read_code (Reader *reader)
 {
-  g_auto (ClwrapLines) lines = clwrap_lines_of (text);
+  ClwrapToken token;
 
-  while (clwrap_lines_next (&lines))
-    {
-      const char *p = lines.clean->str, *directive = clwrap_directive_of (p);
+  while (clwrap_lexer_next (&reader->lexer, &token) != CLWRAP_TOKEN_END)
+    if (token.kind == CLWRAP_TOKEN_DIRECTIVE)
+      read_directive (reader);
+    else if (token.kind != CLWRAP_TOKEN_NEWLINE)
+      read_token (reader, &token);
+  if (reader->declaration.node != NULL)
+    end_declaration (reader, FALSE);
+}
 
-      if (directive != NULL)
-        read_conditional (graph, directive);
-      else
-        for (gsize length; *(p = clwrap_skip_space (p)) != '\0'; p += length)
-          read_token (graph, p, length = clwrap_token_length (p));
-    }
-  if (graph->piece != NULL)
-    use (graph->anywhere, graph->piece);
+ClwrapCallGraph *
+clwrap_call_graph_new (void)
+{
+  ClwrapCallGraph *graph = g_new0 (ClwrapCallGraph, 1);
+
+  graph->nodes = g_ptr_array_new_with_free_func (node_free);
+  graph->by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  graph->word = g_string_new (NULL);
+  graph->anywhere = node_new (graph);
+  graph->everything = node_new (graph);
+  return graph;
 }
 
 void
-clwrap_grid_analyse (const char *text, GPtrArray *signatures)
+clwrap_call_graph_free (ClwrapCallGraph *graph)
 {
-  g_autoptr (GPtrArray) nodes = g_ptr_array_new_with_free_func (node_free);
-  g_autoptr (GHashTable) by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GString) word = g_string_new (NULL);
+  g_ptr_array_unref (graph->nodes);
+  g_hash_table_unref (graph->by_name);
+  g_string_free (graph->word, TRUE);
+  g_free (graph);
+}
+
+void
+clwrap_call_graph_add (ClwrapCallGraph *graph, const char *text, ClwrapDialect dialect)
+{
   g_autoptr (GString) closers = g_string_new (NULL);
   g_autoptr (GArray) conditionals = g_array_new (FALSE, TRUE, sizeof (Conditional));
-  Graph graph = { .nodes = nodes,
-                  .by_name = by_name,
-                  .word = word,
-                  .closers = closers,
-                  .conditionals = conditionals };
+  /* A joined text ends each comment that a message opens, so this way of reading it is right for
+   * every branch. */
+  const ClwrapLexer start = { .p = text, .dialect = dialect, .skipping = TRUE };
+  Reader reader = { graph, start, closers, g_array_set_size (conditionals, 1), .n_split = 0 };
 
-  graph.anywhere = node_new (&graph);
-  graph.text = node_new (&graph);
-  g_array_set_size (conditionals, 1);
-  read_macros (&graph, text);
-  spread (&graph, SHAPES);
-  read_code (&graph, text);
-  spread (&graph, SEES);
-  spread (&graph, ASKS_X);
-  spread (&graph, TELLS_ROWS);
+  /* Operators, constructors and templates are called without being named. */
+  graph->unclear |= dialect == CLWRAP_DIALECT_CXX;
+  graph->marks_spread = FALSE;
+  read_macros (&reader);
+  spread (graph, ENDS_STATEMENTS, TRUE);
+  spread (graph, IS_STATIC, TRUE);
+  reader.lexer = start;
+  read_code (&reader);
+}
 
-  for (guint i = 0; i < signatures->len; i++)
+void
+clwrap_call_graph_examine (ClwrapCallGraph *graph, ClwrapSignature *signature)
+{
+  const Node *node = g_hash_table_lookup (graph->by_name, signature->name);
+  gboolean plain = !graph->unclear && node != NULL && node->function;
+  guint own, marks;
+
+  for (guint mark = SEES_GRID; !graph->marks_spread && mark <= TELLS_ROWS; mark <<= 1)
+    spread (graph, mark, FALSE);
+  graph->marks_spread = TRUE;
+  own = plain ? node->marks : 0;
+  marks = (plain ? own : graph->everything->marks) | graph->anywhere->marks;
+  signature->sees_grid = (marks & (SEES_GRID | PASTES)) != 0;
+  signature->grid_reason = own & SEES_GRID ? CLWRAP_GRID_QUERY
+                           : own & PASTES  ? CLWRAP_GRID_PASTING
+                                           : CLWRAP_GRID_UNCLEAR;
+  signature->only_x = !signature->sees_grid && (marks & (ASKS_X | TELLS_ROWS)) == ASKS_X;
+  signature->has_variables = graph->has_variables || graph->unclear;
+}
+
+ClwrapTruth
+clwrap_call_graph_defines (ClwrapCallGraph *graph, const char *function)
+{
+  const Node *node = g_hash_table_lookup (graph->by_name, function);
+
+  if (node != NULL && node->function)
+    return CLWRAP_YES;
+  return graph->unclear || graph->has_odd_body ? CLWRAP_MAYBE : CLWRAP_NO;
+}
+
+char *
+clwrap_call_graph_list_undefined (ClwrapCallGraph *graph)
+{
+  g_autoptr (GList) names =
+      g_list_sort (g_hash_table_get_keys (graph->by_name), (GCompareFunc) strcmp);
+  GString *list = g_string_new (NULL);
+
+  for (const GList *link = names; link != NULL; link = link->next)
     {
-      ClwrapSignature *signature = signatures->pdata[i];
-      const Node *node = g_hash_table_lookup (by_name, signature->name);
-      guint marks;
+      const Node *node = g_hash_table_lookup (graph->by_name, link->data);
 
-      if (graph.blurred || node == NULL || !node->function)
-        node = graph.text;
-      marks = node->marks | graph.anywhere->marks;
-      signature->sees_grid = (marks & SEES) != 0;
-      signature->only_x = (marks & (SEES | ASKS_X | TELLS_ROWS)) == ASKS_X;
+      if (node->n_prototypes > 0 && !node->function && node->users->len > node->n_prototypes)
+        g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "", (char *) link->data);
     }
+  return g_string_free (list, list->len == 0);
 }

@@ -1,8 +1,8 @@
 /* The arithmetic of #if.  Whatever compilers could see differently gives "maybe": overflow,
  * character constants, and negative values beside unsigned ones. */
-#include "source/macros.h"
+#include "source/condition.h"
 
-#include "source/text.h"
+#include "source/lexer.h"
 
 #define MAX_DEPTH 64
 
@@ -123,8 +123,9 @@ read_word (Parser *parser)
   guint64 value;
 
   parser->p = clwrap_skip_space (end);
-  if (clwrap_identifier_length (start) > 0) /* no macro, or it would have been replaced */
-    return 0;
+  /* No macro, or it would have been replaced.  Whether `true` is 1 depends on the compiler. */
+  if (clwrap_identifier_length (start) > 0)
+    return clwrap_skip_word (start, "true") != NULL ? give_up (parser) : 0;
   if (!g_ascii_isdigit (*start))
     return give_up (parser);
   value = g_ascii_strtoull (start, &suffix, 0);

@@ -1,3 +1,5 @@
+/* The search order for headers.  This is the only place that looks for files; the driver never
+ * does. */
 #include "source/finder.h"
 
 #include <sys/stat.h>
@@ -12,19 +14,20 @@ input_free (gpointer data)
   clwrap_source_file_free (input->file);
   g_hash_table_unref (input->found);
   g_free (input->dir);
-  g_free (input->once);
+  g_free (input->path);
   g_free (input);
 }
 
 ClwrapFinder *
-clwrap_finder_new (ClwrapBuildOptions *options)
+clwrap_finder_new (ClwrapBuildOptions *options, ClwrapDialect dialect)
 {
   ClwrapFinder *finder = g_new0 (ClwrapFinder, 1);
 
   finder->options = clwrap_build_options_ref (options);
+  finder->dialect = dialect;
   finder->inputs = g_ptr_array_new_with_free_func (input_free);
   finder->by_place = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  finder->once_numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  finder->numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return finder;
 }
 
@@ -34,7 +37,7 @@ clwrap_finder_free (ClwrapFinder *finder)
   clwrap_build_options_unref (finder->options);
   g_ptr_array_unref (finder->inputs);
   g_hash_table_unref (finder->by_place);
-  g_hash_table_unref (finder->once_numbers);
+  g_hash_table_unref (finder->numbers);
   g_free (finder);
 }
 
@@ -42,7 +45,7 @@ clwrap_finder_free (ClwrapFinder *finder)
 static ClwrapInput *
 add_input (ClwrapFinder *finder, ClwrapSourceFile *file, const char *path, const char *identity)
 {
-  gpointer number = identity != NULL ? g_hash_table_lookup (finder->once_numbers, identity) : NULL;
+  gpointer number = identity != NULL ? g_hash_table_lookup (finder->numbers, identity) : NULL;
   ClwrapInput *input;
 
   if (file == NULL)
@@ -52,15 +55,18 @@ add_input (ClwrapFinder *finder, ClwrapSourceFile *file, const char *path, const
   if (number == NULL)
     number = GUINT_TO_POINTER (finder->inputs->len);
   if (identity != NULL)
-    g_hash_table_insert (finder->once_numbers, g_strdup (identity), number);
+    g_hash_table_insert (finder->numbers, g_strdup (identity), number);
   input->file = file;
   input->dir = g_path_get_dirname (path);
   input->on_disk = identity != NULL;
-  input->once = g_strdup_printf ("CLWRAP_ONCE_%u", GPOINTER_TO_UINT (number));
-  input->found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  input->path = g_strdup (path);
+  input->number = GPOINTER_TO_UINT (number);
+  input->found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  finder->words |= file->words;
   return input;
 }
 
+/* A text that is the same for all the paths of one file or directory. */
 static char *
 identify (const char *path)
 {
@@ -73,7 +79,8 @@ identify (const char *path)
                           (guint64) info.st_ino);
 }
 
-/* Through a link in another directory, the same file can include other headers. */
+/* A file is one input for each directory that it is reached in: through a link in another one, it
+ * can include other headers. */
 static ClwrapInput *
 open_file (ClwrapFinder *finder, const char *path, GError **error)
 {
@@ -84,7 +91,8 @@ open_file (ClwrapFinder *finder, const char *path, GError **error)
   ClwrapInput *input = g_hash_table_lookup (finder->by_place, place);
 
   if (input == NULL
-      && (input = add_input (finder, clwrap_source_file_read (path, error), path, identity))
+      && (input = add_input (finder, clwrap_source_file_read (path, finder->dialect, error), path,
+                             identity))
              != NULL)
     g_hash_table_insert (finder->by_place, g_steal_pointer (&place), input);
   return input;
@@ -95,10 +103,10 @@ clwrap_finder_add (ClwrapFinder *finder, const char *name, const char *text, GEr
 {
   if (text == NULL)
     return open_file (finder, name, error);
-  return add_input (
-      finder,
-      clwrap_source_file_new (name, text, strnlen (text, CLWRAP_MAX_SOURCE_SIZE + 1), error), name,
-      NULL);
+  return add_input (finder,
+                    clwrap_source_file_new (name, text, strnlen (text, CLWRAP_MAX_SOURCE_SIZE + 1),
+                                            finder->dialect, error),
+                    name, NULL);
 }
 
 static ClwrapInput *
@@ -122,45 +130,127 @@ join (const char *dir, const char *name)
                                                              : g_build_filename (dir, name, NULL);
 }
 
-static ClwrapInput *
-search (ClwrapFinder *finder, ClwrapInput *from, const char *name, gboolean quoted, GError **error)
+/* Where a header lies. */
+typedef struct
 {
-  g_autoptr (GPtrArray) dirs = g_ptr_array_new ();
-  g_autofree char *beside = join (from->dir, name);
-  g_autofree char *shown = NULL;
+  char *path; /* NULL if it was not found */
+  gboolean on_disk;
+  guint next_place;
+} Location;
 
-  if (quoted && !from->on_disk
-      && clwrap_build_options_find_header (finder->options, beside) != NULL)
-    return open_header (finder, beside, error);
-  if (clwrap_build_options_find_header (finder->options, name) != NULL)
-    return open_header (finder, name, error);
+static gboolean
+look_in_memory (const ClwrapFinder *finder, const char *dir, const char *name, Location *location)
+{
+  g_autofree char *path =
+      g_hash_table_size (finder->options->headers) > 0 ? join (dir, name) : NULL;
 
-  /* Drivers look in the current directory, and kernels have come to rely on it. */
-  if (quoted && from->on_disk)
-    g_ptr_array_add (dirs, from->dir);
-  g_ptr_array_extend (dirs, finder->options->include_dirs, NULL, NULL);
-  g_ptr_array_add (dirs, ".");
-  for (guint i = 0; i < dirs->len; i++)
-    {
-      g_autofree char *path = join (dirs->pdata[i], name);
-      struct stat info;
-
-      if (stat (path, &info) == 0 && !S_ISDIR (info.st_mode))
-        return open_file (finder, path, error);
-    }
-  shown = g_utf8_make_valid (name, -1);
-  clwrap_set_error (error, CLWRAP_ERROR_NOT_FOUND, "'%s' file not found%s", shown,
-                    strchr (name, '\\') != NULL ? "; separate directories with /" : "");
-  return NULL;
+  if (path != NULL && clwrap_build_options_find_header (finder->options, path) != NULL)
+    location->path = g_steal_pointer (&path);
+  return location->path != NULL;
 }
 
-ClwrapInput *
-clwrap_finder_find (ClwrapFinder *finder, ClwrapInput *from, const char *header, GError **error)
+static gboolean
+look_on_disk (const char *dir, const char *name, Location *location)
 {
-  ClwrapInput *input = g_hash_table_lookup (from->found, header);
-  g_autofree char *name = g_strndup (header + 1, strlen (header) - 2);
+  g_autofree char *path = join (dir, name);
+  struct stat info;
 
-  if (input == NULL && (input = search (finder, from, name, header[0] == '"', error)) != NULL)
-    g_hash_table_insert (from->found, g_strdup (header), input);
-  return input;
+  if ((location->on_disk = stat (path, &info) == 0 && !S_ISDIR (info.st_mode)))
+    location->path = g_steal_pointer (&path);
+  return location->on_disk;
+}
+
+/* Drivers look in the current directory, and kernels have come to rely on it. */
+static const char *
+dir_of_place (const ClwrapFinder *finder, guint place)
+{
+  const GPtrArray *dirs = finder->options->include_dirs;
+
+  return place <= dirs->len ? dirs->pdata[place - 1] : ".";
+}
+
+/* A directory that is given twice counts only where it first stands. */
+static gboolean
+repeats_a_place (const ClwrapFinder *finder, guint place)
+{
+  g_autofree char *identity = identify (dir_of_place (finder, place));
+
+  for (guint earlier = 1; earlier < place; earlier++)
+    {
+      g_autofree char *other = identify (dir_of_place (finder, earlier));
+
+      if (g_str_equal (identity, other))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static Location
+search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header, guint first)
+{
+  g_autofree char *name = g_strndup (header + 1, strlen (header) - 2);
+  gboolean beside = header[0] == '"';
+  Location location = { .next_place = CLWRAP_FIRST_PLACE };
+
+  if (first == CLWRAP_FIRST_PLACE)
+    {
+      if ((beside && !from->on_disk && look_in_memory (finder, from->dir, name, &location))
+          || look_in_memory (finder, ".", name, &location))
+        return (Location){ location.path, FALSE, 1 };
+      if (beside && from->on_disk && look_on_disk (from->dir, name, &location))
+        return location;
+    }
+  for (guint place = MAX (first, 1); place <= finder->options->include_dirs->len + 1; place++)
+    {
+      const char *dir = dir_of_place (finder, place);
+
+      if (!look_on_disk (dir, name, &location)
+          && (g_str_equal (dir, ".") || !look_in_memory (finder, dir, name, &location)))
+        continue;
+      if (g_path_is_absolute (name))
+        break;
+      location.next_place = place + 1;
+      if (first == CLWRAP_FIRST_PLACE || !repeats_a_place (finder, place))
+        break;
+      g_clear_pointer (&location.path, g_free);
+    }
+  return location;
+}
+
+ClwrapFound
+clwrap_finder_find (ClwrapFinder *finder, ClwrapInput *from, const char *header, guint place,
+                    GError **error)
+{
+  g_autofree char *key = g_strdup_printf ("%u%s", place, header);
+  const ClwrapFound *known = g_hash_table_lookup (from->found, key);
+  ClwrapFound found = { 0 };
+  Location location;
+
+  if (known != NULL)
+    return *known;
+  location = search (finder, from, header, place);
+  if (location.path == NULL)
+    {
+      g_autofree char *shown = g_utf8_make_valid (header + 1, (gssize) strlen (header) - 2);
+
+      clwrap_set_error (error, CLWRAP_ERROR_NOT_FOUND, "'%s' file not found%s", shown,
+                        strchr (header, '\\') != NULL ? "; separate directories with /" : "");
+      return found;
+    }
+  found.input = (location.on_disk ? open_file : open_header) (finder, location.path, error);
+  found.next_place = location.next_place;
+  if (found.input != NULL)
+    g_hash_table_insert (from->found, g_steal_pointer (&key), g_memdup2 (&found, sizeof found));
+  g_free (location.path);
+  return found;
+}
+
+char *
+clwrap_finder_locate (ClwrapFinder *finder, ClwrapInput *from, const char *header)
+{
+  Location location = search (finder, from, header, CLWRAP_FIRST_PLACE);
+  g_autofree char *path = location.path;
+  g_autofree char *here = g_get_current_dir ();
+
+  return path != NULL && location.on_disk ? join (here, path) : NULL;
 }

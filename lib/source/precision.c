@@ -1,3 +1,5 @@
+/* The precision modes: their names, their types, and the text and flags that they add to a build.
+ * */
 #include "source/precision.h"
 
 #include "base/type.h"

@@ -29,6 +29,15 @@ typedef struct
   char *declaration; /* as in the source: "global const float *x", "uint n" */
 } ClwrapParam;
 
+/* Why a kernel is taken to see the grid.  Cache entries hold these numbers. */
+typedef enum
+{
+  CLWRAP_GRID_UNREAD = 0,  /* the library does not have all of its text */
+  CLWRAP_GRID_QUERY = 1,   /* it can reach a query, a barrier or local memory */
+  CLWRAP_GRID_PASTING = 2, /* it uses a macro that pastes, which could spell one */
+  CLWRAP_GRID_UNCLEAR = 3, /* the program has one, in code that could belong to any function */
+} ClwrapGridReason;
+
 typedef struct
 {
   char *name;
@@ -40,7 +49,23 @@ typedef struct
   /* FALSE only if nothing that the kernel can reach asks about the grid beyond get_global_id() and
    * get_work_dim(), so that it cannot tell one launch from two with offsets. */
   gboolean sees_grid;
+  ClwrapGridReason grid_reason;
   /* TRUE only if it asks for get_global_id (0) and nothing else about the grid, and has no atomics
    * or printf, so that work-items that differ only along y or z do the very same. */
   gboolean only_x;
+  gboolean has_variables; /* its program may have variables that outlast a launch */
 } ClwrapSignature;
+
+/* Why the kernel's launches are never split, for CLWRAP_DEBUG. */
+static inline const char *
+clwrap_signature_explain_grid (const ClwrapSignature *signature)
+{
+  static const char *const reasons[] = {
+    [CLWRAP_GRID_UNREAD] = "the library does not know all of its source",
+    [CLWRAP_GRID_QUERY] = "it may ask about its range or its work-group",
+    [CLWRAP_GRID_PASTING] = "it uses a macro with ##, which could spell any built-in function",
+    [CLWRAP_GRID_UNCLEAR] = "macros or conditionals hide which functions it calls",
+  };
+
+  return reasons[signature->grid_reason];
+}

@@ -1,7 +1,8 @@
+/* Turns the bytes of a file, however an editor saved them, into a ClwrapSourceFile.  It reads that
+ * one file. */
 #include "source/source-file.h"
 
 #include "base/error.h"
-#include "source/text.h"
 #include "program-cache/file.h"
 
 void
@@ -9,17 +10,16 @@ clwrap_source_file_free (ClwrapSourceFile *file)
 {
   g_free (file->name);
   g_free (file->text);
-  g_array_unref (file->directives);
-  g_string_chunk_free (file->strings);
+  g_clear_pointer (&file->directives, clwrap_directives_free);
   g_free (file);
 }
 
-static void
-set_text (ClwrapSourceFile *file, const char *data, gsize length)
+/* The result has room for one more byte. */
+static char *
+unify_line_ends (const char *data, gsize length)
 {
   const char *end = data + length;
-  char *out = file->text = g_malloc (length + 3);
-  char *last;
+  char *text = g_malloc (length + 3), *out = text;
 
   if (length >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0)
     data += 3;
@@ -32,193 +32,119 @@ set_text (ClwrapSourceFile *file, const char *data, gsize length)
       data = cr + 1 + (cr + 1 < end && cr[1] == '\n');
     }
   out = mempcpy (out, data, (gsize) (end - data));
-  if (out == file->text || out[-1] != '\n')
+  if (out == text || out[-1] != '\n')
     *out++ = '\n';
   *out = '\0';
-  if (!g_str_is_ascii (file->text))
-    clwrap_text_blank_odd_spaces (file->text);
+  return text;
+}
+
+/* Whether a trigraph joins lines, or stands for #, a backslash or ^ outside comments.  A compiler
+ * that ignored it would find other directives. */
+static gboolean
+has_deciding_trigraph (const char *text)
+{
+  ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
+  ClwrapToken token = { .end = text };
+
+  for (const char *p = text; (p = strstr (p, "?\?")) != NULL; p++)
+    {
+      if (p[2] != '/' && p[2] != '=' && p[2] != '\'')
+        continue;
+      while (token.end <= p)
+        clwrap_lexer_next (&lexer, &token);
+      if (token.start <= p || (p[2] == '/' && *clwrap_skip_space (p + 3) == '\n'))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Some compilers refuse such spaces, and others would see directives that the library does not. */
+static void
+blank_odd_spaces (char *text, ClwrapDialect dialect)
+{
+  g_autoptr (GPtrArray) spaces = g_ptr_array_new ();
+  ClwrapLexer lexer = clwrap_lexer_new (text, dialect);
+
+  lexer.odd_spaces = spaces;
+  while (*lexer.p != '\0')
+    clwrap_lexer_skip_line (&lexer);
+  for (guint i = 0; i < spaces->len; i += 2)
+    for (char *p = spaces->pdata[i]; p < (char *) spaces->pdata[i + 1]; p++)
+      if (*p == '\n')
+        p[-1] = '\\';
+      else
+        *p = ' ';
+}
+
+char *
+clwrap_source_normalize (const char *data, gsize length, ClwrapDialect dialect,
+                         gboolean *had_trigraphs)
+{
+  char *text = unify_line_ends (data, length), *end, *last;
+  gboolean replaces = dialect == CLWRAP_DIALECT_C && has_deciding_trigraph (text);
+
+  if (replaces)
+    clwrap_replace_trigraphs (text);
+  if (had_trigraphs != NULL)
+    *had_trigraphs = replaces;
+  if (!g_str_is_ascii (text) || strstr (text, "\\u") != NULL || strstr (text, "\\U") != NULL)
+    blank_odd_spaces (text, dialect);
 
   /* A last backslash would join the file to what follows it. */
-  for (last = out - 1; last > file->text && strchr (" \t\f\v", last[-1]) != NULL;)
+  end = text + strlen (text);
+  for (last = end - 1; last > text && strchr (" \t\f\v", last[-1]) != NULL;)
     last--;
-  if (last > file->text && last[-1] == '\\')
-    *out++ = '\n';
-  *out = '\0';
-  file->length = (gsize) (out - file->text);
+  if (last > text && last[-1] == '\\')
+    memcpy (end, "\n", sizeof "\n");
+  return text;
 }
 
-static gboolean
-classify (const char *text, ClwrapDirective *directive)
+/* The #define that makes an include guard of the conditional around the whole file, or NULL. */
+static const ClwrapDirective *
+find_guard_definition (const ClwrapDirective *wrapper)
 {
-  static const struct
-  {
-    const char *word;
-    ClwrapDirectiveKind kind;
-  } words[] = {
-    { "define", CLWRAP_DIRECTIVE_DEFINE },
-    { "if", CLWRAP_DIRECTIVE_IF },
-    { "ifdef", CLWRAP_DIRECTIVE_IFDEF },
-    { "ifndef", CLWRAP_DIRECTIVE_IFNDEF },
-    { "elif", CLWRAP_DIRECTIVE_ELIF },
-    { "elifdef", CLWRAP_DIRECTIVE_ELIFDEF },
-    { "elifndef", CLWRAP_DIRECTIVE_ELIFDEF },
-    { "else", CLWRAP_DIRECTIVE_ELSE },
-    { "endif", CLWRAP_DIRECTIVE_ENDIF },
-    { "undef", CLWRAP_DIRECTIVE_UNDEF },
-    { "include", CLWRAP_DIRECTIVE_INCLUDE },
-    { "include_next", CLWRAP_DIRECTIVE_OTHER_INCLUDE },
-    { "import", CLWRAP_DIRECTIVE_OTHER_INCLUDE },
-    { "embed", CLWRAP_DIRECTIVE_OTHER_INCLUDE },
-    { "line", CLWRAP_DIRECTIVE_LINE },
-  };
-  const char *pragma = clwrap_skip_word (text, "pragma");
-
-  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-    if ((directive->operand = clwrap_skip_word (text, words[i].word)) != NULL)
-      {
-        directive->kind = words[i].kind;
-        return TRUE;
-      }
-  if (g_ascii_isdigit (*text)) /* as a preprocessor writes it */
-    *directive = (ClwrapDirective){ .kind = CLWRAP_DIRECTIVE_LINE, .operand = text };
-  else if (pragma != NULL && (directive->operand = clwrap_skip_word (pragma, "once")) != NULL)
-    directive->kind = CLWRAP_DIRECTIVE_ONCE;
-  else if (pragma != NULL && (directive->operand = clwrap_skip_word (pragma, "pop_macro")) != NULL)
-    directive->kind = CLWRAP_DIRECTIVE_POP_MACRO;
-  return directive->operand != NULL;
-}
-
-static void
-note_unknown (ClwrapSourceFile *file, const char *what, guint line)
-{
-  if (file->unknown != NULL)
-    return;
-  file->unknown = what;
-  file->unknown_line = line;
-}
-
-/* Conditions are not passed here: __has_include in one of them is answered by the library. */
-static void
-note_special_words (ClwrapSourceFile *file, const ClwrapLines *lines)
-{
-  static const char *const unknown[] = { "__DATE__", "__TIME__", "__TIMESTAMP__", "__has_include",
-                                         "__has_include_next" };
-  const char *p = lines->clean->str;
-
-  if (strstr (p, "__") == NULL && strstr (p, "??") == NULL)
-    return;
-  for (; *(p = clwrap_skip_space (p)) != '\0'; p += clwrap_token_length (p))
-    if (p[0] == '_')
-      {
-        if (clwrap_skip_word (p, "__FILE__") != NULL
-            || clwrap_skip_word (p, "__FILE_NAME__") != NULL)
-          file->uses_own_name = TRUE;
-        for (gsize i = 0; i < G_N_ELEMENTS (unknown); i++)
-          if (clwrap_skip_word (p, unknown[i]) != NULL)
-            note_unknown (file, unknown[i], lines->number);
-      }
-    else if (p[0] == '?' && p[1] == '?' && (p[2] == '=' || p[2] == '/'))
-      note_unknown (file, "a trigraph", lines->number);
-}
-
-/* opening is the first directive but for #pragma once, and its #endif is the last. */
-static gboolean
-is_guard (const ClwrapDirective *opening)
-{
-  const ClwrapDirective *next = opening + (opening[1].kind == CLWRAP_DIRECTIVE_ONCE ? 2 : 1);
+  const ClwrapDirective *next = wrapper + 1;
   const char *value;
 
-  if (opening->kind != CLWRAP_DIRECTIVE_IFNDEF || next->kind != CLWRAP_DIRECTIVE_DEFINE
-      || *opening->operand == '\0')
-    return FALSE;
-  value = clwrap_skip_word (next->operand, opening->operand);
-  return value != NULL && (*value == '\0' || g_str_equal (value, "1"));
-}
-
-/* Follows the nesting of conditionals.  One that crossed the end of a file would be accepted once
- * the files are joined, though no compiler accepts it. */
-typedef struct
-{
-  guint depth;
-  guint outer_parts; /* lines and conditionals at the top level */
-  guint opening;     /* the index of the last top-level conditional */
-} Nesting;
-
-static gboolean
-add_directive (ClwrapSourceFile *file, const ClwrapLines *lines, ClwrapDirective directive,
-               Nesting *nesting, GError **error)
-{
-  if (directive.kind <= CLWRAP_DIRECTIVE_IFNDEF)
-    {
-      if (nesting->depth++ == 0)
-        nesting->opening = file->directives->len;
-    }
-  else if (directive.kind <= CLWRAP_DIRECTIVE_ENDIF)
-    {
-      if (nesting->depth == 0)
-        return clwrap_fail (error, CLWRAP_ERROR_BUILD, "%s:%u: error: #%s without #if", file->name,
-                            lines->number,
-                            directive.kind == CLWRAP_DIRECTIVE_ENDIF  ? "endif"
-                            : directive.kind == CLWRAP_DIRECTIVE_ELSE ? "else"
-                                                                      : "elif");
-      if (directive.kind == CLWRAP_DIRECTIVE_ENDIF)
-        nesting->depth--;
-      else if (nesting->depth == 1)
-        nesting->outer_parts++;
-    }
-  file->once |= directive.kind == CLWRAP_DIRECTIVE_ONCE;
-  directive.start = (guint) (lines->start - file->text);
-  directive.end = (guint) (lines->end - file->text);
-  directive.line = lines->number;
-  directive.next_line = lines->next_number;
-  directive.operand = g_strchomp (g_string_chunk_insert (file->strings, directive.operand));
-  g_array_append_val (file->directives, directive);
-  return TRUE;
+  next += next->kind == CLWRAP_DIRECTIVE_ONCE;
+  while (next->kind >= CLWRAP_DIRECTIVE_ERROR)
+    next++;
+  if (wrapper->kind != CLWRAP_DIRECTIVE_IFNDEF || next->kind != CLWRAP_DIRECTIVE_DEFINE
+      || *wrapper->operand == '\0')
+    return NULL;
+  value = clwrap_skip_word (next->operand, wrapper->operand);
+  return value != NULL && (*value == '\0' || g_str_equal (value, "1")) ? next : NULL;
 }
 
 static gboolean
-scan (ClwrapSourceFile *file, GError **error)
+set_text (ClwrapSourceFile *file, const char *data, gsize length, ClwrapDialect dialect,
+          GError **error)
 {
-  g_auto (ClwrapLines) lines = clwrap_lines_of (file->text);
-  const ClwrapDirective *opening;
-  Nesting nesting = { 0 };
+  const ClwrapDirectives *list;
+  gboolean had_trigraphs;
 
-  while (clwrap_lines_next (&lines))
-    {
-      const char *text = clwrap_directive_of (lines.clean->str);
-      ClwrapDirective directive = { 0 };
-      gboolean wanted = text != NULL && classify (text, &directive);
-
-      if (lines.open_comment)
-        return clwrap_fail (error, CLWRAP_ERROR_BUILD, "%s:%u: error: unterminated /* comment",
-                            file->name, lines.number);
-      if (nesting.depth == 0 && *clwrap_skip_space (lines.clean->str) != '\0'
-          && !(wanted && directive.kind == CLWRAP_DIRECTIVE_ONCE))
-        nesting.outer_parts++;
-      if (!wanted || directive.kind > CLWRAP_DIRECTIVE_ENDIF)
-        note_special_words (file, &lines);
-      if (wanted && !add_directive (file, &lines, directive, &nesting, error))
-        return FALSE;
-    }
-  if (file->directives->len == 0)
-    return TRUE;
-  opening = &g_array_index (file->directives, ClwrapDirective, nesting.opening);
-  if (nesting.depth > 0)
-    return clwrap_fail (error, CLWRAP_ERROR_BUILD, "%s:%u: error: #if without #endif", file->name,
-                        opening->line);
-  if (nesting.outer_parts == 1 && opening->kind == CLWRAP_DIRECTIVE_IFNDEF && is_guard (opening))
-    file->guard = opening;
+  file->text = clwrap_source_normalize (data, length, dialect, &had_trigraphs);
+  file->length = strlen (file->text);
+  list = file->directives = clwrap_directives_scan (file->text, dialect);
+  if (list->fault != NULL && !list->has_ambiguous)
+    return clwrap_fail (error, CLWRAP_ERROR_BUILD, "%s:%u: error: %s", file->name, list->fault_line,
+                        list->fault);
+  file->words = list->words | (had_trigraphs ? CLWRAP_WORD_RARE : 0);
+  for (guint i = 0; i < list->items->len; i++)
+    file->once |= g_array_index (list->items, ClwrapDirective, i).kind == CLWRAP_DIRECTIVE_ONCE;
+  if (list->wrapper != NULL
+      && (file->guard_definition = find_guard_definition (list->wrapper)) != NULL)
+    file->guard = list->wrapper;
   return TRUE;
 }
 
 ClwrapSourceFile *
-clwrap_source_file_new (const char *name, const char *data, gsize length, GError **error)
+clwrap_source_file_new (const char *name, const char *data, gsize length, ClwrapDialect dialect,
+                        GError **error)
 {
   g_autoptr (ClwrapSourceFile) file = g_new0 (ClwrapSourceFile, 1);
 
   file->name = g_utf8_make_valid (name, -1);
-  file->directives = g_array_new (FALSE, FALSE, sizeof (ClwrapDirective));
-  file->strings = g_string_chunk_new (256);
   if (length > CLWRAP_MAX_SOURCE_SIZE)
     clwrap_set_error (error, CLWRAP_ERROR_LIMIT, "%s is larger than the limit of %zu MiB",
                       file->name, CLWRAP_MAX_SOURCE_SIZE >> 20);
@@ -229,17 +155,13 @@ clwrap_source_file_new (const char *name, const char *data, gsize length, GError
     clwrap_set_error (error, CLWRAP_ERROR_FILE,
                       "%s has zero bytes, as UTF-16 and binary files do; the file must be UTF-8",
                       file->name);
-  else
-    {
-      set_text (file, data, length);
-      if (scan (file, error))
-        return g_steal_pointer (&file);
-    }
+  else if (set_text (file, data, length, dialect, error))
+    return g_steal_pointer (&file);
   return NULL;
 }
 
 ClwrapSourceFile *
-clwrap_source_file_read (const char *path, GError **error)
+clwrap_source_file_read (const char *path, ClwrapDialect dialect, GError **error)
 {
   g_autoptr (GBytes) bytes = clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error);
   const char *data;
@@ -248,5 +170,5 @@ clwrap_source_file_read (const char *path, GError **error)
   if (bytes == NULL)
     return NULL;
   data = g_bytes_get_data (bytes, &length);
-  return clwrap_source_file_new (path, data != NULL ? data : "", length, error);
+  return clwrap_source_file_new (path, data != NULL ? data : "", length, dialect, error);
 }

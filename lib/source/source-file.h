@@ -1,56 +1,35 @@
 /* One source or header: its text as a clean file would have it, and the directives in it. */
 #pragma once
 
-#include <glib.h>
+#include "source/directives.h"
 
 /* On one file, and on a program with all that it includes. */
 #define CLWRAP_MAX_SOURCE_SIZE ((gsize) 64 << 20)
 
-typedef enum
-{
-  CLWRAP_DIRECTIVE_IF,
-  CLWRAP_DIRECTIVE_IFDEF,
-  CLWRAP_DIRECTIVE_IFNDEF,
-  CLWRAP_DIRECTIVE_ELIF,
-  CLWRAP_DIRECTIVE_ELIFDEF, /* and elifndef, which only some compilers know */
-  CLWRAP_DIRECTIVE_ELSE,
-  CLWRAP_DIRECTIVE_ENDIF,
-  CLWRAP_DIRECTIVE_DEFINE,
-  CLWRAP_DIRECTIVE_UNDEF,
-  CLWRAP_DIRECTIVE_INCLUDE,
-  CLWRAP_DIRECTIVE_OTHER_INCLUDE, /* include_next and its kin, which are left to the driver */
-  CLWRAP_DIRECTIVE_LINE,
-  CLWRAP_DIRECTIVE_ONCE,
-  CLWRAP_DIRECTIVE_POP_MACRO,
-} ClwrapDirectiveKind;
-
 typedef struct
 {
-  ClwrapDirectiveKind kind;
-  guint start, end;      /* offsets in the text */
-  guint line, next_line; /* its first line, and the one after its last */
-  const char *operand;   /* what follows the keyword, without comments */
-} ClwrapDirective;
-
-typedef struct
-{
-  char *name; /* as the user would write it */
-  char *text; /* no byte-order mark; every line ends in LF */
+  char *name; /* as the user would write it, in UTF-8 */
+  char *text; /* as clwrap_source_normalize() leaves it */
   gsize length;
-  GArray *directives; /* those that bear on what is included; the conditionals are balanced */
-  GStringChunk *strings;
-  const ClwrapDirective *guard; /* an #ifndef around the whole file, followed by its #define */
-  gboolean once;                /* it has #pragma once */
-  gboolean uses_own_name;       /* it has __FILE__ */
-  const char *unknown; /* something in it whose result can change while the text does not */
-  guint unknown_line;
+  ClwrapDirectives *directives; /* with a fault only if they are ambiguous */
+  ClwrapWords words;
+  const ClwrapDirective *guard; /* an #ifndef around the whole file, or NULL */
+  const ClwrapDirective *guard_definition;
+  gboolean once; /* it has #pragma once */
 } ClwrapSourceFile;
 
-ClwrapSourceFile *clwrap_source_file_new (const char *name, const char *data, gsize length,
-                                          GError **error);
+/* data as text that every compiler reads alike: no byte-order mark, every line ended by LF, plain
+ * spaces in code, and no trigraph that decides where a directive, a literal or a line ends.  Sets
+ * *had_trigraphs, which may be NULL, if it replaced some. */
+char *clwrap_source_normalize (const char *data, gsize length, ClwrapDialect dialect,
+                               gboolean *had_trigraphs);
 
-/* Refuses anything but a regular file, without waiting for it. */
-ClwrapSourceFile *clwrap_source_file_read (const char *path, GError **error);
+/* Refuses data that is not text, or whose comments or conditionals do not close. */
+ClwrapSourceFile *clwrap_source_file_new (const char *name, const char *data, gsize length,
+                                          ClwrapDialect dialect, GError **error);
+
+/* Also refuses anything but a regular file, without waiting for it. */
+ClwrapSourceFile *clwrap_source_file_read (const char *path, ClwrapDialect dialect, GError **error);
 
 void clwrap_source_file_free (ClwrapSourceFile *file);
 

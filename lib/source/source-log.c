@@ -1,5 +1,5 @@
-/* A compiler's log, in the user's terms. */
-#include "source/source.h"
+/* Rewrites the places in a compiler's log, and evens out the forms that drivers give it. */
+#include "source/source-log.h"
 
 /* An alias; a line of the whole text, from a driver that ignores #line (NVIDIA, Oclgrind); or a
  * directory that was given by its descriptor. */
@@ -17,10 +17,10 @@
 #define NOISE "^(warning: .*)\\n(?=\\1$)|^Device .* failed to build the program(, log: .*)?$"
 
 static const ClwrapSpan *
-find_span (const ClwrapSource *source, guint line)
+find_span (const ClwrapJoinedText *joined, guint line)
 {
-  const ClwrapSpan *spans = (gconstpointer) source->spans->data;
-  guint low = 0, high = source->spans->len;
+  const ClwrapSpan *spans = (gconstpointer) joined->spans->data;
+  guint low = 0, high = joined->spans->len;
 
   while (low < high)
     {
@@ -47,22 +47,22 @@ fetch_number (const GMatchInfo *match, const char *group)
 static gboolean
 replace_place (const GMatchInfo *match, GString *result, gpointer data)
 {
-  const ClwrapSource *source = data;
+  const ClwrapJoinedText *joined = data;
   g_autofree char *whole = g_match_info_fetch (match, 0);
   g_autofree char *text = g_match_info_fetch_named (match, "text");
   guint alias = fetch_number (match, "alias"), line = fetch_number (match, "line");
-  const ClwrapSpan *span = line != G_MAXUINT ? find_span (source, line) : NULL;
+  const ClwrapSpan *span = line != G_MAXUINT ? find_span (joined, line) : NULL;
   g_autofree char *dir = g_str_has_prefix (whole, "/proc/") ? g_file_read_link (whole, NULL) : NULL;
   g_autofree char *valid_dir = dir != NULL ? g_utf8_make_valid (dir, -1) : NULL;
 
   /* With real names in #line, the user's own input.cl is already right. */
-  if (span != NULL && source->real_names
-      && g_ptr_array_find_with_equal_func (source->names, text, g_str_equal, NULL))
+  if (span != NULL && joined->real_names
+      && g_ptr_array_find_with_equal_func (joined->names, text, g_str_equal, NULL))
     span = NULL;
-  if (alias < source->names->len)
-    g_string_append (result, source->names->pdata[alias]);
+  if (alias < joined->names->len)
+    g_string_append (result, joined->names->pdata[alias]);
   else if (span != NULL)
-    g_string_append_printf (result, "%s:%u", (char *) source->names->pdata[span->name],
+    g_string_append_printf (result, "%s:%u", (char *) joined->names->pdata[span->name],
                             span->file_line + (line - span->text_line));
   else
     g_string_append (result, valid_dir != NULL ? valid_dir : whole);
@@ -79,7 +79,7 @@ replace_all (const char *text, const char *pattern, const char *replacement)
 }
 
 char *
-clwrap_source_map_log (const ClwrapSource *source, const char *log)
+clwrap_map_log (const ClwrapJoinedText *joined, const char *log)
 {
   g_autoptr (GRegex) place = NULL;
   g_autofree char *short_log = NULL;
@@ -92,6 +92,6 @@ clwrap_source_map_log (const ClwrapSource *source, const char *log)
   ordered =
       replace_all (*g_strstrip (short_log) != '\0' ? short_log : log, KIND_FIRST, "\\2: \\1: ");
   place = g_regex_new (PLACE, 0, 0, NULL);
-  mapped = g_regex_replace_eval (place, ordered, -1, 0, 0, replace_place, (gpointer) source, NULL);
+  mapped = g_regex_replace_eval (place, ordered, -1, 0, 0, replace_place, (gpointer) joined, NULL);
   return mapped != NULL ? mapped : g_steal_pointer (&ordered);
 }

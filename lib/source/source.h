@@ -1,57 +1,70 @@
-/* A program's sources, headers and defines, joined into the one text that the driver is given.
- *
- * The driver then has nothing to look for, so whatever it builds follows from this text.  Where the
- * library leaves a header out because it believes that the compiler would, it leaves an #error that
- * fires if the belief is wrong.  The text is then made again, cautiously. */
+/* What a build is made from: the joined text of sources, headers and defines; a SPIR-V module; or
+ * the parts of a link.  Needs no device.  Once it has been built it never changes, and any thread
+ * may read it. */
 #pragma once
 
-#include "source/finder.h"
+#include "source/signature.h"
+#include "source/splice.h"
 
-#define CLWRAP_MAX_INCLUDE_DEPTH 200
-#define CLWRAP_MAX_INCLUDES 100000
+/* The most questions that the compiler is asked about one program. */
+#define CLWRAP_MAX_QUESTIONS 1000
 
-/* In the message of such an #error. */
-#define CLWRAP_MISJUDGED "clwrap_misjudged_a_macro"
-
-/* In #line, a file goes by this and its index in names, so that the text is the same wherever the
- * files lie. */
-#define CLWRAP_FILE_ALIAS "clwrap-file-"
-
-/* From this line of the text on, lines come from one file. */
+/* A g_atomic_rc_box. */
 typedef struct
 {
-  guint text_line;
-  guint name; /* an index in names */
-  guint file_line;
-} ClwrapSpan;
+  char *name;                  /* of the last source */
+  ClwrapBuildOptions *options; /* a copy, with its precision mode applied */
+  ClwrapDialect dialect;
 
-typedef struct
-{
-  char *name; /* of the last source */
-  GString *text;
-  GBytes *module; /* SPIR-V, in place of the text; or NULL */
-  GString *flags; /* for the driver */
-  char *digest;   /* SHA-256 of the flags, and the text or the module, in hexadecimal */
-  char *unknown;  /* why the result may change though the digest does not, or NULL */
-  gboolean cautious;
-  gboolean real_names;  /* #line gives paths after all, because they can change the result */
-  ClwrapFinder *finder; /* every file that was read */
-  GPtrArray *names;
-  GArray *spans;     /* in the order of the text */
-  GArray *open_dirs; /* descriptors that the flags name */
+  /* At most one of these three is set.  None is for a program that the caller has built. */
+  ClwrapSplice *splice;
+  GBytes *module;
+  GPtrArray *parts; /* of ClwrapSource */
+
+  GString *text;       /* lent by the splice, or NULL */
+  GString *flags;      /* for the driver */
+  char *digest;        /* SHA-256 of the flags, and the text, module or parts, in hexadecimal */
+  char *unknown;       /* why it must not be cached, or NULL */
+  gboolean incomplete; /* other files than those of the splice may go into it */
+  GArray *open_dirs;   /* descriptors that the flags name */
 } ClwrapSource;
 
-/* The arguments are those of clwrap_program_new_from_sources().  Needs no device. */
+/* The first arguments are those of clwrap_program_new_from_sources().  reading may be NULL. */
 ClwrapSource *clwrap_source_new (const char *const *names, const char *const *texts, gsize count,
-                                 ClwrapBuildOptions *options, gboolean cautious, GError **error);
+                                 ClwrapBuildOptions *options, const ClwrapReading *reading,
+                                 GError **error);
 
 /* Those of clwrap_program_new_from_spirv(). */
 ClwrapSource *clwrap_source_new_module (const char *name, GBytes *module,
                                         ClwrapBuildOptions *options, GError **error);
 
-void clwrap_source_free (ClwrapSource *source);
+/* Those of clwrap_program_link(), with an array of ClwrapSource for the parts. */
+ClwrapSource *clwrap_source_new_link (const char *name, GPtrArray *parts,
+                                      ClwrapBuildOptions *options, GError **error);
 
-/* Rewrites a compiler's log to name the user's files and lines, as FILE:LINE:COLUMN: KIND: TEXT. */
-char *clwrap_source_map_log (const ClwrapSource *source, const char *log);
+/* Stands for a program that was built elsewhere. */
+ClwrapSource *clwrap_source_new_foreign (const char *name, gboolean linkable);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapSource, clwrap_source_free)
+ClwrapSource *clwrap_source_ref (ClwrapSource *source);
+void clwrap_source_unref (ClwrapSource *source);
+
+/* Takes in the log of a failed build.  If that answers a question, or shows that the library has
+ * misjudged a macro, changes the text and returns TRUE: the build is worth another try.  Else
+ * returns FALSE, with an error only if the new text could not be made. */
+gboolean clwrap_source_revise (ClwrapSource *source, const char *log, GError **error);
+
+/* The sources with a text or a module that went into source, which may be itself.  They are lent.
+ */
+GPtrArray *clwrap_source_list_units (const ClwrapSource *source);
+
+/* The bytes of text or SPIR-V in all of those. */
+gsize clwrap_source_get_size (const ClwrapSource *source);
+
+/* Whether the flags of any of those ask for OpenCL C 2.0 or later. */
+gboolean clwrap_source_asks_for_c_2 (const ClwrapSource *source);
+
+/* Sets what the text shows of each kernel in an array of ClwrapSignature, and leaves them as they
+ * are if the text does not tell all. */
+void clwrap_source_examine_kernels (const ClwrapSource *source, GPtrArray *signatures);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapSource, clwrap_source_unref)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "source/source.h"
 #include "platform/context.h"
 #include "tuning/search.h"
 
@@ -15,6 +14,7 @@ void
 clwrap_archive_clear (ClwrapArchive *archive)
 {
   clwrap_result_clear (&archive->result);
+  clwrap_source_digest_clear (&archive->source);
   g_clear_pointer (&archive->cache_path, g_free);
 }
 
@@ -23,36 +23,6 @@ clwrap_archive_log (const ClwrapArchive *archive, const char *what, const char *
 {
   if (archive->settings->context->debug & CLWRAP_DEBUG_CACHE)
     clwrap_log ("tuning: %s: %s: %s", archive->result.fields[CLWRAP_RESULT_NAME], what, detail);
-}
-
-/* Of the files as they were written, not as this release joins them, so that results outlive it.
- * The parameters are left undefined, and so every header counts that any of their values reaches.
- */
-static char *
-digest_source (const ClwrapTunerSettings *settings, GError **error)
-{
-  const char *name = settings->name, *text = settings->source;
-  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_copy (settings->options);
-  guchar precision = (guchar) options->precision;
-  g_autoptr (ClwrapSource) source = NULL;
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  const GString *flags;
-
-  /* A mode's header is the library's, and changes with it. */
-  clwrap_build_options_set_precision (options, CLWRAP_PRECISION_NONE);
-  if ((source = clwrap_source_new (&name, &text, 1, options, TRUE, error)) == NULL)
-    return NULL;
-  if (precision != CLWRAP_PRECISION_NONE)
-    g_checksum_update (checksum, &precision, 1);
-  flags = source->finder->options->flags;
-  g_checksum_update (checksum, (const guchar *) flags->str, (gssize) flags->len + 1);
-  for (guint i = 0; i < source->finder->inputs->len; i++)
-    {
-      const ClwrapSourceFile *file = ((ClwrapInput *) source->finder->inputs->pdata[i])->file;
-
-      g_checksum_update (checksum, (const guchar *) file->text, (gssize) file->length + 1);
-    }
-  return g_strdup (g_checksum_get_string (checksum));
 }
 
 static char *
@@ -129,7 +99,10 @@ clwrap_archive_open (ClwrapArchive *archive, const ClwrapTunerSettings *settings
   fields[CLWRAP_RESULT_SIZE_CLASS] = format_sizes (sizes, n_sizes, TRUE);
   fields[CLWRAP_RESULT_SIZE] = format_sizes (sizes, n_sizes, FALSE);
   fields[CLWRAP_RESULT_TOLERANCE] = format_tolerance (settings->tolerance);
-  return (fields[CLWRAP_RESULT_SOURCE] = digest_source (settings, error)) != NULL;
+  if (!clwrap_source_digest_make (&archive->source, settings, error))
+    return FALSE;
+  fields[CLWRAP_RESULT_SOURCE] = g_strdup (archive->source.digest);
+  return TRUE;
 }
 
 static gboolean
@@ -139,6 +112,22 @@ has_same_size_and_tolerance (const ClwrapResult *stored, const ClwrapResult *wan
 
   return g_strcmp0 (stored->fields[CLWRAP_RESULT_SIZE], wanted->fields[CLWRAP_RESULT_SIZE]) == 0
          && (tolerance == NULL || g_str_equal (tolerance, wanted->fields[CLWRAP_RESULT_TOLERANCE]));
+}
+
+/* Lends the result for this release's digest of the source, or else for that of release 1.0. */
+static const ClwrapResult *
+find_result (const ClwrapArchive *archive, GArray *results)
+{
+  const ClwrapResult *result = clwrap_results_find (results, &archive->result);
+  ClwrapResult wanted = archive->result;
+  g_autofree char *old_digest = NULL;
+
+  wanted.fields[CLWRAP_RESULT_SOURCE] = NULL;
+  if (result != NULL || clwrap_results_find (results, &wanted) == NULL)
+    return result;
+  old_digest = clwrap_source_digest_make_old (&archive->source, archive->settings);
+  wanted.fields[CLWRAP_RESULT_SOURCE] = old_digest;
+  return old_digest != NULL ? clwrap_results_find (results, &wanted) : NULL;
 }
 
 /* Looks for the result in one file.  A search that is to replace it only checks the file. */
@@ -152,7 +141,7 @@ find_in (ClwrapArchive *archive, const char *path, ClwrapCandidate **stored, gbo
   guint32 point;
 
   if (results == NULL || archive->settings->mode == CLWRAP_SEARCH_ALWAYS
-      || (result = clwrap_results_find (results, &archive->result)) == NULL)
+      || archive->source.unknown != NULL || (result = find_result (archive, results)) == NULL)
     return results != NULL;
   if (!clwrap_space_parse_point (archive->settings->space, result->fields[CLWRAP_RESULT_VALUES],
                                  &point, error))
@@ -199,20 +188,38 @@ clwrap_archive_prepare (ClwrapArchive *archive, GError **error)
   return !has_own_file (archive) || clwrap_results_prepare (archive->settings->file, error);
 }
 
+/* Another process that holds the file's lock costs only the next run a search. */
+static gboolean
+write_result (ClwrapArchive *archive, GError **error)
+{
+  const char *path = has_own_file (archive) ? archive->settings->file : archive->cache_path;
+  g_autoptr (GError) failure = NULL;
+
+  if (clwrap_results_prepare (path, &failure)
+      && clwrap_results_write (path, &archive->result, &failure))
+    return TRUE;
+  if (has_own_file (archive) && failure->code != CLWRAP_ERROR_BUSY)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  clwrap_archive_log (archive, "not stored", failure->message);
+  return TRUE;
+}
+
 gboolean
 clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evaluations,
                       guint n_valid, GError **error)
 {
   const ClwrapTunerSettings *settings = archive->settings;
   ClwrapResult *result = &archive->result;
-  g_autofree char *source = digest_source (settings, error);
-  g_autoptr (GError) failure = NULL;
+  g_auto (ClwrapSourceDigest) now = { 0 };
 
-  if (source == NULL)
+  if (!clwrap_source_digest_make (&now, settings, error))
     return FALSE;
   /* Each candidate reads the files afresh, so the winner may never have been checked on this text.
    */
-  if (!g_str_equal (source, result->fields[CLWRAP_RESULT_SOURCE]))
+  if (!g_str_equal (now.digest, archive->source.digest))
     return clwrap_fail (error, CLWRAP_ERROR_FILE, "the source changed during the search");
   result->fields[CLWRAP_RESULT_VALUES] = clwrap_candidate_format (best);
   result->fields[CLWRAP_RESULT_SEARCH] = g_strdup_printf (
@@ -222,12 +229,11 @@ clwrap_archive_store (ClwrapArchive *archive, ClwrapCandidate *best, guint evalu
 
   if (settings->context->debug & (CLWRAP_DEBUG_SYNC | CLWRAP_DEBUG_CHECK))
     clwrap_archive_log (archive, "not stored", "sync and check distort the times");
-  else if (has_own_file (archive))
-    return clwrap_results_write (settings->file, result, error);
-  else if (!archive->cache_writable)
+  else if (archive->source.unknown != NULL)
+    clwrap_archive_log (archive, "not stored", archive->source.unknown);
+  else if (!has_own_file (archive) && !archive->cache_writable)
     clwrap_archive_log (archive, "not stored", "the cache is off or read-only");
-  else if (!clwrap_results_prepare (archive->cache_path, &failure)
-           || !clwrap_results_write (archive->cache_path, result, &failure))
-    clwrap_archive_log (archive, "not stored", failure->message);
+  else
+    return write_result (archive, error);
   return TRUE;
 }

@@ -4,11 +4,12 @@
 #include "tuning/candidate.h"
 #include "tuning/workload.h"
 #include "tuning/results.h"
-#include "tuning/tuner.h"
+#include "tuning/source-digest.h"
 
 typedef struct
 {
   const ClwrapTunerSettings *settings;
+  ClwrapSourceDigest source;
   ClwrapResult result; /* the fields that identify it; the others are set when it is stored */
   char *cache_path;    /* the file in the cache directory, if that may be read */
   gboolean cache_writable;

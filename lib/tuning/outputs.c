@@ -1,10 +1,11 @@
-/* Saves, resets, compares and restores the arrays that candidates write, through the public calls
- * on arrays. */
+/* Saves, resets, compares and restores the arrays that candidates write, through the calls on
+ * arrays. */
 #include "tuning/outputs.h"
 
 #include <clwrap/placement.h>
 
 #include "base/error.h"
+#include "memory-object/array.h"
 
 /* Every byte of an element that is yet to be written.  The first makes a NaN; the second makes an
  * integer that, unlike -1, is no likely result. */
@@ -204,12 +205,8 @@ clwrap_outputs_restore (ClwrapOutputs *outputs, GError **error)
       ClwrapArray *array = outputs->arrays->pdata[i];
       const Output *output = &g_array_index (outputs->details, Output, i);
       g_autoptr (GError) failure = NULL;
-      g_autoptr (GError) earlier = NULL;
-      gsize length = clwrap_array_get_length (array);
 
-      /* The first try may only bring a candidate's failure to light. */
-      if (clwrap_array_write (array, 0, length, output->saved, &earlier)
-          || clwrap_array_write (array, 0, length, output->saved, &failure))
+      if (clwrap_array_restore (array, output->saved, &failure))
         continue;
       if (restored)
         g_propagate_prefixed_error (error, g_steal_pointer (&failure),

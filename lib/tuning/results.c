@@ -13,6 +13,11 @@
 #include "program-cache/file.h"
 
 #define HEADER "clwrap tuning"
+
+/* A writer needs milliseconds.  One that keeps a file for this long has stopped. */
+#define LOCK_PATIENCE (3 * G_TIME_SPAN_SECOND)
+#define LOCK_INTERVAL (2 * G_TIME_SPAN_MILLISECOND)
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const keys[CLWRAP_N_RESULT_FIELDS] = {
@@ -179,7 +184,9 @@ static gboolean
 matches (const ClwrapResult *result, const ClwrapResult *wanted, const char *driver)
 {
   for (int i = 0; i <= CLWRAP_RESULT_SIZE_CLASS; i++)
-    if (g_strcmp0 (result->fields[i], i == CLWRAP_RESULT_DRIVER ? driver : wanted->fields[i]) != 0)
+    if ((i != CLWRAP_RESULT_SOURCE || wanted->fields[i] != NULL)
+        && g_strcmp0 (result->fields[i], i == CLWRAP_RESULT_DRIVER ? driver : wanted->fields[i])
+               != 0)
       return FALSE;
   return TRUE;
 }
@@ -201,35 +208,62 @@ clwrap_results_find (GArray *results, const ClwrapResult *wanted)
   return for_any_driver;
 }
 
-/* Returns a descriptor that holds the lock, or -1.  The writer before may have replaced the file.
- */
+/* Opens the file for writing, and makes it if need be.  Returns -1 on failure. */
+static int
+open_file (const char *path, struct stat *info, GError **error)
+{
+  int fd;
+
+  if (stat (path, info) == 0 && !S_ISREG (info->st_mode))
+    {
+      clwrap_file_fail (error, "write", path, "it is not a regular file");
+      return -1;
+    }
+  fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+  if (fd >= 0 && fstat (fd, info) == 0)
+    return fd;
+  clwrap_file_fail (error, "write", path, NULL);
+  if (fd >= 0)
+    close (fd);
+  return -1;
+}
+
+static gboolean
+wait_for_lock (int fd, const char *path, GError **error)
+{
+  gint64 deadline = g_get_monotonic_time () + LOCK_PATIENCE;
+  g_autofree char *shown = g_utf8_make_valid (path, -1);
+
+  while (flock (fd, LOCK_EX | LOCK_NB) != 0)
+    {
+      if (errno != EWOULDBLOCK && errno != EINTR)
+        return clwrap_file_fail (error, "write", path, NULL);
+      if (g_get_monotonic_time () > deadline)
+        return clwrap_fail (error, CLWRAP_ERROR_BUSY,
+                            "cannot write %s: another process keeps it locked", shown);
+      g_usleep (LOCK_INTERVAL);
+    }
+  return TRUE;
+}
+
+/* Returns a descriptor that holds the lock, or -1.  The writer before may have replaced the file,
+ * and the wait then starts again. */
 static int
 lock_file (const char *path, struct stat *info, GError **error)
 {
-  for (;;)
+  for (int fd; (fd = open_file (path, info, error)) >= 0;)
     {
+      gboolean locked = wait_for_lock (fd, path, error);
       struct stat named;
-      int fd, status;
 
-      if (stat (path, &named) == 0 && !S_ISREG (named.st_mode))
-        {
-          clwrap_file_fail (error, "write", path, "it is not a regular file");
-          return -1;
-        }
-      status = fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
-      while (fd >= 0 && (status = flock (fd, LOCK_EX)) != 0 && errno == EINTR)
-        ;
-      if (status != 0 || fstat (fd, info) != 0)
-        {
-          clwrap_file_fail (error, "write", path, NULL);
-          if (fd >= 0)
-            close (fd);
-          return -1;
-        }
-      if (stat (path, &named) == 0 && named.st_dev == info->st_dev && named.st_ino == info->st_ino)
+      if (locked && stat (path, &named) == 0 && named.st_dev == info->st_dev
+          && named.st_ino == info->st_ino)
         return fd;
       close (fd);
+      if (!locked)
+        break;
     }
+  return -1;
 }
 
 gboolean
@@ -241,7 +275,7 @@ clwrap_results_prepare (const char *path, GError **error)
 
   if (g_mkdir_with_parents (dir, 0700) != 0 || faccessat (AT_FDCWD, dir, W_OK, AT_EACCESS) != 0)
     return clwrap_file_fail (error, "write", path, NULL);
-  if ((fd = lock_file (path, &info, error)) >= 0)
+  if ((fd = open_file (path, &info, error)) >= 0)
     close (fd);
   return fd >= 0;
 }

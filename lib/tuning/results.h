@@ -46,13 +46,15 @@ char *clwrap_results_default_path (const ClwrapCacheSettings *settings);
 /* An array of ClwrapResult.  A missing file has none. */
 GArray *clwrap_results_read (const char *path, GError **error);
 
-/* Lends the result that is for the same thing as wanted, or returns NULL. */
+/* Lends the result that is for the same thing as wanted, or returns NULL.  If wanted has no source,
+ * any fits. */
 const ClwrapResult *clwrap_results_find (GArray *results, const ClwrapResult *wanted);
 
 /* Makes the file, and its directory, if need be; and fails if a result could not be written. */
 gboolean clwrap_results_prepare (const char *path, GError **error);
 
-/* Adds a result, or replaces the one for the same thing.  The rest stays, with its comments. */
+/* Adds a result, or replaces the one for the same thing.  The rest stays, with its comments.
+ * This and the next fail with CLWRAP_ERROR_BUSY if another writer keeps the file locked. */
 gboolean clwrap_results_write (const char *path, const ClwrapResult *result, GError **error);
 
 /* Removes the file, whatever it holds. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "source/text.h"
+#include "source/lexer.h"
 
 /* By bit of ClwrapRoleFlags. */
 static const char *const role_names[] = { "define",     "local-x",    "local-y",   "local-z",

@@ -14,6 +14,9 @@
 #define SLOW_RUNS 2
 #define SLOW_RATIO 2
 
+/* How many searches a thread may have under way, each in a callback of the one before. */
+#define MAX_NESTING 16
+
 struct _ClwrapTrials
 {
   const ClwrapTunerSettings *settings;
@@ -21,7 +24,18 @@ struct _ClwrapTrials
   ClwrapOutputs *outputs;
   ClwrapProgram *recent[RECENT_PROGRAMS];
   guint n_built;
+
+  /* The checking mode's guards and the stopwatch belong to the thread, so a search that starts in a
+   * callback of this one borrows them. */
+  ClwrapTrials *outer;
+  guint depth;
+  guint64 began;
+  gboolean guarded;
+  gboolean timing;     /* the stopwatch runs */
+  guint64 nested_time; /* nanoseconds of the current run that went to other searches */
 };
+
+static _Thread_local ClwrapTrials *innermost_trials;
 
 gboolean
 clwrap_trial_build (const ClwrapTunerSettings *settings, ClwrapCandidate *candidate, gboolean kept,
@@ -69,9 +83,9 @@ run_guarded (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error)
 
   if (!clwrap_outputs_reset (trials->outputs, error))
     return FALSE;
-  clwrap_check_guard_this_thread (TRUE);
+  clwrap_check_guard_this_thread (trials->guarded = TRUE);
   ran = run_and_wait (trials, candidate, error);
-  clwrap_check_guard_this_thread (FALSE);
+  clwrap_check_guard_this_thread (trials->guarded = FALSE);
   return ran;
 }
 
@@ -93,6 +107,43 @@ run_reference (ClwrapTrials *trials, GError **error)
   return FALSE;
 }
 
+static void
+enter (ClwrapTrials *trials)
+{
+  ClwrapTrials *outer = trials->outer = innermost_trials;
+
+  innermost_trials = trials;
+  trials->began = clwrap_now ();
+  if (outer == NULL)
+    return;
+  trials->depth = outer->depth + 1;
+  clwrap_check_guard_this_thread (FALSE);
+  if (outer->timing)
+    clwrap_stopwatch_stop ();
+  outer->timing = FALSE;
+}
+
+static void
+leave (ClwrapTrials *trials)
+{
+  ClwrapTrials *outer = innermost_trials = trials->outer;
+
+  if (outer == NULL)
+    return;
+  clwrap_check_guard_this_thread (outer->guarded);
+  outer->nested_time += clwrap_now () - trials->began;
+}
+
+static gboolean
+check_nesting (const ClwrapTrials *trials, GError **error)
+{
+  return trials->depth < MAX_NESTING
+         || clwrap_fail (error, CLWRAP_ERROR_LIMIT,
+                         "searches are nested deeper than the limit of %d; does a callback run its "
+                         "own tuner?",
+                         MAX_NESTING);
+}
+
 ClwrapTrials *
 clwrap_trials_begin (const ClwrapTunerSettings *settings, ClwrapWorkload *workload, GError **error)
 {
@@ -104,7 +155,9 @@ clwrap_trials_begin (const ClwrapTunerSettings *settings, ClwrapWorkload *worklo
   trials->workload = workload;
   trials->outputs = clwrap_outputs_new (settings->context, settings->tolerance);
   clwrap_observer_add ();
-  if (clwrap_context_finish (settings->context, error) && build (trials, first, error)
+  enter (trials);
+  if (check_nesting (trials, error) && clwrap_context_finish (settings->context, error)
+      && build (trials, first, error)
       && clwrap_workload_prepare (workload, first, trials->outputs, error)
       && run_guarded (trials, first, error)
       && (settings->reference == NULL || run_reference (trials, error))
@@ -131,10 +184,14 @@ run_timed (ClwrapTrials *trials, ClwrapCandidate *candidate, double *seconds, GE
   if (!clwrap_outputs_reset (trials->outputs, error) || !clwrap_context_finish (context, error))
     return FALSE;
   clwrap_stopwatch_start (context);
+  trials->timing = TRUE;
+  trials->nested_time = 0;
   start = clwrap_now ();
   ran = run_and_wait (trials, candidate, error);
-  span = clwrap_stopwatch_stop ();
-  *seconds = (double) (span != 0 ? span : MAX (clwrap_now () - start, 1)) / 1e9;
+  span = trials->timing ? clwrap_stopwatch_stop () : 0;
+  trials->timing = FALSE;
+  *seconds =
+      (double) (span != 0 ? span : MAX (clwrap_now () - start - trials->nested_time, 1)) / 1e9;
   return ran;
 }
 
@@ -184,6 +241,7 @@ clwrap_trials_end (ClwrapTrials *trials, GError **error)
   for (guint i = 0; i < RECENT_PROGRAMS; i++)
     g_clear_pointer (&trials->recent[i], clwrap_program_unref);
   clwrap_outputs_free (trials->outputs);
+  leave (trials);
   g_free (trials);
   return restored;
 }

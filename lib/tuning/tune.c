@@ -130,6 +130,10 @@ search (Session *session, GError **error)
   if (!check_default (settings, error) || !clwrap_archive_prepare (session->archive, error)
       || !begin_trials (session, error))
     return NULL;
+  /* This is the caller's mistake, and no result would show it, so it needs no CLWRAP_DEBUG. */
+  for (guint i = 0; i < session->archive->source.remarks->len; i++)
+    clwrap_log ("tuning: %s: %s", session->archive->result.fields[CLWRAP_RESULT_NAME],
+                (char *) session->archive->source.remarks->pdata[i]);
   for (guint32 point = 0; point < settings->space->n_points; point++)
     if (point == settings->space->default_point || is_valid (settings, point))
       g_array_append_val (valid, point);
@@ -197,7 +201,9 @@ choose (Session *session, GError **error)
     return search (session, error);
   if (stored == NULL)
     clwrap_archive_log (session->archive, "no result",
-                        "none is for this source, space, device, driver and size class");
+                        session->archive->source.unknown != NULL
+                            ? session->archive->source.unknown
+                            : "none is for this source, space, device, driver and size class");
   else if (!use_stored (session, stored, checked, &result, error) || result != NULL)
     return result;
   if (settings->mode != CLWRAP_SEARCH_NEVER)

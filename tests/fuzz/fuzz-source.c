@@ -2,9 +2,8 @@
  * headers a, b and c, then flags, with a zero byte after each. */
 #include "base/error.h"
 #include "fuzz/fuzz.h"
-#include "source/call-graph.h"
+#include "source/source-log.h"
 #include "source/source.h"
-#include "source/text.h"
 #include "program-cache/file.h"
 
 /* In place of the library's, so that no input reads this machine's files. */
@@ -18,31 +17,31 @@ clwrap_file_read (G_GNUC_UNUSED const char *path, G_GNUC_UNUSED gsize limit,
 
 /* The cache is sound only if the driver is left nothing to read. */
 static void
-check_nothing_is_included (const char *text)
+check_nothing_is_included (const ClwrapSource *source)
 {
-  g_auto (ClwrapLines) lines = clwrap_lines_of (text);
+  ClwrapLexer lexer = { .p = source->text->str, .dialect = source->dialect, .skipping = TRUE };
+  ClwrapToken token;
 
-  while (clwrap_lines_next (&lines))
-    {
-      const char *directive = clwrap_directive_of (lines.clean->str);
-
-      g_assert_true (directive == NULL || clwrap_skip_word (directive, "include") == NULL);
-    }
+  while (clwrap_lexer_next (&lexer, &token) != CLWRAP_TOKEN_END)
+    if (token.kind == CLWRAP_TOKEN_DIRECTIVE && clwrap_lexer_next_on_line (&lexer, &token))
+      g_assert_false (clwrap_token_is (&token, "include")
+                      || clwrap_token_is (&token, "include_next")
+                      || clwrap_token_is (&token, "import"));
 }
 
 static void
-check_spans (const ClwrapSource *source)
+check_spans (const ClwrapJoinedText *joined)
 {
   guint line = 1, next = 0;
 
-  for (const char *p = source->text->str; *p != '\0'; p = strchr (p, '\n') + 1, line++)
-    if (next < source->spans->len
-        && g_array_index (source->spans, ClwrapSpan, next).text_line == line + 1)
+  for (const char *p = joined->text->str; *p != '\0'; p = strchr (p, '\n') + 1, line++)
+    if (next < joined->spans->len
+        && g_array_index (joined->spans, ClwrapSpan, next).text_line == line + 1)
       {
         g_assert_true (strncmp (p, "#line ", 6) == 0);
         next++;
       }
-  g_assert_cmpuint (next, ==, source->spans->len);
+  g_assert_cmpuint (next, ==, joined->spans->len);
 }
 
 int
@@ -62,16 +61,19 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   clwrap_build_options_add_header (options, "b", parts[2]);
   clwrap_build_options_add_header (options, "c", parts[3]);
   clwrap_build_options_add_flags (options, parts[4]);
-  source = clwrap_source_new (&(const char *){ "main" }, parts, 1, options, size % 4 == 0, &error);
+  source = clwrap_source_new (
+      &(const char *){ "main" }, parts, 1, options,
+      &(ClwrapReading){ .trust = size % 4 == 0 ? CLWRAP_TRUST_NOTHING : CLWRAP_TRUST_NAMES },
+      &error);
   g_assert_true ((source == NULL) == (error != NULL));
   if (source == NULL)
     return 0;
   if (source->unknown == NULL)
-    check_nothing_is_included (source->text->str);
-  check_spans (source);
+    check_nothing_is_included (source);
+  check_spans (source->splice->joined);
   g_ptr_array_add (signatures, &(ClwrapSignature){ .name = "k" });
-  clwrap_grid_analyse (source->text->str, signatures);
+  clwrap_source_examine_kernels (source, signatures);
   log = g_utf8_make_valid (parts[3], -1);
-  g_free (clwrap_source_map_log (source, log));
+  g_free (clwrap_map_log (source->splice->joined, log));
   return 0;
 }

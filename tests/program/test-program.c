@@ -3,7 +3,7 @@
 #include <locale.h>
 #include <math.h>
 
-#include "program/build.h"
+#include "program/compile.h"
 #include "program/compiler.h"
 #include "program/program.h"
 #include "support/programs.h"
@@ -112,11 +112,12 @@ test_padded_copy_tells_the_signatures (void)
   g_auto (cl_program) plain = NULL;
   const ClwrapSignature *b;
 
-  assert_ok (source = clwrap_source_new (&(const char *){ "k.cl" }, &text, 1, NULL, FALSE, &error));
+  assert_ok (source = clwrap_source_new (&(const char *){ "k.cl" }, &text, 1, NULL, NULL, &error));
   assert_ok (plain =
                  clwrap_compiler_build (context->family, source->text->str, "-w", NULL, &error));
-  assert_ok (signatures = clwrap_build_read_padded_signatures (context->family, source, plain,
-                                                               unresolved, &error));
+  assert_ok (signatures =
+                 clwrap_compile_read_by_copy (context->family, source->text->str,
+                                              source->flags->str, plain, unresolved, &error));
   g_assert_cmpuint (signatures->len, ==, 3);
   for (guint i = 0; i < 3; i++)
     g_assert_cmpuint (((ClwrapSignature *) signatures->pdata[i])->n_params, ==, i == 1);

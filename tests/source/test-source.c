@@ -4,19 +4,20 @@
 
 #include "source/call-graph.h"
 #include "source/macros.h"
+#include "source/source-log.h"
 #include "source/source.h"
 #include "support/support.h"
 
 static ClwrapSource *
 resolve_file (const char *path, ClwrapBuildOptions *options, GError **error)
 {
-  return clwrap_source_new (&path, NULL, 1, options, FALSE, error);
+  return clwrap_source_new (&path, NULL, 1, options, NULL, error);
 }
 
 static ClwrapSource *
 resolve_text (const char *text, ClwrapBuildOptions *options, GError **error)
 {
-  return clwrap_source_new (&(const char *){ "main.cl" }, &text, 1, options, FALSE, error);
+  return clwrap_source_new (&(const char *){ "main.cl" }, &text, 1, options, NULL, error);
 }
 
 /* Writes pairs of a name and a text into a new directory, and returns the first file's path. */
@@ -96,8 +97,8 @@ test_every_form_of_include (void)
       "o" },
     { "#include \"memory.h\"", "mn" },
     { "#ifdef cl_khr_fp64\n#define H \"a.h\"\n#else\n#define H <b.h>\n#endif\n#include H", "?" },
-    { "#include_next <b.h>", "?" },
-    { "?\?=include \"a.h\"", "?" },
+    { "#include_next <b.h>", "b" },
+    { "?\?=include \"a.h\"", "a" },
     { "constant char when[] = __TIME__;", "?" },
     { "// __TIME__\nconstant char word[] = \"__TIME__\";", "" },
   };
@@ -329,7 +330,7 @@ test_flags_become_text (void)
   g_assert_null (strstr (source->text->str, "LATE"));
   g_assert_null (source->unknown);
 
-  g_clear_pointer (&source, clwrap_source_free);
+  g_clear_pointer (&source, clwrap_source_unref);
   clwrap_build_options_add_flags (options, "-include x.h");
   assert_ok (source = resolve_text ("", options, &error));
   assert_matches (source->unknown, "*-include*");
@@ -389,7 +390,7 @@ test_log_of_a_driver_that_ignores_line (void)
                          "two\ninput.cl:%u:5: note: three\nmy-input.cl:1:1: four",
                          line_of (source, "first"), line_of (source, "second"),
                          line_of (source, "third"));
-  g_assert_cmpstr (mapped = clwrap_source_map_log (source, log), ==,
+  g_assert_cmpstr (mapped = clwrap_map_log (source->splice->joined, log), ==,
                    "h.h:5:1: error: one\nfirst\n^\nmain.cl:8:3: warning: two\nmade.py:71:5: note: "
                    "three\nmy-input.cl:1:1: four");
 }
@@ -402,11 +403,21 @@ test_log_of_pocl_takes_the_usual_form (void)
   g_autofree char *mapped = NULL;
 
   assert_ok (source = resolve_text ("", NULL, &error));
-  mapped = clwrap_source_map_log (
-      source, "warning: clwrap-file-1:1:2: mind\nwarning: clwrap-file-1:1:2: mind\n"
-              "error: clwrap-file-1:3:4 <Spelling=clwrap-file-0:2:1>: no\nDevice cpu failed to "
-              "build the program");
+  mapped = clwrap_map_log (
+      source->splice->joined,
+      "warning: clwrap-file-1:1:2: mind\nwarning: clwrap-file-1:1:2: mind\n"
+      "error: clwrap-file-1:3:4 <Spelling=clwrap-file-0:2:1>: no\nDevice cpu failed to "
+      "build the program");
   g_assert_cmpstr (mapped, ==, "main.cl:1:2: warning: mind\nmain.cl:3:4: error: no");
+}
+
+static void
+examine (const char *text, ClwrapSignature *signature)
+{
+  g_autoptr (ClwrapCallGraph) graph = clwrap_call_graph_new ();
+
+  clwrap_call_graph_add (graph, text, CLWRAP_DIALECT_C);
+  clwrap_call_graph_examine (graph, signature);
 }
 
 static void
@@ -458,10 +469,8 @@ test_which_kernels_see_the_grid (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       ClwrapSignature signature = { .name = "k", .sees_grid = !cases[i].sees };
-      g_autoptr (GPtrArray) signatures = g_ptr_array_new ();
 
-      g_ptr_array_add (signatures, &signature);
-      clwrap_grid_analyse (cases[i].text, signatures);
+      examine (cases[i].text, &signature);
       if (signature.sees_grid != cases[i].sees)
         g_test_fail_printf ("wrong answer for case %zu", i);
     }
@@ -494,10 +503,8 @@ test_which_kernels_ask_only_for_x (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       ClwrapSignature signature = { .name = "k", .only_x = !cases[i].only_x };
-      g_autoptr (GPtrArray) signatures = g_ptr_array_new ();
 
-      g_ptr_array_add (signatures, &signature);
-      clwrap_grid_analyse (cases[i].text, signatures);
+      examine (cases[i].text, &signature);
       if (signature.only_x != cases[i].only_x)
         g_test_fail_printf ("wrong answer for case %zu", i);
     }
