@@ -32,6 +32,22 @@
 #define UNROLL _Pragma ("unroll")
 #endif
 
+/* For a function that holds most of a kernel's code, and on a CPU calls no work-item function. PoCL
+ * compiles a kernel's own code three times over, and such a function once. */
+#if CPU
+#define BODY static __attribute__ ((noinline))
+#else
+#define BODY FUNCTION
+#endif
+
+/* Starts a for loop that takes little of a kernel's time.  Unrolling and vectorizing it would
+ * only make a CPU's first run slower. */
+#if CPU && defined __clang__
+#define FOR_MINOR _Pragma ("clang loop unroll (disable) vectorize (disable) interleave (disable)") for
+#else
+#define FOR_MINOR for
+#endif
+
 /* Repeats the next statement a constant number of times, or for each of a work-item's ITEMS. */
 #define EACH(k, count) UNROLL for (uint k = 0; k < (count); k++)
 #define EACH_ITEM(k) EACH (k, ITEMS)

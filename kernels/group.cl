@@ -66,7 +66,7 @@ group_reduce_parts (global const Acc *parts, uint count, local Acc *scratch)
   uint each = (count + GROUP - 1) / GROUP;
   Total total = total_of (identity ());
 
-  for (uint k = LID * each; k < min (count, (LID + 1) * each); k++)
+  FOR_MINOR (uint k = LID * each; k < min (count, (LID + 1) * each); k++)
     total = total_add (total, parts[k]);
   return group_reduce (total_value (total), scratch);
 }

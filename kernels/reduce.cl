@@ -1,6 +1,6 @@
 /* Reduces each of `outputs` sequences of `length` values, cut into `parts` chunks.  One part goes
- * straight to out; more go to partials, for reduce_parts.  Nothing depends on timing, so a result
- * repeats bit for bit.
+ * straight to out; more go to partials, for reduce-parts.cl.  Nothing depends on timing, so a
+ * result repeats bit for bit.
  *
  * If STRIP is defined, a work-item walks that many sequences side by side: the columns of a matrix
  * if BY_COLUMN, or else its rows.  Otherwise a work-group shares each chunk of a row. */
@@ -15,14 +15,15 @@ store_result (global OUT *out, global Acc *partials, ulong output, ulong part, u
     partials[output * parts + part] = result;
 }
 
-KERNEL
-reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulong parts,
-        ulong chunk, SOURCE_PARAMS)
+/* Takes every step-th unit of work, from `unit` on. */
+BODY void
+reduce_units (global OUT *out, global Acc *partials, ulong outputs, ulong length, ulong parts,
+              ulong chunk, ulong unit, ulong step, local Acc *scratch, SOURCE_PARAMS)
 {
 #ifdef STRIP
   ulong strips = (outputs + STRIP - 1) / STRIP;
 
-  for (ulong unit = get_global_id (0); unit < strips * parts; unit += get_global_size (0))
+  for (; unit < strips * parts; unit += step)
     {
       ulong first = unit % strips * STRIP;
       ulong part = unit / strips;
@@ -43,9 +44,7 @@ reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulo
         store_result (out, partials, first + j, part, parts, total_value (totals[j]));
     }
 #else
-  local Acc scratch[SCRATCH];
-
-  EACH_UNIT (unit, outputs * parts)
+  for (; unit < outputs * parts; unit += step)
     {
       ulong output = unit / parts;
       ulong part = unit % parts;
@@ -60,16 +59,16 @@ reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulo
 }
 
 KERNEL
-reduce_parts (global OUT *out, global const void *partials, ulong outputs, uint parts)
+reduce (global OUT *out, global void *partials, ulong outputs, ulong length, ulong parts,
+        ulong chunk, SOURCE_PARAMS)
 {
+#ifdef STRIP
+  reduce_units (out, partials, outputs, length, parts, chunk, get_global_id (0),
+                get_global_size (0), 0, SOURCE_ARGS);
+#else
   local Acc scratch[SCRATCH];
 
-  EACH_UNIT (output, outputs)
-    {
-      Acc result =
-          group_reduce_parts ((global const Acc *) partials + output * parts, parts, scratch);
-
-      if (LID == 0)
-        out[output] = (OUT) RESULT_OF (result);
-    }
+  reduce_units (out, partials, outputs, length, parts, chunk, get_group_id (0), get_num_groups (0),
+                scratch, SOURCE_ARGS);
+#endif
 }

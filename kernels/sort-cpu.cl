@@ -24,13 +24,15 @@ count_digits (global const KEY *keys, ulong n, uint shift, KEY flip, global ulon
 
       for (uint k = 0; k < 64; k++)
         digits[k] = DIGIT (keys[i + k]);
+#pragma unroll 1
+      for (volatile uchar *next = digits; next < digits + 64; next += 16)
 #pragma unroll
-      for (uint k = 0; k < 64; k++)
-        tables[k % 4][((volatile uchar *) digits)[k]]++;
+        for (uint k = 0; k < 16; k++)
+          tables[k % 4][next[k]]++;
     }
-  for (; i < n; i++)
+  FOR_MINOR (; i < n; i++)
     tables[0][DIGIT (keys[i])]++;
-  for (uint d = 0; d < RADIX; d++)
+  FOR_MINOR (uint d = 0; d < RADIX; d++)
     counts[d] = tables[0][d] + tables[1][d] + tables[2][d] + tables[3][d];
 }
 
@@ -80,7 +82,7 @@ move_buffered (global const KEY *keys, global const PAYLOAD *values, ulong n, ui
 
   buffers.new_keys = new_keys;
   buffers.new_values = new_values;
-  for (uint d = 0; d < RADIX; d++)
+  FOR_MINOR (uint d = 0; d < RADIX; d++)
     {
       buffers.slots[d] = d * ITEMS + starts[d] % ITEMS;
       buffers.places[d] = starts[d];
@@ -99,42 +101,42 @@ move_buffered (global const KEY *keys, global const PAYLOAD *values, ulong n, ui
       if ((slot + 1) % ITEMS == 0)
         flush (&buffers, d, ITEMS);
     }
-  for (uint d = 0; d < RADIX; d++)
+  FOR_MINOR (uint d = 0; d < RADIX; d++)
     flush (&buffers, d, buffers.slots[d] - d * ITEMS);
 }
 
 FUNCTION void
-find_starts (global const ulong *table, ulong *starts)
+find_starts (global const ulong *table, uint my_group, uint groups, ulong *starts)
 {
   ulong sum = 0;
 
-  for (uint d = 0; d < RADIX; d++)
-    for (uint group = 0; group < get_num_groups (0); group++)
+  FOR_MINOR (uint d = 0; d < RADIX; d++)
+    FOR_MINOR (uint group = 0; group < groups; group++)
       {
-        if (group == get_group_id (0))
+        if (group == my_group)
           starts[d] = sum;
         sum += table[group * ROW + d];
       }
 }
 
-KERNEL
-sort (global void *caller_keys, global void *caller_values, global void *temporary_keys,
-      global void *temporary_values, global ulong *table, ulong n, ulong chunk, KEY flip,
-      uint first_step, uint last_step)
+BODY void
+take_steps (global void *caller_keys, global void *caller_values, global void *temporary_keys,
+            global void *temporary_values, global ulong *table, ulong n, ulong chunk, KEY flip,
+            uint first_step, uint last_step, uint my_group, uint groups)
 {
-  ulong begin = get_group_id (0) * chunk;
+  ulong begin = my_group * chunk;
   ulong length = min (n - begin, chunk);
-  global ulong *row = table + get_group_id (0) * ROW;
+  global ulong *row = table + my_group * ROW;
 
-  for (uint step = first_step; step <= last_step; step++)
+  FOR_MINOR (uint step = first_step; step <= last_step; step++)
     {
       uint shift = step / 2 * DIGIT_BITS;
       ulong differing = step == 0 ? ULONG_MAX : 0;
       bool in_temporary = false;
 
-      for (uint group = 0; step > 0 && group < get_num_groups (0); group++)
+      FOR_MINOR (uint group = 0; step > 0 && group < groups; group++)
         differing |= table[group * ROW + RADIX];
-      for (uint done = 0; done < shift; done += DIGIT_BITS)
+      FOR_MINOR (uint done = 0; done < shift; done += DIGIT_BITS)
         in_temporary ^= (differing >> done) % RADIX != 0;
 
       global const KEY *keys =
@@ -180,7 +182,7 @@ sort (global void *caller_keys, global void *caller_values, global void *tempora
         }
       else
         {
-          find_starts (table, starts);
+          find_starts (table, my_group, groups, starts);
           if (n * sizeof (KEY) > CACHED_BYTES)
             move_buffered (keys, values, length, shift, flip, starts, new_keys, new_values);
           else
@@ -194,4 +196,13 @@ sort (global void *caller_keys, global void *caller_values, global void *tempora
               }
         }
     }
+}
+
+KERNEL
+sort (global void *caller_keys, global void *caller_values, global void *temporary_keys,
+      global void *temporary_values, global ulong *table, ulong n, ulong chunk, KEY flip,
+      uint first_step, uint last_step)
+{
+  take_steps (caller_keys, caller_values, temporary_keys, temporary_values, table, n, chunk, flip,
+              first_step, last_step, get_group_id (0), get_num_groups (0));
 }

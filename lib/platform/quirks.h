@@ -33,6 +33,9 @@ typedef enum
   CLWRAP_QUIRK_NOT_THREAD_SAFE = 1 << 11,
   /* It starts a command as soon as that is enqueued, so a flush would only cost time. */
   CLWRAP_QUIRK_STARTS_WITHOUT_FLUSH = 1 << 12,
+  /* Most of a small build goes into reading the declarations of the built-in functions.  It leaves
+   * them out if the flags define _OPENCL_H_. */
+  CLWRAP_QUIRK_COSTLY_DECLARATIONS = 1 << 13,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

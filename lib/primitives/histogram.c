@@ -10,8 +10,11 @@
  * for several work-groups on a GPU's compute unit. */
 #define COPIES_BYTES (20 * 1024)
 
-static const ClwrapKernelSet kernel_set = { { "histogram.cl" },
-                                            { "histogram", "histogram_merge" } };
+static const ClwrapKernelSet kernel_set = {
+  .files = { "histogram.cl" },
+  .kernels = { "histogram", "histogram_merge" },
+  .few_builtins = TRUE,
+};
 
 static void
 add_binning_argument (ClwrapJob *job, ClwrapArg arg)

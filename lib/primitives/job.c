@@ -35,6 +35,7 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
           || clwrap_context_get_max_group_count (context) != G_MAXSIZE))
     job->path = CLWRAP_PATH_PORTABLE;
   job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
+  job->spec.path = job->path;
   job->spec.defines = g_string_sized_new (1024);
   clwrap_job_define_number (job, "CPU", job->path == CLWRAP_PATH_CPU);
   return TRUE;
@@ -223,12 +224,16 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
   job->spec.kernel_set = kernel_set;
   for (;;)
     {
+      gboolean built;
+
+      drop_kernels (job);
       while (job->shape.group > MAX (most, 1))
         job->shape.group /= 2;
-      g_string_truncate (job->spec.defines, shared);
       clwrap_job_define_number (job, "GROUP", job->shape.group);
       clwrap_job_define_number (job, "ITEMS", job->shape.items);
-      if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels, error))
+      built = clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels, error);
+      g_string_truncate (job->spec.defines, shared);
+      if (!built)
         {
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;
@@ -236,7 +241,6 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
       most = kernels_limit (job);
       if (job->shape.group <= MAX (most, 1))
         return TRUE;
-      drop_kernels (job);
     }
 }
 

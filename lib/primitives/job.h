@@ -95,7 +95,7 @@ void clwrap_job_define_type (ClwrapJob *job, const char *name, ClwrapType type);
 gsize clwrap_job_local_memory (ClwrapJob *job);
 
 /* Builds for the largest work-group, up to the shape's, that the caps and the kernels allow, and
- * whose work-items can each have local_bytes. */
+ * whose work-items can each have local_bytes.  A second call replaces the kernels. */
 gboolean clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                            GError **error);
 

@@ -1,8 +1,16 @@
 /* The primitives that only move elements: gather, scatter and transpose. */
 #include "primitives/job.h"
 
-static const ClwrapKernelSet permute_kernels = { { "permute.cl" }, { "permute" } };
-static const ClwrapKernelSet transpose_kernels = { { "transpose.cl" }, { "transpose" } };
+static const ClwrapKernelSet permute_kernels = {
+  .files = { "permute.cl" },
+  .kernels = { "permute" },
+  .few_builtins = TRUE,
+};
+static const ClwrapKernelSet transpose_kernels = {
+  .files = { "transpose.cl" },
+  .kernels = { "transpose" },
+  .few_builtins = TRUE,
+};
 
 static gboolean
 set_element (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, GError **error)

@@ -7,9 +7,13 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "program/program.h"
+#include "source/build-options.h"
 
 /* A program that makes up expressions as it goes must not grow without bound. */
 #define MAX_ENTRIES 256
+
+/* How long a context's release may spend on storing better binaries.  Later runs do the rest. */
+#define RELEASE_NANOSECONDS 200000000
 
 struct _ClwrapProgramTable
 {
@@ -67,7 +71,17 @@ static void
 table_free (gpointer data)
 {
   ClwrapProgramTable *table = data;
+  guint64 deadline = clwrap_now () + RELEASE_NANOSECONDS;
+  GHashTableIter iter;
+  gpointer entry;
 
+  g_hash_table_iter_init (&iter, table->entries);
+  while (g_hash_table_iter_next (&iter, NULL, &entry))
+    {
+      if (clwrap_now () > deadline)
+        clwrap_program_skip_improvement (clwrap_kernel_get_program (((Entry *) entry)->kernels[0]));
+      g_hash_table_iter_remove (&iter);
+    }
   g_hash_table_unref (table->entries);
   clwrap_lock_clear (&table->lock);
   g_free (table);
@@ -151,6 +165,18 @@ name_snippets_in_error (const ClwrapProgramSpec *spec, GError **error)
     g_prefix_error (error, "%s does not compile: ", names->str);
 }
 
+/* A caller's text may call any built-in function. */
+static gboolean
+can_omit_declarations (ClwrapContext *context, const ClwrapProgramSpec *spec)
+{
+  gboolean can = (context->device->quirks & CLWRAP_QUIRK_COSTLY_DECLARATIONS)
+                 && spec->path == CLWRAP_PATH_CPU && spec->kernel_set->few_builtins;
+
+  for (guint k = 0; k < spec->n_snippets; k++)
+    can &= spec->snippets[k].role == NULL;
+  return can;
+}
+
 static Entry *
 build (ClwrapContext *context, const ClwrapProgramSpec *spec, GError **error)
 {
@@ -163,6 +189,12 @@ build (ClwrapContext *context, const ClwrapProgramSpec *spec, GError **error)
 
   add_source (names, texts, "settings", spec->defines->str);
   add_file (names, texts, "common.cl");
+  if (can_omit_declarations (context, spec))
+    {
+      /* As a flag, since the driver reads its header before the program's own defines. */
+      g_string_append (options->flags, "-D_OPENCL_H_ ");
+      add_file (names, texts, "builtins.cl");
+    }
   for (const char *const *name = spec->kernel_set->files; *name != NULL; name++)
     add_file (names, texts, *name);
   for (guint k = 0; k < texts->len && spec->snippets[0].role != NULL; k++)
@@ -184,6 +216,7 @@ build (ClwrapContext *context, const ClwrapProgramSpec *spec, GError **error)
 
   /* Nobody could read the warnings, and some drivers print their number. */
   clwrap_build_options_add_flags (options, "-w");
+  options->store_at_once = TRUE;
 
   /* A program is named after its last source. */
   add_source (names, texts, CLWRAP_PRIMITIVE_NAME, "");

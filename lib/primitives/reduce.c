@@ -11,9 +11,17 @@
 /* The size of an Acc that holds an index. */
 #define ARG_SIZE 16
 
-static const ClwrapKernelSet kernel_set = { { "operands.cl", "op.cl", "group.cl", "reduce-range.cl",
-                                              "reduce.cl" },
-                                            { "reduce", "reduce_parts" } };
+static const ClwrapKernelSet whole_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "reduce.cl" },
+  .kernels = { "reduce" },
+  .few_builtins = TRUE,
+};
+static const ClwrapKernelSet parts_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "reduce.cl",
+             "reduce-parts.cl" },
+  .kernels = { "reduce", "reduce_parts" },
+  .few_builtins = TRUE,
+};
 
 typedef struct
 {
@@ -49,37 +57,71 @@ choose_strip (const ClwrapJob *job, const Reduction *reduction)
          || (reduction->axis == CLWRAP_EACH_ROW && reduction->length <= SHORT_ROW);
 }
 
-static gboolean
-launch (ClwrapJob *job, const Reduction *reduction, gsize strip, gsize acc_size, ClwrapArray *out,
-        GError **error)
+/* How the sequences are cut, and for how many work-groups. */
+typedef struct
 {
-  gsize outputs = reduction->outputs;
-  gsize length = reduction->length;
-  gsize groups = clwrap_job_groups_for (job, MAX (length, 1) * outputs);
-  gsize most = clwrap_job_groups_for (job, G_MAXSIZE);
+  gsize groups;
+  gsize chunk;
+  gsize parts;
+} Cut;
+
+static Cut
+cut_sequences (ClwrapJob *job, const Reduction *reduction, gsize strip)
+{
+  gsize outputs = MAX (reduction->outputs, 1);
+  gsize length = MAX (reduction->length, 1);
+  gsize groups = clwrap_job_groups_for (job, length * outputs);
   gsize units = strip > 0 ? clwrap_divide_up (outputs, strip) : outputs;
   gsize units_per_group = strip > 0 ? job->shape.group : 1;
   gsize step = strip > 0 ? 16 : clwrap_job_tile (job);
-  gsize steps = MAX (clwrap_divide_up (length, step), 1);
+  gsize steps = clwrap_divide_up (length, step);
 
   /* Sequences are cut only as far as it takes to keep the device busy. */
   gsize chunk = step * clwrap_divide_up (steps, clwrap_divide_up (groups * units_per_group, units));
-  gsize parts = clwrap_divide_up (MAX (length, 1), chunk);
-  ClwrapArray *partials = NULL;
+  gsize parts = clwrap_divide_up (length, chunk);
 
   if (job->path != CLWRAP_PATH_CPU)
-    groups = MIN (clwrap_divide_up (units * parts, units_per_group), most);
-  if (parts > 1
-      && (partials = clwrap_job_scratch (job, CLWRAP_UCHAR, outputs * parts * acc_size, error))
+    groups = MIN (clwrap_divide_up (units * parts, units_per_group),
+                  clwrap_job_groups_for (job, G_MAXSIZE));
+  return (Cut){ groups, chunk, parts };
+}
+
+/* The build may shrink the work-groups, and a sequence that was whole may then be cut. */
+static gboolean
+build (ClwrapJob *job, const Reduction *reduction, gsize strip, gsize acc_size, Cut *cut,
+       GError **error)
+{
+  *cut = cut_sequences (job, reduction, strip);
+  do
+    {
+      if (!clwrap_job_build (job, cut->parts > 1 ? &parts_kernels : &whole_kernels, 2 * acc_size,
+                             error))
+        return FALSE;
+      *cut = cut_sequences (job, reduction, strip);
+    }
+  while (cut->parts > 1 && job->spec.kernel_set != &parts_kernels);
+  return TRUE;
+}
+
+static gboolean
+launch (ClwrapJob *job, const Reduction *reduction, Cut cut, gsize acc_size, ClwrapArray *out,
+        GError **error)
+{
+  gsize outputs = reduction->outputs;
+  ClwrapArray *partials = NULL;
+
+  if (cut.parts > 1
+      && (partials = clwrap_job_scratch (job, CLWRAP_UCHAR, outputs * cut.parts * acc_size, error))
              == NULL)
     return FALSE;
-  if (!clwrap_job_run (
-          job, 0, groups, error, clwrap_optional (parts == 1 ? out : NULL, CLWRAP_OVERWRITE),
-          clwrap_optional (partials, CLWRAP_READ_WRITE), outputs, length, parts, chunk))
+  if (!clwrap_job_run (job, 0, cut.groups, error,
+                       clwrap_optional (cut.parts == 1 ? out : NULL, CLWRAP_OVERWRITE),
+                       clwrap_optional (partials, CLWRAP_READ_WRITE), outputs, reduction->length,
+                       cut.parts, cut.chunk))
     return FALSE;
-  return parts == 1
-         || clwrap_job_run (job, 1, MIN (outputs, groups), error, clwrap_overwrite (out), partials,
-                            outputs, parts);
+  return cut.parts == 1
+         || clwrap_job_run (job, 1, MIN (outputs, cut.groups), error, clwrap_overwrite (out),
+                            partials, outputs, cut.parts);
 }
 
 static gboolean
@@ -90,6 +132,7 @@ reduce (ClwrapContext *context, Reduction *reduction, ClwrapArray *out, GError *
   ClwrapType type = is_arg ? reduction->compared : clwrap_type_of (out);
   gsize acc_size = is_arg ? ARG_SIZE : CLWRAP_TYPE_SIZE (type);
   gsize strip;
+  Cut cut;
 
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_REDUCE, reduction->name, error)
       || !check (&job, reduction, out, error))
@@ -104,8 +147,8 @@ reduce (ClwrapContext *context, Reduction *reduction, ClwrapArray *out, GError *
       clwrap_job_define_number (&job, "BY_COLUMN", reduction->axis == CLWRAP_EACH_COLUMN);
     }
   return clwrap_job_set_expression (&job, &reduction->expression, NULL, error)
-         && clwrap_job_build (&job, &kernel_set, 2 * acc_size, error)
-         && (reduction->outputs == 0 || launch (&job, reduction, strip, acc_size, out, error));
+         && build (&job, reduction, strip, acc_size, &cut, error)
+         && (reduction->outputs == 0 || launch (&job, reduction, cut, acc_size, out, error));
 }
 
 static Reduction

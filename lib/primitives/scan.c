@@ -4,17 +4,21 @@
 #include "primitives/op.h"
 
 static const ClwrapKernelSet scan_kernels = {
-  { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "two-pass.cl", "stream.cl", "scan.cl" },
-  { "scan" }
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "two-pass.cl", "stream.cl",
+             "scan.cl" },
+  .kernels = { "scan" },
 };
 static const ClwrapKernelSet scan_nvidia_kernels = {
-  { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "scan-nvidia.cl" }, { "scan" }
+  .files = { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "scan-nvidia.cl" },
+  .kernels = { "scan" },
 };
 static const ClwrapKernelSet select_kernels = {
-  { "operands.cl", "op.cl", "group.cl", "two-pass.cl", "select.cl" }, { "select_chosen" }
+  .files = { "operands.cl", "op.cl", "group.cl", "two-pass.cl", "select.cl" },
+  .kernels = { "select_chosen" },
 };
 static const ClwrapKernelSet select_nvidia_kernels = {
-  { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "select-nvidia.cl" }, { "select_chosen" }
+  .files = { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "select-nvidia.cl" },
+  .kernels = { "select_chosen" },
 };
 
 /* See kernels/two-pass.cl. */

@@ -2,13 +2,19 @@
 #include "memory-object/array.h"
 #include "primitives/op.h"
 
-static const ClwrapKernelSet cpu_kernels = { { "radix.cl", "stream.cl", "sort-cpu.cl" },
-                                             { "sort" } };
-static const ClwrapKernelSet portable_kernels = { { "op.cl", "group.cl", "radix.cl", "sort.cl" },
-                                                  { "sort_count", "sort_move" } };
-static const ClwrapKernelSet nvidia_kernels = { { "op.cl", "warp.cl", "look-back.cl", "radix.cl",
-                                                  "sort-nvidia.cl" },
-                                                { "sort_count", "sort_move" } };
+static const ClwrapKernelSet cpu_kernels = {
+  .files = { "radix.cl", "stream.cl", "sort-cpu.cl" },
+  .kernels = { "sort" },
+  .few_builtins = TRUE,
+};
+static const ClwrapKernelSet portable_kernels = {
+  .files = { "op.cl", "group.cl", "radix.cl", "sort.cl" },
+  .kernels = { "sort_count", "sort_move" },
+};
+static const ClwrapKernelSet nvidia_kernels = {
+  .files = { "op.cl", "warp.cl", "look-back.cl", "radix.cl", "sort-nvidia.cl" },
+  .kernels = { "sort_count", "sort_move" },
+};
 
 typedef struct
 {

@@ -1,0 +1,23 @@
+/* The second launch of a reduction whose sequences were cut into parts; see reduce.cl. */
+
+/* Takes every step-th sequence, from `output` on. */
+BODY void
+combine_parts (global OUT *out, global const Acc *partials, ulong outputs, uint parts, ulong output,
+               ulong step, local Acc *scratch)
+{
+  FOR_MINOR (; output < outputs; output += step)
+    {
+      Acc result = group_reduce_parts (partials + output * parts, parts, scratch);
+
+      if (LID == 0)
+        out[output] = (OUT) RESULT_OF (result);
+    }
+}
+
+KERNEL
+reduce_parts (global OUT *out, global const void *partials, ulong outputs, uint parts)
+{
+  local Acc scratch[SCRATCH];
+
+  combine_parts (out, partials, outputs, parts, get_group_id (0), get_num_groups (0), scratch);
+}
