@@ -6,7 +6,7 @@
 /* How many locks of each rank this thread holds.  Its address also identifies the thread. */
 static _Thread_local guint held[CLWRAP_N_LOCK_RANKS];
 
-/* The lock that this thread took last. */
+/* The lock of the storage that this thread locked last. */
 static _Thread_local guintptr latest;
 
 void
@@ -25,7 +25,8 @@ clwrap_lock_note_taken (ClwrapLock *lock)
 {
   held[lock->rank]++;
   lock->owner = held;
-  latest = (guintptr) lock;
+  if (lock->rank == CLWRAP_LOCK_STORAGE)
+    latest = (guintptr) lock;
 }
 
 void

@@ -1,7 +1,7 @@
 /* Checking a call against a kernel's signature.  Nothing here reaches the driver. */
 #pragma once
 
-#include "launch/kernel.h"
+#include "launch/function.h"
 #include "launch/number.h"
 #include "memory-object/request.h"
 

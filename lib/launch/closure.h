@@ -1,7 +1,7 @@
 /* The kernels that a program has made, and the names registered in it. */
 #pragma once
 
-#include "launch/kernel.h"
+#include "launch/function.h"
 
 /* A reference to the closure that goes by this name. */
 ClwrapClosure *clwrap_closure_find (ClwrapProgram *program, const char *name, GError **error);

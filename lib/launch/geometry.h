@@ -1,7 +1,7 @@
 /* From a range to the sizes that the driver gets. */
 #pragma once
 
-#include "launch/kernel.h"
+#include "launch/function.h"
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "command/context-life.h"
-#include "launch/kernel.h"
+#include "launch/function.h"
 
 ClwrapContext *
 clwrap_context_adopt (cl_command_queue queue, GError **error)
