@@ -155,6 +155,41 @@ test_a_column_stays_one_box (void)
   g_assert_true (clwrap_sets_clash (&column, &diagonal));
 }
 
+/* Thousands of separate spans, which take many leaves of the tree of runs. */
+static void
+test_many_spans (void)
+{
+  const gsize size = 60000;
+  g_autoptr (GRand) random = g_rand_new_with_seed (3);
+  g_autofree guint8 *has = g_malloc0 (size);
+  g_auto (ClwrapByteSet) set = { 0 };
+
+  for (guint round = 1; round <= rounds (40000); round++)
+    {
+      gsize start = below (random, size), longest = round % 500 == 0 ? 3000 : 4;
+      ClwrapSpan span = { start, start + 1 + below (random, MIN (longest, size - start)) };
+      g_auto (ClwrapByteSet) bytes = clwrap_set_of_span (span);
+      gboolean adds = below (random, 2) == 0;
+      gsize count = 0;
+
+      g_assert_cmpint (clwrap_set_meets (&set, &bytes), ==,
+                       memchr (has + start, TRUE, span.end - start) != NULL);
+      g_assert_cmpint (clwrap_set_covers (&set, &bytes), ==,
+                       memchr (has + start, FALSE, span.end - start) == NULL);
+      (adds ? clwrap_set_add : clwrap_set_remove) (&set, &bytes);
+      memset (has + start, adds, span.end - start);
+      if (round % 1000 != 0)
+        continue;
+      for (gsize i = 0; i < size; i++)
+        {
+          g_assert_cmpint (clwrap_set_meets_span (&set, (ClwrapSpan){ i, i + 1 }), ==, has[i]);
+          count += has[i];
+        }
+      g_assert_cmpuint (clwrap_set_size (&set), ==, count);
+    }
+  g_assert_cmpuint (count_boxes (&set), >, 500);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -163,5 +198,6 @@ main (int argc, char **argv)
   g_test_add_func ("/byte-set/ranges-of-a-box", test_ranges_of_a_box);
   g_test_add_func ("/byte-set/faces-take-few-boxes", test_faces_take_few_boxes);
   g_test_add_func ("/byte-set/a-column-stays-one-box", test_a_column_stays_one_box);
+  g_test_add_func ("/byte-set/many-spans", test_many_spans);
   return support_run ();
 }

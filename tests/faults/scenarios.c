@@ -267,7 +267,88 @@ travel_until_pinned (ClwrapContext *context, GError **error)
   return travel (context, (1 << 20) / sizeof (int), 3, error);
 }
 
+/* Three faces that meet at a corner, each packed on the device for its launch. */
+static gboolean
+launch_on_faces (ClwrapContext *context, GError **error)
+{
+  enum
+  {
+    SIDE = 6,
+    ROW_PITCH = 7,
+    PLANE_PITCH = 45
+  };
+  int data[SIDE * PLANE_PITCH] = { 0 }, values[SIDE * SIDE * SIDE];
+  g_autoptr (ClwrapKernel) kernel = NULL;
+  g_autoptr (ClwrapArray) grid = NULL;
+
+  TRY (kernel = sweep_kernel (context, "increment", error));
+  TRY (grid = clwrap_array_wrap_3d (context, CLWRAP_INT, SIDE, SIDE, SIDE, PLANE_PITCH, ROW_PITCH,
+                                    data, NULL, NULL, error));
+  for (guint axis = 0; axis < 3; axis++)
+    {
+      g_autoptr (ClwrapArray) face = clwrap_array_view_3d (
+          grid, 0, 0, 0, axis == 0 ? 1 : SIDE, axis == 1 ? 1 : SIDE, axis == 2 ? 1 : SIDE, NULL);
+
+      TRY (clwrap_kernel_run (kernel, clwrap_range_1d (clwrap_array_get_length (face)), error,
+                              face));
+    }
+  TRY (clwrap_array_read (grid, 0, G_N_ELEMENTS (values), values, error));
+  for (int i = 0; i < SIDE * SIDE * SIDE; i++)
+    g_assert_cmpint (values[i], ==, (i < SIDE * SIDE) + (i / SIDE % SIDE == 0) + (i % SIDE == 0));
+  return TRUE;
+}
+
+static gboolean
+launch_on_a_field (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) lines = NULL;
+  g_autoptr (ClwrapArray) steps = NULL;
+  g_autoptr (ClwrapArray) firsts = NULL;
+
+  TRY (lines = clwrap_array_new (context, CLWRAP_STRUCT (Line), N, error));
+  TRY (clwrap_array_fill (lines, CLWRAP_HOST, &(Line){ 9, 9, 9 }, error));
+  TRY (steps = clwrap_array_view_field (lines, offsetof (Line, step), CLWRAP_INT, error));
+  TRY (firsts = clwrap_array_view_field (lines, offsetof (Line, first), CLWRAP_INT, error));
+  return count (context, steps, 2, error) && sweep_expect (steps, 2, 1, error)
+         && sweep_expect (firsts, 9, 0, error);
+}
+
+static gboolean
+watch_fence (ClwrapFence *fence, GError **error)
+{
+  GPollFD watched = { .events = G_IO_IN };
+
+  TRY ((watched.fd = clwrap_fence_get_fd (fence, error)) >= 0);
+  g_assert_cmpint (g_poll (&watched, 1, 120000), ==, 1);
+  g_assert_true (clwrap_fence_is_done (fence));
+  TRY (clwrap_fence_wait (fence, error));
+  return TRUE;
+}
+
+static gboolean
+stream_a_frame (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapKernel) kernel = NULL;
+  g_autoptr (ClwrapArray) frame = NULL;
+  g_autoptr (ClwrapFence) uploaded = NULL;
+  g_autoptr (ClwrapFence) computed = NULL;
+  g_autoptr (ClwrapFence) downloaded = NULL;
+
+  TRY (kernel = sweep_kernel (context, "increment", error));
+  TRY (frame = clwrap_array_new (context, CLWRAP_INT, N, error));
+  TRY (clwrap_array_fill (frame, CLWRAP_HOST, &(int){ 6 }, error));
+  TRY (uploaded = clwrap_array_start_fetch (frame, context, error));
+  TRY (clwrap_kernel_run (kernel, clwrap_range_for (frame), error, frame));
+  TRY (computed = clwrap_fence_new (context, error));
+  TRY (downloaded = clwrap_array_start_fetch (frame, CLWRAP_HOST, error));
+  return watch_fence (downloaded, error) && watch_fence (computed, error)
+         && watch_fence (uploaded, error) && sweep_expect (frame, 7, 0, error);
+}
+
 const Scenario memory_scenarios[] = {
+  { "faces", launch_on_faces, SCENARIO_BOTH_MODES },
+  { "field", launch_on_a_field, SCENARIO_BOTH_MODES },
+  { "fences", stream_a_frame, SCENARIO_BOTH_MODES },
   { "struct-fill", fill_with_a_struct, SCENARIO_BOTH_MODES },
   { "loan-with-an-event", lend_to_another_queue, SCENARIO_BOTH_MODES },
   { "adopted-buffer", adopt_a_buffer, 0 },

@@ -65,7 +65,7 @@ main (int argc, char **argv)
 {
   static const Variant variants[] = {
     { "/faults/sequences/copies", WORLD_SIBLING, 0 },
-    { "/faults/sequences/zero-copy", WORLD_SIBLING | WORLD_ZERO_COPY, 0 },
+    { "/faults/sequences/zero-copy", WORLD_SIBLING | WORLD_ZERO_COPY | WORLD_LENDS_QUEUES, 0 },
     { "/faults/sequences/cached-host-memory", WORLD_ZERO_COPY, LAYER_CACHED_HOST_MEMORY },
   };
   int status;

@@ -47,3 +47,11 @@ poke (global uchar *bytes, ulong at)
 {
   bytes[at]++;
 }
+
+kernel void
+coordinates (global int *grid)
+{
+  size_t x = get_global_id (0), y = get_global_id (1), z = get_global_id (2);
+
+  grid[(z * get_global_size (1) + y) * get_global_size (0) + x] = -(int) (100 * z + 10 * y + x);
+}

@@ -70,6 +70,12 @@ clEnqueueNDRangeKernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimens
   IN_DRIVER (clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global, local, n_events,
              after, event);
 }
+
+cl_int
+clFlush (cl_command_queue queue)
+{
+  IN_DRIVER (clFlush, queue);
+}
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* Of two arrays, or of two views of one. */

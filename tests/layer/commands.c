@@ -69,10 +69,12 @@ static cl_int
 begin (Command *command)
 {
   cl_int status = enter (command->function);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
+  g_autoptr (GMutexLocker) locker = NULL;
 
   if (status != CL_SUCCESS)
     return status;
+  hold_if_wanted (command);
+  locker = g_mutex_locker_new (&state_lock);
   if (!allocate_all (command))
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   command->failed = command_is_doomed (command->function) || has_failed (command->queue)
@@ -437,6 +439,14 @@ get_event_info (cl_event event, cl_event_info name, size_t room, void *value, si
 }
 
 static cl_int
+set_event_callback (cl_event event, cl_int state,
+                    void (CL_CALLBACK *callback) (cl_event, cl_int, void *), void *data)
+{
+  ENTER (clSetEventCallback);
+  return below.clSetEventCallback (event, state, callback, data);
+}
+
+static cl_int
 get_profiling_info (cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size)
 {
   ENTER (clGetEventProfilingInfo);
@@ -470,5 +480,6 @@ commands_hook (cl_icd_dispatch *table)
   table->clFinish = finish;
   table->clWaitForEvents = wait_for_events;
   table->clGetEventInfo = get_event_info;
+  table->clSetEventCallback = set_event_callback;
   table->clGetEventProfilingInfo = get_profiling_info;
 }

@@ -118,6 +118,9 @@ gboolean memory_allocate (cl_mem memory);
 /* Refuses a launch that the played device could not run, and may choose its local size. */
 cl_int roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **local);
 
+/* Puts a barrier before the command if it is the one to hold. */
+void hold_if_wanted (const Command *command);
+
 /* Takes note of a command that was accepted.  Needs the lock. */
 void order_note_command (const Command *command);
 

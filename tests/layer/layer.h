@@ -51,6 +51,13 @@ void layer_refuse_calls (const char *function, guint64 skip, guint64 times, int 
  * queued behind it before the next clFinish(), which succeeds.  Only events show the failure. */
 void layer_fail_command (const char *function, guint64 skip);
 
+/* Keeps the next command of function from starting, as a long launch before it would, until
+ * layer_release_command().  The process ends if that takes a minute: some call waits for it. */
+void layer_hold_command (const char *function);
+
+/* Lets the oldest held command start. */
+void layer_release_command (void);
+
 /* Calls off the faults that are still to come. */
 void layer_call_off (void);
 

@@ -78,7 +78,7 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
   if (name == CL_DRIVER_VERSION && plays (LAYER_NEW_DRIVER_VERSION))
     return answer_edited (device, name, NULL, ".1", room, value, size);
   if (name == CL_DEVICE_VERSION && plays (LAYER_REMOTE))
-    return answer_edited (device, name, NULL, " HSTR: pocl-remote: device", room, value, size);
+    return answer_edited (device, name, "HSTR: ", " HSTR: pocl-remote: device", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
   if (name == CL_DEVICE_TYPE && is_old_gpu (device))

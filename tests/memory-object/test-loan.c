@@ -169,6 +169,75 @@ test_an_adopted_queue_and_raw_handles (void)
   assert_cl (clReleaseMemObject (buffer));
 }
 
+/* The view is misaligned and the budget is small, so the parent's older values have a copy of their
+ * own on the device, which the eviction saves. */
+static void
+test_an_overwriting_loan_survives_an_eviction (void)
+{
+  g_autoptr (Rig) rig = rig_new (support_context (), "arrays.cl");
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) old = NULL;
+  g_autoptr (ClwrapArray) lent = NULL;
+  g_autoptr (ClwrapArray) other = NULL;
+  g_autoptr (GError) error = NULL;
+  const gsize length = 1024;
+  ClwrapLoan *loan;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  clwrap_context_set_memory_budget (rig->context, 2 * length * sizeof (int));
+  array = new_iota (rig->context, 16 * length, 0);
+  old = new_view (array, 1, length);
+  lent = new_view (array, length / 2, length);
+  other = new_array (rig->context, CLWRAP_INT, length);
+  rig_launch (rig, "iota", old, 1);
+  assert_ok (loan = clwrap_array_borrow (lent, rig->context, CLWRAP_OVERWRITE, &error));
+  fill_loan (clwrap_context_get_cl_queue (rig->context), loan, -7, length, NULL);
+  rig_launch (rig, "iota", other, 0);
+  g_assert_cmpuint (counted (rig->context, CLWRAP_COUNTER_EVICTIONS), >, 0);
+  clwrap_loan_return (loan, NULL);
+  check_series (lent, -7, 0);
+  g_assert_cmpint (read_int (array, length / 2 - 1), ==, (int) length / 2 - 1);
+}
+
+/* Each loan and mapping is checked against all that are out. */
+static void
+test_many_at_once (void)
+{
+  const gsize count = support_is_simulated () ? 500 : 20000;
+  Rig *rig = rig_for (FALSE);
+  g_autoptr (ClwrapArray) array = new_iota (rig->context, count, 0);
+  g_autoptr (GPtrArray) mappings =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_mapping_unref);
+  g_autoptr (GPtrArray) loans = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+
+  for (gsize i = 0; i < count; i++)
+    {
+      g_autoptr (ClwrapArray) element = new_view (array, i, 1);
+
+      g_ptr_array_add (mappings, clwrap_array_map (element, CLWRAP_READ_WRITE, &error));
+      g_assert_no_error (error);
+      ++*(int *) clwrap_mapping_get_data (mappings->pdata[i]);
+    }
+  assert_fails (clwrap_array_borrow (array, rig->context, CLWRAP_READ, &error), CLWRAP_ERROR_BUSY,
+                "*mapp*");
+  g_ptr_array_set_size (mappings, 0);
+  assert_ok (clwrap_array_fetch (array, rig->context, CLWRAP_FETCH_DEFAULT, &error));
+  for (gsize i = 0; i < count; i++)
+    {
+      g_autoptr (ClwrapArray) element = new_view (array, i, 1);
+
+      g_ptr_array_add (loans,
+                       clwrap_array_borrow (element, rig->context, CLWRAP_READ_WRITE, &error));
+      g_assert_no_error (error);
+    }
+  assert_fails (clwrap_array_borrow (array, rig->context, CLWRAP_READ, &error), CLWRAP_ERROR_BUSY,
+                "*");
+  for (gsize i = 0; i < count; i++)
+    clwrap_loan_return (loans->pdata[i], NULL);
+  check_series (array, 1, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -179,5 +248,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/interop/an-adopted-buffer", test_an_adopted_buffer);
   g_test_add_func ("/interop/an-adopted-queue-and-raw-handles",
                    test_an_adopted_queue_and_raw_handles);
+  g_test_add_func ("/interop/an-overwriting-loan-survives-an-eviction",
+                   test_an_overwriting_loan_survives_an_eviction);
+  g_test_add_func ("/interop/many-at-once", test_many_at_once);
   return rig_run_tests ();
 }

@@ -7,7 +7,13 @@
 Patch
 ledger_whole (Ledger *ledger)
 {
-  return (Patch){ ledger, 0, ledger->rows, ledger->cols, ledger->cols };
+  return (Patch){ ledger,
+                  0,
+                  ledger->rows,
+                  ledger->cols,
+                  ledger->cols,
+                  ledger->rows_per_plane,
+                  ledger->rows_per_plane * ledger->cols };
 }
 
 gsize

@@ -24,15 +24,17 @@ typedef struct
 {
   Cell *cells;
   gsize rows, cols;
-  Places sharing;     /* the places that may be one copy with the host */
-  gboolean scattered; /* it has had many small writes */
+  Places sharing;       /* the places that may be one copy with the host */
+  gboolean scattered;   /* it has had many small writes */
+  gsize rows_per_plane; /* 0 for a matrix */
 } Ledger;
 
-/* A rectangle of a ledger's cells. */
+/* A rectangle or box of a ledger's cells.  `rows` counts through all planes. */
 typedef struct
 {
   Ledger *ledger;
   gsize start, rows, cols, pitch;
+  gsize rows_per_plane, plane_pitch; /* zeros for a rectangle */
 } Patch;
 
 /* The bytes that may cross. */
@@ -47,10 +49,21 @@ patch_length (const Patch *patch)
   return patch->rows * patch->cols;
 }
 
+/* Where element i of the patch lies in memory that has these pitches. */
+static inline gsize
+patch_offset (const Patch *patch, gsize i, gsize pitch, gsize plane_pitch)
+{
+  gsize row = i / patch->cols, per_plane = patch->rows_per_plane;
+
+  return i % patch->cols
+         + (per_plane > 0 ? row / per_plane * plane_pitch + row % per_plane * pitch : row * pitch);
+}
+
 static inline Cell *
 patch_cell (const Patch *patch, gsize i)
 {
-  return &patch->ledger->cells[patch->start + i / patch->cols * patch->pitch + i % patch->cols];
+  return &patch->ledger
+              ->cells[patch->start + patch_offset (patch, i, patch->pitch, patch->plane_pitch)];
 }
 
 #define FOR_CELLS(cell, i, patch)                  \

@@ -11,6 +11,8 @@ typedef enum
   WORLD_ZERO_COPY = 1 << 0,
   WORLD_SIBLING = 1 << 1, /* the third context is a sibling of the first */
   WORLD_LARGE = 1 << 2,   /* arrays of megabytes, which take other paths through the transfers */
+  /* Borrowers use the contexts' own queues, which changes how those are flushed and waited for. */
+  WORLD_LENDS_QUEUES = 1 << 3,
 } WorldFlags;
 
 /* The first context is on the default device.  The second is on another platform if there is one,
@@ -38,6 +40,10 @@ void fault_arm (Fault fault);
 /* Runs one sequence, and returns whether it got as far as the fault.  On any departure from the
  * model it prints the steps and aborts. */
 gboolean world_run (World *world, guint32 seed, guint n_steps, Fault fault);
+
+/* Runs one sequence on each of several threads.  They share the contexts, kernels and budgets, and
+ * each has its own part of two common arrays.  Values and errors are checked, but not traffic. */
+void world_run_threads (World *world, guint32 seed, guint n_steps);
 
 /* What all sequences so far have done, to show that they test something. */
 typedef struct

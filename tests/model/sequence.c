@@ -57,7 +57,7 @@ note_evictions (Sequence *sequence)
 
       for (guint j = 0; now > sequence->evictions[i] && j < N_SUBJECTS; j++)
         ledger_evict (&sequence->subjects[j].ledger, station->place, &sequence->allowance);
-      sequence->world->tally.evictions += now - sequence->evictions[i];
+      sequence->tally.evictions += now - sequence->evictions[i];
       sequence->evictions[i] = now;
     }
 }
@@ -80,6 +80,9 @@ judge (Sequence *sequence, gboolean succeeded, Errors errors)
   g_autoptr (GError) error = g_steal_pointer (&sequence->error);
 
   note_evictions (sequence);
+  /* Another thread's mapping or loan may be in the way. */
+  if (sequence->common != NULL)
+    errors_add (&errors, CLWRAP_ERROR_BUSY, PERHAPS);
   if (succeeded != (error == NULL))
     sequence_fail (sequence, "the result and the GError disagree");
   if (succeeded && errors.must != 0)
@@ -90,7 +93,7 @@ judge (Sequence *sequence, gboolean succeeded, Errors errors)
 
   TELL (sequence, " -> %s", error->message);
   if (error->domain == CLWRAP_ERROR && (errors.may & 1u << error->code))
-    sequence->world->tally.refusals++;
+    sequence->tally.refusals++;
   else if (is_from_the_fault (sequence, error))
     sequence->interrupted = TRUE;
   else
@@ -99,11 +102,12 @@ judge (Sequence *sequence, gboolean succeeded, Errors errors)
 }
 
 void
-check_values (Sequence *sequence, const Patch *patch, const guint32 *values, gsize pitch)
+check_values (Sequence *sequence, const Patch *patch, const guint32 *values, gsize pitch,
+              gsize plane_pitch)
 {
   FOR_CELLS (cell, i, patch)
     {
-      guint32 value = values[i / patch->cols * pitch + i % patch->cols];
+      guint32 value = values[patch_offset (patch, i, pitch, plane_pitch)];
 
       if (value != cell->value)
         sequence_fail (sequence, "element %zu is %u, not %u", i, value, cell->value);
@@ -140,8 +144,16 @@ check_traffic (Sequence *sequence, const char *way, guint64 moved, guint64 count
                    "%" G_GUINT64_FORMAT " bytes went %s, the counters say %" G_GUINT64_FORMAT
                    " and %" G_GUINT64_FORMAT " were stale",
                    moved, way, counted, stale);
-  sequence->world->tally.moved += moved;
-  sequence->world->tally.stale += stale;
+  sequence->tally.moved += moved;
+  sequence->tally.stale += stale;
+}
+
+/* After a fault, or beside threads that cause evictions, it is not known where anything is. */
+static void
+blur_ledgers (Sequence *sequence)
+{
+  for (guint i = 0; i < N_SUBJECTS; i++)
+    ledger_blur (&sequence->subjects[i].ledger);
 }
 
 static void
@@ -153,16 +165,15 @@ take (Sequence *sequence, Step step)
   sequence->allowance = (Allowance){ 0 };
   sequence->faults_before = layer_count (LAYER_FAULTS);
   sequence->interrupted = FALSE;
-  sequence->world->tally.steps++;
+  sequence->tally.steps++;
   TELL (sequence, "\n");
   step (sequence);
 
-  if (layer_count (LAYER_FAULTS) > 0)
+  if (layer_count (LAYER_FAULTS) > 0 && sequence->faults_before == 0)
+    TELL (sequence, " [the fault struck %s]", layer_last_fault ());
+  if (layer_count (LAYER_FAULTS) > 0 || sequence->common != NULL)
     {
-      if (sequence->faults_before == 0)
-        TELL (sequence, " [the fault struck %s]", layer_last_fault ());
-      for (guint i = 0; i < N_SUBJECTS; i++)
-        ledger_blur (&sequence->subjects[i].ledger);
+      blur_ledgers (sequence);
       return;
     }
   layer_after = crossed_in_layer ();
@@ -192,19 +203,11 @@ take_random_step (Sequence *sequence)
     }
 }
 
-/* Room for the two arguments of any launch, and no more. */
 static void
-set_budgets (Sequence *sequence, gboolean tight)
+set_budgets (World *world, gsize elements)
 {
-  gsize largest = sequence->largest * sizeof (guint32);
-
   for (guint i = 0; i < N_CONTEXTS; i++)
-    {
-      ClwrapContext *context = sequence->world->stations[i].context;
-
-      clwrap_context_set_memory_budget (context, tight ? 2 * largest : 0);
-      sequence->evictions[i] = clwrap_context_get_counter (context, CLWRAP_COUNTER_EVICTIONS);
-    }
+    clwrap_context_set_memory_budget (world->stations[i].context, elements * sizeof (guint32));
 }
 
 static void
@@ -232,33 +235,106 @@ take_until_it_works (Sequence *sequence, Step step)
     }
 }
 
-gboolean
-world_run (World *world, guint32 seed, guint n_steps, Fault fault)
+static Sequence
+sequence_begin (World *world, guint32 seed)
 {
-  g_autoptr (GString) story = g_string_new (NULL);
   Sequence sequence = {
     .world = world,
     .seed = seed,
-    .fault = fault,
     .random = g_rand_new_with_seed (seed),
-    .story = story,
+    .story = g_string_new (NULL),
   };
 
-  layer_reset ();
-  sequence.largest = world->flags & WORLD_LARGE ? LARGE_ARRAY : 256u << pick (&sequence, 4);
-  set_budgets (&sequence, pick (&sequence, 3) == 0);
-  for (guint i = 0; i < N_SUBJECTS; i++)
-    subject_make (&sequence, i);
+  for (guint i = 0; i < N_CONTEXTS; i++)
+    sequence.evictions[i] =
+        clwrap_context_get_counter (world->stations[i].context, CLWRAP_COUNTER_EVICTIONS);
+  return sequence;
+}
 
-  fault_arm (fault);
-  for (guint i = 0; i < n_steps; i++)
-    take_random_step (&sequence);
-  take (&sequence, end_mapping);
-  if (fault.kind != FAULT_NONE || pick (&sequence, 2) == 0)
-    take_until_it_works (&sequence, read_all);
-  take (&sequence, release_all);
+static void
+sequence_end (Sequence *sequence)
+{
+  Tally *total = &sequence->world->tally;
+
+  total->steps += sequence->tally.steps;
+  total->refusals += sequence->tally.refusals;
+  total->evictions += sequence->tally.evictions;
+  total->moved += sequence->tally.moved;
+  total->stale += sequence->tally.stale;
+  g_rand_free (sequence->random);
+  g_string_free (sequence->story, TRUE);
+}
+
+static void
+sequence_run (Sequence *sequence)
+{
+  for (guint i = 0; i < N_SUBJECTS; i++)
+    subject_make (sequence, i);
+  if (sequence->common != NULL)
+    blur_ledgers (sequence);
+
+  fault_arm (sequence->fault);
+  for (guint i = 0; i < sequence->n_steps; i++)
+    take_random_step (sequence);
+  take (sequence, end_mapping);
+  if (sequence->fault.kind != FAULT_NONE || pick (sequence, 2) == 0)
+    take_until_it_works (sequence, read_all);
+  take (sequence, release_all);
   layer_call_off ();
-  take_until_it_works (&sequence, step_finish);
-  g_rand_free (sequence.random);
+  take_until_it_works (sequence, step_finish);
+}
+
+gboolean
+world_run (World *world, guint32 seed, guint n_steps, Fault fault)
+{
+  Sequence sequence = sequence_begin (world, seed);
+
+  layer_reset ();
+  sequence.n_steps = n_steps;
+  sequence.fault = fault;
+  sequence.largest =
+      world->flags & WORLD_LARGE ? LARGE_ARRAY : (gsize) LARGEST_SMALL_ARRAY >> pick (&sequence, 4);
+  /* A tight budget has room for the two arguments of any launch, and no more. */
+  set_budgets (world, pick (&sequence, 3) == 0 ? 2 * sequence.largest : 0);
+  sequence_run (&sequence);
+  sequence_end (&sequence);
   return layer_count (LAYER_FAULTS) > 0;
+}
+
+static gpointer
+run_in_thread (gpointer sequence)
+{
+  sequence_run (sequence);
+  return NULL;
+}
+
+void
+world_run_threads (World *world, guint32 seed, guint n_steps)
+{
+  ClwrapContext *home = world->stations[seed % N_CONTEXTS].context;
+  g_autoptr (ClwrapArray) matrix =
+      clwrap_array_new_2d (home, CLWRAP_UINT, COMMON_ROWS, (gsize) N_THREADS * COMMON_COLS, NULL);
+  g_autoptr (ClwrapArray) line =
+      clwrap_array_new (home, CLWRAP_UINT, (gsize) N_THREADS * LARGEST_SMALL_ARRAY, NULL);
+  const Common common = { matrix, line };
+  Sequence sequences[N_THREADS];
+  GThread *threads[N_THREADS];
+
+  /* A tight budget has room for a loan of each thread, one of them of all of `line`, and a launch.
+   */
+  set_budgets (world, seed % 2 == 0 ? (gsize) (2 * N_THREADS + 2) * LARGEST_SMALL_ARRAY : 0);
+  for (guint i = 0; i < N_THREADS; i++)
+    {
+      sequences[i] = sequence_begin (world, seed * N_THREADS + i);
+      sequences[i].seed = seed;
+      sequences[i].n_steps = n_steps;
+      sequences[i].largest = LARGEST_SMALL_ARRAY;
+      sequences[i].common = &common;
+      sequences[i].thread = i;
+      threads[i] = g_thread_new ("sequence", run_in_thread, &sequences[i]);
+    }
+  for (guint i = 0; i < N_THREADS; i++)
+    g_thread_join (threads[i]);
+  for (guint i = 0; i < N_THREADS; i++)
+    sequence_end (&sequences[i]);
 }

@@ -9,12 +9,18 @@
 #define N_CONTEXTS 3
 #define N_SUBJECTS 4
 #define N_VIEWS 10
+#define N_THREADS 4
+#define LARGEST_SMALL_ARRAY 2048
 #define LARGE_ARRAY ((gsize) 1 << 19)
+
+/* In elements: a multiple of every device's alignment for sub-buffers. */
+#define ALIGNED ((gsize) 128)
 
 typedef struct
 {
   ClwrapContext *context;
   Places place;
+  cl_command_queue own_queue; /* for borrowers, or NULL if they use the context's */
   ClwrapKernel *set, *blend;
   ClwrapKernel *paint, *sample; /* NULL without images */
 } Station;
@@ -28,6 +34,14 @@ struct _World
   Tally tally;
 };
 
+/* The arrays that threads share.  Each has some columns of the first, and a range of the second. */
+#define COMMON_ROWS 64
+#define COMMON_COLS 256
+typedef struct
+{
+  ClwrapArray *matrix, *line;
+} Common;
+
 /* An array under test, with the memory that it was made from. */
 typedef struct
 {
@@ -37,7 +51,9 @@ typedef struct
   ClwrapImage *image;
   cl_mem adopted;
   guint32 *allocation, *wrapped;
-  gsize wrapped_pitch;
+  gsize wrapped_pitch, wrapped_plane_pitch;
+  gboolean has_gaps;  /* its rows lie apart, though the ledger's do not */
+  gboolean is_common; /* other threads use the rest of its parent */
 } Subject;
 
 typedef struct
@@ -52,7 +68,11 @@ typedef struct
 {
   World *world;
   guint32 seed;
+  guint n_steps;
   Fault fault;
+  const Common *common; /* NULL unless other threads run sequences too */
+  guint thread;
+  Tally tally;
   gsize largest; /* the most elements in an array */
   GRand *random;
   GString *story;
@@ -95,14 +115,18 @@ void errors_add (Errors *errors, ClwrapError code, Answer answer);
 /* Checks the outcome of a call that was given &sequence->error, and returns succeeded. */
 gboolean judge (Sequence *sequence, gboolean succeeded, Errors errors);
 
-/* Checks elements that the library has handed to the host.  Their rows start pitch apart. */
-void check_values (Sequence *sequence, const Patch *patch, const guint32 *values, gsize pitch);
+/* Checks elements that the library has handed to the host, and that lie with these pitches. */
+void check_values (Sequence *sequence, const Patch *patch, const guint32 *values, gsize pitch,
+                   gsize plane_pitch);
 
 /* subjects.c */
+guint32 *subject_find_wrapped (Subject *subject, const Cell *cell);
 void subject_make (Sequence *sequence, guint index);
 void subject_release (Sequence *sequence, guint index);
-void step_view (Sequence *sequence);
 void step_replace (Sequence *sequence);
+
+/* views.c */
+void step_view (Sequence *sequence);
 const View *pick_view (Sequence *sequence);
 
 /* steps.c */

@@ -1,4 +1,6 @@
 /* The steps of a sequence.  Each makes one call, judges it and brings the model up to date. */
+#include <poll.h>
+
 #include "layer/layer.h"
 #include "model/sequence.h"
 
@@ -94,7 +96,8 @@ read_view (Sequence *sequence, const View *view)
 
   bring (sequence, view, HOST, judge_use (sequence, done, view, HOST, CLWRAP_READ));
   if (done)
-    check_values (sequence, &view->patch, values, view->patch.cols);
+    check_values (sequence, &view->patch, values, view->patch.cols,
+                  view->patch.rows_per_plane * view->patch.cols);
 }
 
 static void
@@ -150,17 +153,19 @@ write_through_mapping (Sequence *sequence)
   const Patch *patch = &sequence->mapped.patch;
   guint32 *data = clwrap_mapping_get_data (sequence->mapping);
   gsize pitch = clwrap_mapping_get_pitch (sequence->mapping);
+  gsize plane_pitch = clwrap_mapping_get_plane_pitch (sequence->mapping);
 
   write_counting (patch, HOST, g_rand_int (sequence->random), 1);
   FOR_CELLS (cell, i, patch)
-    data[i / patch->cols * pitch + i % patch->cols] = cell->value;
+    data[patch_offset (patch, i, pitch, plane_pitch)] = cell->value;
 }
 
 static void
 check_mapping (Sequence *sequence)
 {
   check_values (sequence, &sequence->mapped.patch, clwrap_mapping_get_data (sequence->mapping),
-                clwrap_mapping_get_pitch (sequence->mapping));
+                clwrap_mapping_get_pitch (sequence->mapping),
+                clwrap_mapping_get_plane_pitch (sequence->mapping));
 }
 
 void
@@ -288,7 +293,17 @@ step_blend (Sequence *sequence)
                   cell->value * 3 + patch_cell (&y->patch, i % m)->value + salt);
 }
 
-/* Makes part a view of the first elements, which lie in one row or are whole rows. */
+/* Whether the first elements are part of a row, whole rows of a plane, or whole planes. */
+static gboolean
+starts_with_a_box (const Patch *patch, gsize length)
+{
+  gsize plane = patch->rows_per_plane * patch->cols;
+
+  return length % MIN (patch->cols, length) == 0
+         && (plane == 0 || length % MIN (plane, length) == 0);
+}
+
+/* Makes part a view of the first elements. */
 static void
 shorten (Sequence *sequence, const View *view, gsize length, View *part)
 {
@@ -331,7 +346,7 @@ step_copy (Sequence *sequence)
 
   if (to == from || length == 0)
     return;
-  while (length % MIN (to->patch.cols, length) != 0 || length % MIN (from->patch.cols, length) != 0)
+  while (!starts_with_a_box (&to->patch, length) || !starts_with_a_box (&from->patch, length))
     length--;
   TELL (sequence, ", %zu elements", length);
   shorten (sequence, to, length, &parts[0]);
@@ -443,38 +458,142 @@ step_change_wrapped (Sequence *sequence)
     return;
   FOR_CELLS (cell, i, &view->patch)
     {
-      gsize index = (gsize) (cell - subject->ledger.cells), cols = subject->ledger.cols;
-
       cell_write (&subject->ledger, cell, HOST, cell->value + 1);
-      subject->wrapped[index / cols * subject->wrapped_pitch + index % cols]++;
+      ++*subject_find_wrapped (subject, cell);
     }
   judge (sequence, clwrap_array_mark_changed (view->array, CLWRAP_HOST, &sequence->error),
          (Errors){ 0 });
 }
 
-/* Raw OpenCL sets the first element of a borrowed view. */
+/* Waits in one of the three ways, and returns whether the work ended well. */
+static gboolean
+wait_for_fence (Sequence *sequence, ClwrapFence *fence)
+{
+  gsize way = pick (sequence, 3);
+  struct pollfd watched = { .fd = -1, .events = POLLIN };
+
+  TELL (sequence, ", waiting in way %zu", way);
+  if (way == 0)
+    {
+      watched.fd = clwrap_fence_get_fd (fence, &sequence->error);
+      if (judge (sequence, watched.fd >= 0, (Errors){ 0 }) && poll (&watched, 1, 120000) != 1)
+        sequence_fail (sequence, "the descriptor never became readable");
+      if (watched.fd >= 0 && !clwrap_fence_is_done (fence))
+        sequence_fail (sequence, "the descriptor is readable, but the fence is not done");
+    }
+  while (way == 1 && !clwrap_fence_is_done (fence))
+    g_usleep (20);
+  return judge (sequence, clwrap_fence_wait (fence, &sequence->error), (Errors){ 0 });
+}
+
+static void
+step_fence (Sequence *sequence)
+{
+  const Station *station = (TELL (sequence, "fence"), pick_station (sequence, FALSE));
+  g_autoptr (ClwrapFence) fence = clwrap_fence_new (station->context, &sequence->error);
+
+  if (judge (sequence, fence != NULL, (Errors){ 0 }))
+    wait_for_fence (sequence, fence);
+}
+
+/* Wrapped memory shows whether the elements have really arrived when the fence says so. */
+static void
+step_start_fetch (Sequence *sequence)
+{
+  const View *view = (TELL (sequence, "start to fetch"), pick_view (sequence));
+  const Station *station = pick (sequence, 2) == 0 ? &the_host : pick_station (sequence, FALSE);
+  g_autoptr (ClwrapFence) fence =
+      clwrap_array_start_fetch (view->array, station->context, &sequence->error);
+  Errors errors = { 0 };
+
+  expect (sequence, &errors, view, station->place, CLWRAP_READ);
+  allow_busy (sequence, &errors, view);
+  bring (sequence, view, station->place, judge (sequence, fence != NULL, errors));
+  if (fence == NULL || pick (sequence, 4) == 0 || !wait_for_fence (sequence, fence)
+      || station != &the_host || view->subject->wrapped == NULL)
+    return;
+  FOR_CELLS (cell, i, &view->patch)
+    if (*subject_find_wrapped (view->subject, cell) != cell->value)
+      sequence_fail (sequence, "element %zu has not arrived", i);
+}
+
+static void
+enqueue_fill (cl_command_queue queue, ClwrapLoan *loan, gsize length, guint32 value,
+              cl_event *event)
+{
+  layer_suspend_faults (TRUE);
+  g_assert_cmpint (clEnqueueFillBuffer (queue, clwrap_loan_get_buffer (loan), &value, sizeof value,
+                                        clwrap_loan_get_offset (loan) * sizeof value,
+                                        length * sizeof value, 0, NULL, event),
+                   ==, CL_SUCCESS);
+  if (event != NULL)
+    clFlush (queue);
+  layer_suspend_faults (FALSE);
+}
+
+/* Returns the event to end the loan with, or NULL. */
+static cl_event
+fill_borrowed (Sequence *sequence, const Station *station, ClwrapLoan *loan, gsize length,
+               guint32 value)
+{
+  g_autoptr (ClwrapFence) fence = NULL;
+  cl_event event;
+
+  if (station->own_queue == NULL)
+    {
+      enqueue_fill (clwrap_context_get_cl_queue (station->context), loan, length, value, NULL);
+      return NULL;
+    }
+  layer_suspend_faults (TRUE);
+  fence = clwrap_fence_new (station->context, NULL);
+  judge (sequence, clwrap_fence_wait (fence, &sequence->error), (Errors){ 0 });
+  enqueue_fill (station->own_queue, loan, length, value, &event);
+  return event;
+}
+
+/* Under a tight budget, this evicts all that it can. */
+static void
+press_for_room (Sequence *sequence, const Station *station)
+{
+  g_autoptr (ClwrapArray) other =
+      clwrap_array_new (station->context, CLWRAP_UINT, sequence->largest, NULL);
+
+  TELL (sequence, ", and allocate meanwhile");
+  judge (sequence, clwrap_array_allocate (other, station->context, &sequence->error),
+         (Errors){ 0 });
+}
+
+/* Raw OpenCL sets the first element of a borrowed view, or overwrites them all.  Two threads' loans
+ * of one buffer are not ordered, so nothing is written to a common array. */
 static void
 step_borrow (Sequence *sequence)
 {
   const View *view = (TELL (sequence, "borrow"), pick_output (sequence));
   const Station *station = pick_station (sequence, FALSE);
+  gboolean overwrites = !view->subject->is_common && pick (sequence, 2) == 0;
+  ClwrapAccess access = overwrites ? CLWRAP_OVERWRITE : CLWRAP_READ_WRITE;
+  gsize length = overwrites ? patch_length (&view->patch) : !view->subject->is_common;
   guint32 value = g_rand_int (sequence->random);
-  g_autoptr (ClwrapLoan) loan =
-      clwrap_array_borrow (view->array, station->context, CLWRAP_READ_WRITE, &sequence->error);
+  ClwrapLoan *loan = clwrap_array_borrow (view->array, station->context, access, &sequence->error);
+  cl_event event = NULL;
   Errors errors = { 0 };
 
-  expect (sequence, &errors, view, station->place, CLWRAP_READ_WRITE);
+  TELL (sequence, " with access %d", access);
+  expect (sequence, &errors, view, station->place, access);
   allow_busy (sequence, &errors, view);
-  bring (sequence, view, station->place, judge (sequence, loan != NULL, errors));
+  judge (sequence, loan != NULL, errors);
+  if (!overwrites)
+    bring (sequence, view, station->place, loan != NULL);
   if (loan == NULL)
     return;
-  if (clEnqueueFillBuffer (
-          clwrap_context_get_cl_queue (station->context), clwrap_loan_get_buffer (loan), &value,
-          sizeof value, clwrap_loan_get_offset (loan) * sizeof value, sizeof value, 0, NULL, NULL)
-      == CL_SUCCESS)
-    patch_cell (&view->patch, 0)->value = value;
+  if (length > 0)
+    event = fill_borrowed (sequence, station, loan, length, value);
   FOR_CELLS (cell, i, &view->patch)
-    cell_write (view->patch.ledger, cell, station->place, cell->value);
+    cell_write (view->patch.ledger, cell, station->place, i < length ? value : cell->value);
+  if (pick (sequence, 2) == 0)
+    press_for_room (sequence, station);
+  clwrap_loan_return (loan, event);
+  g_clear_pointer (&event, clReleaseEvent);
 }
 
 void
@@ -501,11 +620,11 @@ pick_step (Sequence *sequence)
     Step step;
     gsize weight;
   } steps[] = {
-    { step_view, 20 },  { step_read, 8 },     { step_write, 6 },  { step_scatter, 1 },
-    { step_map, 8 },    { end_mapping, 2 },   { step_blend, 18 }, { step_overwrite, 7 },
-    { step_copy, 6 },   { step_fill, 4 },     { step_fetch, 6 },  { step_drop, 4 },
-    { step_ask, 3 },    { step_allocate, 1 }, { step_borrow, 2 }, { step_change_wrapped, 2 },
-    { step_finish, 1 }, { step_replace, 1 },
+    { step_view, 20 },  { step_read, 7 },     { step_write, 6 },       { step_scatter, 1 },
+    { step_map, 7 },    { end_mapping, 2 },   { step_blend, 17 },      { step_overwrite, 6 },
+    { step_copy, 6 },   { step_fill, 4 },     { step_fetch, 4 },       { step_drop, 4 },
+    { step_ask, 3 },    { step_allocate, 1 }, { step_borrow, 4 },      { step_change_wrapped, 2 },
+    { step_finish, 1 }, { step_replace, 1 },  { step_start_fetch, 3 }, { step_fence, 1 },
   };
   gsize choice = pick (sequence, 100), i = 0;
 

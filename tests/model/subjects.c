@@ -5,13 +5,37 @@
 /* What lies around wrapped elements, and must stay there. */
 #define PADDING 0xdeadbeef
 
-/* In elements: a multiple of every device's alignment for sub-buffers. */
-#define ALIGNED 128
+static gsize
+count_planes (const Ledger *ledger)
+{
+  return ledger->rows_per_plane > 0 ? ledger->rows / ledger->rows_per_plane : 1;
+}
 
 static gsize
 allocation_length (const Subject *subject)
 {
-  return subject->ledger.rows * subject->wrapped_pitch + 1;
+  return count_planes (&subject->ledger) * subject->wrapped_plane_pitch + 1;
+}
+
+guint32 *
+subject_find_wrapped (Subject *subject, const Cell *cell)
+{
+  Patch whole = ledger_whole (&subject->ledger);
+
+  return subject->wrapped
+         + patch_offset (&whole, (gsize) (cell - subject->ledger.cells), subject->wrapped_pitch,
+                         subject->wrapped_plane_pitch);
+}
+
+static ClwrapArray *
+reshape_as (Sequence *sequence, ClwrapArray *flat, const Ledger *ledger)
+{
+  if (flat == NULL)
+    return NULL;
+  return ledger->rows_per_plane > 0
+             ? clwrap_array_reshape_3d (flat, count_planes (ledger), ledger->rows_per_plane,
+                                        ledger->cols, &sequence->error)
+             : clwrap_array_reshape (flat, ledger->rows, ledger->cols, &sequence->error);
 }
 
 static guint32 *
@@ -32,13 +56,19 @@ random_values (Sequence *sequence, Ledger *ledger, Places place)
 static ClwrapArray *
 make_zeros (Sequence *sequence, Subject *subject)
 {
-  return clwrap_array_new_2d (subject->home->context, CLWRAP_UINT, subject->ledger.rows,
-                              subject->ledger.cols, &sequence->error);
+  const Ledger *ledger = &subject->ledger;
+
+  return ledger->rows_per_plane > 0
+             ? clwrap_array_new_3d (subject->home->context, CLWRAP_UINT, count_planes (ledger),
+                                    ledger->rows_per_plane, ledger->cols, &sequence->error)
+             : clwrap_array_new_2d (subject->home->context, CLWRAP_UINT, ledger->rows, ledger->cols,
+                                    &sequence->error);
 }
 
 static ClwrapArray *
 make_image (Sequence *sequence, Subject *subject)
 {
+  subject->ledger.rows_per_plane = 0;
   subject->image =
       clwrap_image_new_2d (subject->home->context, CLWRAP_UINT, subject->ledger.cols,
                            subject->ledger.rows, CLWRAP_IMAGE_DEFAULT, &sequence->error);
@@ -54,27 +84,34 @@ make_copy (Sequence *sequence, Subject *subject)
   g_autoptr (ClwrapArray) flat = clwrap_array_new_copy (
       subject->home->context, CLWRAP_UINT, ledger->rows * ledger->cols, values, &sequence->error);
 
-  return flat != NULL ? clwrap_array_reshape (flat, ledger->rows, ledger->cols, &sequence->error)
-                      : NULL;
+  return reshape_as (sequence, flat, ledger);
 }
 
-/* The memory is aligned or not, and its rows are packed or not. */
+/* The memory is aligned or not, and its rows and planes are packed or not. */
 static ClwrapArray *
 make_wrapped (Sequence *sequence, Subject *subject)
 {
   Ledger *ledger = &subject->ledger;
   g_autofree guint32 *values = random_values (sequence, ledger, HOST);
+  gsize planes = count_planes (ledger), rows = ledger->rows / planes;
 
   subject->wrapped_pitch = ledger->cols + (pick (sequence, 3) == 0 ? 3 : 0);
+  subject->wrapped_plane_pitch =
+      rows * subject->wrapped_pitch + (planes > 1 && pick (sequence, 2) == 0 ? 5 : 0);
+  subject->has_gaps = subject->wrapped_plane_pitch != rows * ledger->cols;
   subject->allocation = g_aligned_alloc (allocation_length (subject), sizeof (guint32), 4096);
   subject->wrapped = subject->allocation + (pick (sequence, 3) == 0);
   for (gsize i = 0; i < allocation_length (subject); i++)
     subject->allocation[i] = PADDING;
   for (gsize row = 0; row < ledger->rows; row++)
-    memcpy (subject->wrapped + row * subject->wrapped_pitch, values + row * ledger->cols,
-            ledger->cols * sizeof *values);
-  TELL (sequence, " at +%td, pitch %zu", subject->wrapped - subject->allocation,
-        subject->wrapped_pitch);
+    memcpy (subject_find_wrapped (subject, &ledger->cells[row * ledger->cols]),
+            values + row * ledger->cols, ledger->cols * sizeof *values);
+  TELL (sequence, " at +%td, pitches %zu and %zu", subject->wrapped - subject->allocation,
+        subject->wrapped_pitch, subject->wrapped_plane_pitch);
+  if (ledger->rows_per_plane > 0)
+    return clwrap_array_wrap_3d (subject->home->context, CLWRAP_UINT, planes, rows, ledger->cols,
+                                 subject->wrapped_plane_pitch, subject->wrapped_pitch,
+                                 subject->wrapped, NULL, NULL, &sequence->error);
   return clwrap_array_wrap_2d (subject->home->context, CLWRAP_UINT, ledger->rows, ledger->cols,
                                subject->wrapped_pitch, subject->wrapped, NULL, NULL,
                                &sequence->error);
@@ -92,59 +129,106 @@ make_adopted (Sequence *sequence, Subject *subject)
   subject->adopted = clCreateBuffer (clwrap_context_get_cl_context (context), CL_MEM_COPY_HOST_PTR,
                                      length * sizeof *values, values, NULL);
   flat = clwrap_array_adopt (context, CLWRAP_UINT, length, subject->adopted, &sequence->error);
-  return flat != NULL ? clwrap_array_reshape (flat, ledger->rows, ledger->cols, &sequence->error)
-                      : NULL;
+  return reshape_as (sequence, flat, ledger);
+}
+
+/* An earlier subject of this thread may have had the same elements. */
+static ClwrapArray *
+clear_common_part (Subject *subject, ClwrapArray *part)
+{
+  subject->is_common = TRUE;
+  while (!clwrap_array_fill (part, CLWRAP_HOST, &(guint32){ 0 }, NULL))
+    g_thread_yield ();
+  return part;
+}
+
+static ClwrapArray *
+make_common_columns (Sequence *sequence, Subject *subject)
+{
+  Ledger *ledger = &subject->ledger;
+
+  ledger->rows = MIN (ledger->rows, COMMON_ROWS);
+  ledger->rows_per_plane = 0;
+  subject->has_gaps = TRUE;
+  return clear_common_part (subject, clwrap_array_view_2d (sequence->common->matrix, 0,
+                                                           (gsize) sequence->thread * COMMON_COLS,
+                                                           ledger->rows, ledger->cols, NULL));
+}
+
+static ClwrapArray *
+make_common_range (Sequence *sequence, Subject *subject)
+{
+  Ledger *ledger = &subject->ledger;
+  g_autoptr (ClwrapArray) flat =
+      clwrap_array_view (sequence->common->line, (gsize) sequence->thread * LARGEST_SMALL_ARRAY,
+                         ledger->rows * ledger->cols, NULL);
+
+  return clear_common_part (subject, reshape_as (sequence, flat, ledger));
 }
 
 void
 subject_make (Sequence *sequence, guint index)
 {
-  static const struct
+  typedef struct
   {
     const char *name;
     ClwrapArray *(*make) (Sequence *, Subject *);
-  } kinds[] = {
+  } Kind;
+  static const Kind kinds[] = {
     { "zeros", make_zeros },     { "copy", make_copy },   { "wrapped", make_wrapped },
     { "adopted", make_adopted }, { "image", make_image },
+  };
+  static const Kind common_kinds[] = {
+    { "common columns", make_common_columns },
+    { "common range", make_common_range },
   };
   static const gsize widths[] = { 7, 32, 37, ALIGNED, 2 * ALIGNED };
   World *world = sequence->world;
   Subject *subject = &sequence->subjects[index];
   Ledger *ledger = &subject->ledger;
-  gsize kind = pick (sequence, G_N_ELEMENTS (kinds) - !world->images);
+  gboolean is_common = sequence->common != NULL && index < G_N_ELEMENTS (common_kinds);
+  const Kind *kind = is_common ? &common_kinds[index]
+                               : &kinds[pick (sequence, G_N_ELEMENTS (kinds) - !world->images)];
   gsize cols =
       widths[pick (sequence, G_N_ELEMENTS (widths))] * (world->flags & WORLD_LARGE ? 32 : 1);
-  gsize rows = sequence->largest / cols;
+  gsize rows = sequence->largest / cols, rows_per_plane = 0;
   Patch whole;
 
   rows -= pick (sequence, (rows + 1) / 2);
+  if (pick (sequence, 3) == 0)
+    {
+      rows_per_plane = 1 + pick (sequence, (rows + 1) / 2);
+      rows -= rows % rows_per_plane;
+    }
   *subject = (Subject){
-    .ledger = { g_new (Cell, rows * cols), rows, cols, world->sharing, FALSE },
+    .ledger = { g_new (Cell, rows * cols), rows, cols, world->sharing, FALSE, rows_per_plane },
     .home = &world->stations[pick (sequence, N_CONTEXTS)],
   };
   whole = ledger_whole (ledger);
   FOR_CELLS (cell, i, &whole)
     cell_clear (cell);
-  TELL (sequence, "\narray %u: %s, %zu x %zu, on %td", index, kinds[kind].name, rows, cols,
-        subject->home - world->stations);
-  subject->array = kinds[kind].make (sequence, subject);
+  TELL (sequence, "\narray %u: %s, %zu x %zu in planes of %zu rows, on %td", index, kind->name,
+        rows, cols, rows_per_plane, subject->home - world->stations);
+  subject->array = kind->make (sequence, subject);
   judge (sequence, subject->array != NULL, (Errors){ 0 });
-  sequence->views[index] = (View){ clwrap_array_ref (subject->array), subject, whole, FALSE };
+  sequence->views[index] =
+      (View){ clwrap_array_ref (subject->array), subject, ledger_whole (ledger), FALSE };
 }
 
 /* A release cannot report what was lost, so only the rest is compared. */
 static void
-check_survivors (Sequence *sequence, Ledger *ledger, const guint32 *values, gsize pitch)
+check_survivors (Sequence *sequence, Ledger *ledger, const guint32 *values, gsize pitch,
+                 gsize plane_pitch)
 {
   gboolean after_failure = sequence_had_failure (sequence);
   Patch whole = ledger_whole (ledger);
 
   FOR_CELLS (cell, i, &whole)
     {
-      Patch one = { ledger, i, 1, 1, 1 };
+      Patch one = { ledger, i, 1, 1, 1, 0, 0 };
 
       if (patch_is_lost (&one, after_failure) == NO
-          && values[i / ledger->cols * pitch + i % ledger->cols] != cell->value)
+          && values[patch_offset (&whole, i, pitch, plane_pitch)] != cell->value)
         sequence_fail (sequence, "element %zu of the caller's memory is stale", i);
     }
 }
@@ -154,10 +238,10 @@ check_wrapped (Sequence *sequence, Subject *subject)
 {
   Ledger *ledger = &subject->ledger;
 
-  check_survivors (sequence, ledger, subject->wrapped, subject->wrapped_pitch);
-  for (gsize row = 0; row < ledger->rows; row++)
-    for (gsize col = 0; col < ledger->cols; col++)
-      subject->wrapped[row * subject->wrapped_pitch + col] = PADDING;
+  check_survivors (sequence, ledger, subject->wrapped, subject->wrapped_pitch,
+                   subject->wrapped_plane_pitch);
+  for (gsize i = 0; i < ledger->rows * ledger->cols; i++)
+    *subject_find_wrapped (subject, &ledger->cells[i]) = PADDING;
   for (gsize i = 0; i < allocation_length (subject); i++)
     if (subject->allocation[i] != PADDING)
       sequence_fail (sequence, "the padding at %zu was written", i);
@@ -184,7 +268,8 @@ check_adopted (Sequence *sequence, Subject *subject)
   clReleaseMemObject (subject->adopted);
   layer_suspend_faults (FALSE);
   sequence->own_reads += bytes;
-  check_survivors (sequence, &subject->ledger, values, subject->ledger.cols);
+  check_survivors (sequence, &subject->ledger, values, subject->ledger.cols,
+                   subject->ledger.rows_per_plane * subject->ledger.cols);
 }
 
 void
@@ -228,93 +313,4 @@ step_replace (Sequence *sequence)
   layer_suspend_faults (TRUE);
   subject_make (sequence, index);
   layer_suspend_faults (FALSE);
-}
-
-const View *
-pick_view (Sequence *sequence)
-{
-  const View *view = &sequence->views[pick (sequence, N_VIEWS)];
-
-  if (view->array == NULL)
-    view = &sequence->views[pick (sequence, N_SUBJECTS)];
-  TELL (sequence, " v%td", view - sequence->views);
-  return view;
-}
-
-/* A part of 0 to total that is sometimes empty, and often starts at a multiple of step. */
-static void
-pick_part (Sequence *sequence, gsize total, gsize step, gsize *start, gsize *length)
-{
-  *start = total > 0 ? pick (sequence, total) : 0;
-  if (pick (sequence, 2) == 0)
-    *start -= *start % step;
-  *length = total == 0 || pick (sequence, 50) == 0 ? 0 : 1 + pick (sequence, total - *start);
-}
-
-static ClwrapArray *
-view_rectangle (Sequence *sequence, const View *parent, Patch *patch)
-{
-  gsize row, col = 0;
-
-  pick_part (sequence, parent->patch.rows, 4, &row, &patch->rows);
-  if (pick (sequence, 3) > 0)
-    pick_part (sequence, parent->patch.cols, ALIGNED, &col, &patch->cols);
-  patch->start += row * patch->pitch + col;
-  return clwrap_array_view_2d (parent->array, row, col, patch->rows, patch->cols, &sequence->error);
-}
-
-static ClwrapArray *
-view_range (Sequence *sequence, const View *parent, Patch *patch)
-{
-  gsize offset, length;
-
-  pick_part (sequence, patch_length (patch), ALIGNED, &offset, &length);
-  *patch = (Patch){ patch->ledger, patch->start + offset, 1, length, length };
-  return clwrap_array_view (parent->array, offset, length, &sequence->error);
-}
-
-static ClwrapArray *
-view_reshaped (Sequence *sequence, const View *parent, Patch *patch)
-{
-  gsize length = patch_length (patch), cols = 1 + pick (sequence, length);
-
-  while (length % cols != 0)
-    cols++;
-  *patch = (Patch){ patch->ledger, patch->start, length / cols, cols, cols };
-  return clwrap_array_reshape (parent->array, patch->rows, cols, &sequence->error);
-}
-
-static gboolean
-is_contiguous (const View *view)
-{
-  const Subject *subject = view->subject;
-
-  return patch_length (&view->patch) > 0
-         && (subject->wrapped == NULL || subject->wrapped_pitch == subject->ledger.cols)
-         && (view->patch.rows == 1 || view->patch.pitch == view->patch.cols);
-}
-
-void
-step_view (Sequence *sequence)
-{
-  View *slot = &sequence->views[N_SUBJECTS + pick (sequence, N_VIEWS - N_SUBJECTS)];
-  gsize kind = pick (sequence, 12);
-  const View *parent;
-  View view;
-
-  TELL (sequence, "v%td = view of", slot - sequence->views);
-  parent = pick_view (sequence);
-  view = *parent;
-  view.read_only = parent->read_only || kind == 0;
-  view.array = kind == 0 ? clwrap_array_view_read_only (parent->array)
-               : kind > 6 || !is_contiguous (parent)
-                   ? view_rectangle (sequence, parent, &view.patch)
-               : kind == 1 ? view_reshaped (sequence, parent, &view.patch)
-                           : view_range (sequence, parent, &view.patch);
-  TELL (sequence, ": array %td from %zu, %zu x %zu, pitch %zu%s", view.subject - sequence->subjects,
-        view.patch.start, view.patch.rows, view.patch.cols, view.patch.pitch,
-        view.read_only ? ", read-only" : "");
-  judge (sequence, view.array != NULL, (Errors){ 0 });
-  g_clear_pointer (&slot->array, clwrap_array_unref);
-  *slot = view;
 }

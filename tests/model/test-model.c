@@ -12,6 +12,7 @@ typedef struct
   WorldFlags flags;
   LayerRoles roles;
   guint n_sequences;
+  gboolean has_threads;
 } Variant;
 
 static void
@@ -24,7 +25,8 @@ test_sequences (gconstpointer data)
   guint count;
   Tally tally;
 
-  if (!proof_play (variant->roles | LAYER_STRICT_ORDER))
+  if ((variant->has_threads && support_lacks_threads ())
+      || !proof_play (variant->roles | LAYER_STRICT_ORDER))
     return;
   count = only != NULL ? 1 : proof_rounds (variant->n_sequences);
   if (only != NULL)
@@ -32,7 +34,10 @@ test_sequences (gconstpointer data)
   world =
       world_new (support_is_simulated () ? variant->flags & ~(guint) WORLD_LARGE : variant->flags);
   for (guint i = 0; i < count; i++)
-    world_run (world, first + i, 40, (Fault){ FAULT_NONE, 0 });
+    if (variant->has_threads)
+      world_run_threads (world, first + i, 60);
+    else
+      world_run (world, first + i, 40, (Fault){ FAULT_NONE, 0 });
   tally = world_get_tally (world);
   world_free (world);
   proof_assert_no_handles ();
@@ -44,7 +49,7 @@ test_sequences (gconstpointer data)
   if (count < 100)
     return;
   g_assert_cmpuint (tally.evictions, >, 0);
-  g_assert_cmpuint (tally.moved, >, 0);
+  g_assert_true (tally.moved > 0 || variant->has_threads);
   g_assert_cmpuint (tally.refusals, <, tally.steps / 5);
 }
 
@@ -52,13 +57,17 @@ int
 main (int argc, char **argv)
 {
   static const Variant variants[] = {
-    { "/model/copies/three-contexts", 0, 0, 500 },
-    { "/model/copies/with-a-sibling", WORLD_SIBLING, 0, 500 },
-    { "/model/copies/large", WORLD_SIBLING | WORLD_LARGE, LAYER_OWN_MEMORY, 6 },
-    { "/model/zero-copy/three-contexts", WORLD_ZERO_COPY, 0, 400 },
-    { "/model/zero-copy/with-a-sibling", WORLD_ZERO_COPY | WORLD_SIBLING, 0, 400 },
+    { "/model/copies/three-contexts", WORLD_LENDS_QUEUES, 0, 500, FALSE },
+    { "/model/copies/with-a-sibling", WORLD_SIBLING, 0, 500, FALSE },
+    { "/model/copies/large", WORLD_SIBLING | WORLD_LARGE, LAYER_OWN_MEMORY, 6, FALSE },
+    { "/model/zero-copy/three-contexts", WORLD_ZERO_COPY | WORLD_LENDS_QUEUES, 0, 400, FALSE },
+    { "/model/zero-copy/with-a-sibling", WORLD_ZERO_COPY | WORLD_SIBLING, 0, 400, FALSE },
     { "/model/zero-copy/cached-by-the-driver", WORLD_ZERO_COPY | WORLD_SIBLING,
-      LAYER_CACHED_HOST_MEMORY, 400 },
+      LAYER_CACHED_HOST_MEMORY, 400, FALSE },
+    { "/model/threads/copies", WORLD_SIBLING, 0, 100, TRUE },
+    { "/model/threads/zero-copy", WORLD_ZERO_COPY | WORLD_SIBLING, 0, 100, TRUE },
+    { "/model/threads/cached-by-the-driver", WORLD_ZERO_COPY | WORLD_LENDS_QUEUES,
+      LAYER_CACHED_HOST_MEMORY, 100, TRUE },
   };
 
   support_init (&argc, &argv);

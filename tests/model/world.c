@@ -33,6 +33,11 @@ equip (World *world, Station *station)
   g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (GError) error = NULL;
 
+  if (!(world->flags & WORLD_LENDS_QUEUES))
+    assert_ok (station->own_queue = clCreateCommandQueue (
+                   clwrap_context_get_cl_context (station->context),
+                   clwrap_device_get_cl_device (clwrap_context_get_device (station->context)), 0,
+                   NULL));
   clwrap_build_options_define_int (options, "IMAGES", world->images);
   assert_ok (program = clwrap_program_new_from_file (station->context, path, options, &error));
   assert_ok (station->set = clwrap_kernel_new (program, "set", &error));
@@ -78,6 +83,7 @@ world_free (World *world)
 {
   for (Station *station = world->stations; station < world->stations + N_CONTEXTS; station++)
     {
+      g_clear_pointer (&station->own_queue, clReleaseCommandQueue);
       clwrap_kernel_unref (station->set);
       clwrap_kernel_unref (station->blend);
       g_clear_pointer (&station->paint, clwrap_kernel_unref);

@@ -34,6 +34,33 @@ symbols () {
     judge
 }
 
+# A source file and its header count as one.  tsort names the files of any loop.
+cycles () {
+  grep -E '^ *# *include "' lib/*/*.[ch] |
+    sed -nE 's,^lib/([^:]*)\.[ch]:[^"]*"([^"]*)\.h".*,\1 \2,p' | tsort >/dev/null
+}
+
+# Prints each of the library's files that uses a symbol which matches $1, unless it matches $2.
+users () {
+  objects | (cd "$builddir" && xargs nm -A -u) | awk -F '[: ]+' -v symbol="$1" -v allowed="$2" '
+    $NF ~ symbol { seen = 1; if ($1 !~ allowed) print $1 " uses " $NF }
+    END { if (!seen) print "found nothing to check" }'
+}
+
+# By the sources, since a launch has command/submit.h inline.
+enqueuers () {
+  grep -lE 'clEnqueue[A-Za-z]+ *\(' lib/*/*.[ch] | awk '
+    !/^lib\/command\// { print $0 " enqueues a command" }
+    END { if (NR == 0) print "found nothing to check" }'
+}
+
+pure_coherence () {
+  users '^(cl[A-Z]|g_mutex_|g_cond_|clwrap_lock_)' '^lib/([^c]|command)'
+}
+
+expect_silence /layers/no-cycles cycles
+expect_silence /layers/only-command-enqueues enqueuers
+expect_silence /layers/coherence-has-no-opencl-or-locks pure_coherence
 expect_silence /layers/includes includes
 expect_silence /layers/symbols symbols
 done_testing

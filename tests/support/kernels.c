@@ -68,6 +68,16 @@ rig_kernel (Rig *rig, const char *name)
   return kernel;
 }
 
+void
+rig_launch (Rig *rig, const char *name, ClwrapArray *array, int number)
+{
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (clwrap_kernel_run (rig_kernel (rig, name),
+                                clwrap_range_1d (clwrap_array_get_length (array)), &error, array,
+                                number));
+}
+
 static void
 run_with_zero_copy (gconstpointer test)
 {
@@ -130,6 +140,17 @@ new_rectangle (ClwrapArray *array, gsize row, gsize col, gsize rows, gsize cols)
   ClwrapArray *view;
 
   assert_ok (view = clwrap_array_view_2d (array, row, col, rows, cols, &error));
+  return view;
+}
+
+ClwrapArray *
+new_box (ClwrapArray *array, gsize plane, gsize row, gsize col, gsize planes, gsize rows,
+         gsize cols)
+{
+  g_autoptr (GError) error = NULL;
+  ClwrapArray *view;
+
+  assert_ok (view = clwrap_array_view_3d (array, plane, row, col, planes, rows, cols, &error));
   return view;
 }
 

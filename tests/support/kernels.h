@@ -26,6 +26,10 @@ int rig_run_tests (void);
 /* Lends the kernel. */
 ClwrapKernel *rig_kernel (Rig *rig, const char *name);
 
+/* Launches a kernel of arrays.cl that takes an array and a number, with a work-item for each
+ * element. */
+void rig_launch (Rig *rig, const char *name, ClwrapArray *array, int number);
+
 /* Adds the test once with zero-copy allowed and once without. */
 void rig_add_both_ways (const char *path, void (*test) (gboolean zero_copy));
 
@@ -35,6 +39,9 @@ ClwrapArray *new_array (ClwrapContext *context, ClwrapType type, gsize length);
 ClwrapArray *new_iota (ClwrapContext *context, gsize length, int first);
 ClwrapArray *new_view (ClwrapArray *array, gsize offset, gsize length);
 ClwrapArray *new_rectangle (ClwrapArray *array, gsize row, gsize col, gsize rows, gsize cols);
+
+ClwrapArray *new_box (ClwrapArray *array, gsize plane, gsize row, gsize col, gsize planes,
+                      gsize rows, gsize cols);
 
 /* All the elements, packed. */
 gpointer read_all (ClwrapArray *array);

@@ -41,6 +41,15 @@ proof_stride (guint usual)
   return g_test_thorough () ? 1 : usual * (support_is_simulated () ? 7 : 1);
 }
 
+gboolean
+proof_lacks_holding (void)
+{
+  if (!support_is_simulated ())
+    return FALSE;
+  g_test_skip ("the device runs its commands inside clFlush(), so nothing overlaps");
+  return TRUE;
+}
+
 void
 proof_assert_no_handles (void)
 {

@@ -18,6 +18,9 @@ guint proof_rounds (guint usual);
 /* How far apart a sweep puts its faults: further on a simulator, and 1 with -m thorough. */
 guint proof_stride (guint usual);
 
+/* Skips the test, and returns TRUE, if the default device cannot hold a command back. */
+gboolean proof_lacks_holding (void);
+
 void proof_assert_no_handles (void);
 
 /* The struct that the kernel `count` takes. */
