@@ -5,6 +5,7 @@
 #include <clwrap/version.h>
 #include <clwrap/error.h>
 #include <clwrap/type.h>
+#include <clwrap/description.h>
 #include <clwrap/device.h>
 #include <clwrap/context.h>
 #include <clwrap/counter.h>

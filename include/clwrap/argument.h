@@ -33,7 +33,7 @@ typedef enum
 typedef struct
 {
   guint32 tag;      /**< A #ClwrapArgTag. */
-  ClwrapType type;  /**< The element type, for the tags that need one. */
+  ClwrapType type;  /**< The element type, for the tags that need one; a number's in C, or 0. */
   guint32 access;   /**< A #ClwrapAccess, or 0 to follow the signature. */
   guint32 position; /**< One more than the parameter's index, or 0. */
   /** The parameter's name, or NULL. */
@@ -51,7 +51,7 @@ typedef struct
     gconstpointer pointer; /**< An object, or memory. */
   } value;
   guint64 count;       /**< The number of elements, for the tags that need one. */
-  guint64 reserved[3]; /**< Zeros. */
+  guint64 reserved[3]; /**< For the functions here; otherwise zeros. */
 } ClwrapArg;
 
 /** @cond */
@@ -116,6 +116,30 @@ CLWRAP_API ClwrapArg clwrap_arg_with_name (ClwrapArg arg, const char *name);
  * @threadsafe @nofail */
 CLWRAP_API ClwrapArg clwrap_arg_with_index (ClwrapArg arg, guint index);
 
+/** Says which type a number has in C, or what host memory or a value holds where its `type` is just
+ * a struct of that size.  The macros here do so by themselves, with #CLWRAP_ELEMENT_AT.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_arg_with_type (ClwrapArg arg, ClwrapType type);
+
+/** Says which struct an array, host memory, local memory or a value holds: the function under
+ * #clwrap_described.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_arg_with_description (ClwrapArg arg,
+                                                  const ClwrapDescription *description);
+
+/** An argument whose elements are the described struct.  See @ref structs.
+ * @since 1.1 */
+#define clwrap_described(description, argument) \
+  clwrap_arg_with_description (clwrap_arg (argument), (description))
+
+/** @cond */
+#define CLWRAP_HOST_(data, pointer, length, access)                                          \
+  clwrap_arg_with_type_ (clwrap_arg_host (CLWRAP_TYPE_AT (data), pointer, (length), access), \
+                         CLWRAP_ELEMENT_AT (data))
+/** @endcond */
+
 /** An array that the kernel only reads, though the parameter lacks `const`. */
 #define clwrap_in(array) clwrap_arg_with_access (clwrap_arg (array), CLWRAP_READ)
 
@@ -127,19 +151,20 @@ CLWRAP_API ClwrapArg clwrap_arg_with_index (ClwrapArg arg, guint index);
 
 /** @p length elements of C memory that the kernel reads.  They are never changed.  A launch with
  * host memory returns when that memory is the caller's again. */
-#define clwrap_host_in(data, length) \
-  clwrap_arg_host (CLWRAP_TYPE_AT (data), (data), (length), CLWRAP_READ)
+#define clwrap_host_in(data, length) CLWRAP_HOST_ (data, (data), length, CLWRAP_READ)
 
 /** C memory that starts as zeros, and holds what the kernel wrote when the launch returns. */
 #define clwrap_host_out(data, length) \
-  clwrap_arg_host (CLWRAP_TYPE_AT (data), clwrap_writable_ (data), (length), CLWRAP_OVERWRITE)
+  CLWRAP_HOST_ (data, clwrap_writable_ (data), length, CLWRAP_OVERWRITE)
 
 /** C memory that the kernel reads, and that holds what it wrote when the launch returns. */
 #define clwrap_host_inout(data, length) \
-  clwrap_arg_host (CLWRAP_TYPE_AT (data), clwrap_writable_ (data), (length), CLWRAP_READ_WRITE)
+  CLWRAP_HOST_ (data, clwrap_writable_ (data), length, CLWRAP_READ_WRITE)
 
-/** A vector or struct by value.  It is checked by size. */
-#define clwrap_value(...) clwrap_arg_value (CLWRAP_TYPE_AT (&(__VA_ARGS__)), &(__VA_ARGS__))
+/** A vector or struct by value.  A struct is checked by size, unless it is #clwrap_described. */
+#define clwrap_value(...)                                                                    \
+  clwrap_arg_with_type_ (clwrap_arg_value (CLWRAP_TYPE_AT (&(__VA_ARGS__)), &(__VA_ARGS__)), \
+                         CLWRAP_ELEMENT_AT (&(__VA_ARGS__)))
 
 /** An argument for the parameter called @p name.  These follow the positional ones, in any order.
  */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <clwrap/context.h>
-#include <clwrap/type.h>
+#include <clwrap/description.h>
 
 G_BEGIN_DECLS
 
@@ -158,6 +158,21 @@ CLWRAP_API ClwrapContext *clwrap_array_get_context (ClwrapArray *array);
 /** Returns the type of the elements.
  * @threadsafe @nofail */
 CLWRAP_API ClwrapType clwrap_array_get_element_type (ClwrapArray *array);
+
+/** Says which struct the elements are.  Views that are made afterwards have the description too,
+ * and a view of a field has that field's.  See @ref structs.
+ * @threadsafe
+ * @errors #CLWRAP_ERROR_INVALID if the elements are not structs of that size, or already have
+ * another description.
+ * @since 1.1 */
+CLWRAP_API gboolean clwrap_array_set_description (ClwrapArray *array,
+                                                  const ClwrapDescription *description,
+                                                  GError **error);
+
+/** Returns the description of the elements, or NULL.
+ * @lent @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API const ClwrapDescription *clwrap_array_get_description (ClwrapArray *array);
 
 /** Returns the number of elements.
  * @threadsafe @nofail */

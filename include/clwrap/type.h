@@ -23,6 +23,9 @@ typedef enum
   CLWRAP_KIND_FLOAT = 3,      /**< IEEE 754 numbers. */
   CLWRAP_KIND_STRUCT = 4,     /**< Anything else; only the size is known. */
   CLWRAP_KIND_PLAIN_CHAR = 5, /**< C's `char`, which fits either sign. */
+  CLWRAP_KIND_BOOL = 6,       /**< C's `bool`.  @since 1.1 */
+  CLWRAP_KIND_COMPLEX = 7,    /**< A real part and an imaginary one.  @since 1.1 */
+  CLWRAP_KIND_ENUM = 8,       /**< A C enum, which fits either sign.  @since 1.1 */
 } ClwrapKind;
 
 /** The size of the largest struct that can be an element, in bytes. */
@@ -50,6 +53,18 @@ typedef enum
 
 /** C's plain `char`, which fits both `char` and `uchar` parameters. */
 #define CLWRAP_PLAIN_CHAR CLWRAP_TYPE (CLWRAP_KIND_PLAIN_CHAR, 1, 1)
+
+/** C's `bool`, which fits `char` and `uchar` parameters.  @since 1.1 */
+#define CLWRAP_BOOL CLWRAP_TYPE (CLWRAP_KIND_BOOL, 1, 1)
+
+/** A C enum with no negative constants, which fits `int` and `uint` parameters.  @since 1.1 */
+#define CLWRAP_ENUM CLWRAP_TYPE (CLWRAP_KIND_ENUM, 1, 4)
+
+/** C's `float complex`, which a kernel takes as `float2`.  @since 1.1 */
+#define CLWRAP_COMPLEX_FLOAT CLWRAP_TYPE (CLWRAP_KIND_COMPLEX, 1, 8)
+
+/** C's `double complex`, which a kernel takes as `double2`.  @since 1.1 */
+#define CLWRAP_COMPLEX_DOUBLE CLWRAP_TYPE (CLWRAP_KIND_COMPLEX, 1, 16)
 
 /** A vector of 2, 3, 4, 8 or 16 scalars.  As in OpenCL C, 3 lanes take the room of 4. */
 #define CLWRAP_VECTOR(scalar, lanes)             \

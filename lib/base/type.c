@@ -1,3 +1,4 @@
+/* The names of element types, and their relations. */
 #include "base/type.h"
 
 #include "base/error.h"
@@ -12,6 +13,51 @@ static const struct
   { CLWRAP_LONG, "long" },     { CLWRAP_ULONG, "ulong" },   { CLWRAP_HALF, "half" },
   { CLWRAP_FLOAT, "float" },   { CLWRAP_DOUBLE, "double" }, { CLWRAP_PLAIN_CHAR, "char" },
 };
+
+/* Types of C that OpenCL C lacks, or cannot keep in memory.  They make no vectors. */
+static const struct
+{
+  ClwrapType type;
+  ClwrapType in_opencl;
+  const char *name;
+} c_types[] = {
+  { CLWRAP_BOOL, CLWRAP_UCHAR, "bool" },
+  { CLWRAP_ENUM, CLWRAP_UINT, "enum" },
+  { CLWRAP_COMPLEX_FLOAT, CLWRAP_VECTOR (CLWRAP_FLOAT, 2), "float complex" },
+  { CLWRAP_COMPLEX_DOUBLE, CLWRAP_VECTOR (CLWRAP_DOUBLE, 2), "double complex" },
+};
+
+ClwrapType
+clwrap_type_as_opencl (ClwrapType type)
+{
+  for (gsize i = 0; CLWRAP_TYPE_KIND (type) >= CLWRAP_KIND_BOOL && i < G_N_ELEMENTS (c_types); i++)
+    if (c_types[i].type == type)
+      return c_types[i].in_opencl;
+  return type;
+}
+
+ClwrapType
+clwrap_number_type (ClwrapType type)
+{
+  if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_PLAIN_CHAR)
+    return clwrap_type_with_kind (type, CHAR_MIN < 0 ? CLWRAP_KIND_SIGNED : CLWRAP_KIND_UNSIGNED);
+  return type == CLWRAP_ENUM ? CLWRAP_UINT : type;
+}
+
+gboolean
+clwrap_type_stands_for (ClwrapType host, ClwrapType device)
+{
+  if (host == CLWRAP_PLAIN_CHAR || host == CLWRAP_BOOL || host == CLWRAP_ENUM)
+    return device == clwrap_type_with_kind (host, CLWRAP_KIND_SIGNED)
+           || device == clwrap_type_with_kind (host, CLWRAP_KIND_UNSIGNED);
+  return host == device;
+}
+
+gboolean
+clwrap_type_needs_fp64 (ClwrapType type)
+{
+  return clwrap_type_scalar (clwrap_type_as_opencl (type)) == CLWRAP_DOUBLE;
+}
 
 static gboolean
 lanes_are_valid (guint64 lanes)
@@ -36,6 +82,8 @@ clwrap_type_is_valid (ClwrapType type)
 
   if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT)
     return lanes == 1 && CLWRAP_TYPE_SIZE (type) > 0;
+  if (CLWRAP_TYPE_KIND (type) >= CLWRAP_KIND_BOOL)
+    return clwrap_type_as_opencl (type) != type;
   return scalar_name (scalar) != NULL
          && (lanes == 1 || (lanes_are_valid (lanes) && type == CLWRAP_VECTOR (scalar, lanes)));
 }
@@ -85,6 +133,9 @@ clwrap_type_get_name (ClwrapType type)
 
   if (!clwrap_type_is_valid (type))
     return "invalid type";
+  for (gsize i = 0; i < G_N_ELEMENTS (c_types); i++)
+    if (c_types[i].type == type)
+      return c_types[i].name;
   if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT)
     name = g_strdup_printf ("%zu-byte struct", CLWRAP_TYPE_SIZE (type));
   else if (CLWRAP_TYPE_LANES (type) > 1)

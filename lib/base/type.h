@@ -1,3 +1,4 @@
+/* Element types: which are valid, and how they relate. */
 #pragma once
 
 #include <clwrap/type.h>
@@ -6,6 +7,26 @@ gboolean clwrap_type_is_valid (ClwrapType type);
 
 /* Fails with CLWRAP_ERROR_INVALID unless type is valid. */
 gboolean clwrap_type_check (ClwrapType type, GError **error);
+
+/* A type of the same lanes and size. */
+static inline ClwrapType
+clwrap_type_with_kind (ClwrapType type, ClwrapKind kind)
+{
+  return CLWRAP_TYPE (kind, CLWRAP_TYPE_LANES (type), CLWRAP_TYPE_SIZE (type));
+}
+
+/* The type that stands for a bool, an enum or a complex number in OpenCL C.  Others are as given.
+ */
+ClwrapType clwrap_type_as_opencl (ClwrapType type);
+
+/* The type, with plain char and enums given the sign that they have on the host. */
+ClwrapType clwrap_number_type (ClwrapType type);
+
+/* Whether a scalar of the host is this one of a kernel.  Plain char, bool and enums fit either
+ * sign. */
+gboolean clwrap_type_stands_for (ClwrapType host, ClwrapType device);
+
+gboolean clwrap_type_needs_fp64 (ClwrapType type);
 
 /* The type of one lane. */
 static inline ClwrapType

@@ -1,7 +1,9 @@
 /* Whether one argument fits one parameter. */
 #include "base/error.h"
 #include "base/type.h"
+#include "launch/argument.h"
 #include "launch/describe.h"
+#include "launch/struct-check.h"
 #include "memory-object/image.h"
 
 typedef struct
@@ -65,28 +67,30 @@ wrong_type (const Fit *fit)
 static gboolean
 is_scalar (ClwrapType type)
 {
-  return CLWRAP_TYPE_KIND (type) != CLWRAP_KIND_STRUCT && CLWRAP_TYPE_LANES (type) == 1;
+  return CLWRAP_TYPE_KIND (type) != CLWRAP_KIND_STRUCT
+         && CLWRAP_TYPE_LANES (clwrap_type_as_opencl (type)) == 1;
 }
 
 /* The other type that a parameter of either sign takes. */
 static ClwrapType
 unsigned_twin (ClwrapType type)
 {
-  return CLWRAP_TYPE (CLWRAP_KIND_UNSIGNED, CLWRAP_TYPE_LANES (type), CLWRAP_TYPE_SIZE (type));
+  return clwrap_type_with_kind (type, CLWRAP_KIND_UNSIGNED);
 }
 
 /* C spells a half as cl_half, which is a ushort. */
 static gboolean
 lanes_agree (const Fit *fit, ClwrapType given)
 {
-  ClwrapType a = clwrap_type_scalar (given), b = clwrap_type_scalar (fit->param->type);
+  ClwrapType a = clwrap_type_scalar (clwrap_type_as_opencl (given));
+  ClwrapType b = clwrap_type_scalar (fit->param->type);
 
-  return a == b || (a == CLWRAP_PLAIN_CHAR && (b == CLWRAP_CHAR || b == CLWRAP_UCHAR))
+  return clwrap_type_stands_for (clwrap_type_scalar (given), b) || a == b
          || (fit->param->either_sign && a == unsigned_twin (b))
          || (a == CLWRAP_USHORT && b == CLWRAP_HALF && fit->arg->tag != CLWRAP_ARG_ARRAY);
 }
 
-/* C's vectors, such as cl_float4, are unions, and look like structs. */
+/* To CLWRAP_TYPE_AT, vectors such as cl_float4 are structs. */
 static gboolean
 is_same_element (const Fit *fit, ClwrapType given)
 {
@@ -104,26 +108,78 @@ is_same_element (const Fit *fit, ClwrapType given)
 }
 
 static gboolean
-fit_elements (const Fit *fit, ClwrapType given, guint64 length)
+refuse_unpadded_triples (const Fit *fit)
 {
-  ClwrapType wanted = fit->param->type;
-  guint lanes = CLWRAP_TYPE_LANES (wanted);
+  return refuse (fit,
+                 ", but a vector of 3 takes the room of 4; if the data is padded so, use "
+                 "clwrap_array_reinterpret(), and if not, pad its numbers with clwrap_map() and "
+                 "\"(%s3) (a[3 * i], a[3 * i + 1], a[3 * i + 2])\"",
+                 clwrap_type_get_name (clwrap_type_scalar (fit->param->type)));
+}
 
-  if (is_same_element (fit, given))
+/* `stated` is the type of the array, or the argument's `type`. */
+static gboolean
+fit_elements (const Fit *fit, ClwrapType stated, guint64 length)
+{
+  ClwrapType wanted = fit->param->type, given = clwrap_arg_get_element_type (fit->arg);
+  gsize lane_size = CLWRAP_TYPE_SIZE (clwrap_type_scalar (wanted));
+  guint lanes = CLWRAP_TYPE_LANES (wanted);
+  gboolean is_struct = CLWRAP_TYPE_KIND (given) == CLWRAP_KIND_STRUCT;
+
+  if (is_same_element (fit, stated) || is_same_element (fit, given))
     return TRUE;
   /* A pointer to a row of a C matrix looks like one to a struct. */
-  if (fit->arg->tag == CLWRAP_ARG_HOST && CLWRAP_TYPE_KIND (given) == CLWRAP_KIND_STRUCT
-      && is_scalar (wanted) && CLWRAP_TYPE_SIZE (given) > CLWRAP_TYPE_SIZE (wanted))
+  if (fit->arg->tag == CLWRAP_ARG_HOST && is_struct && is_scalar (wanted)
+      && CLWRAP_TYPE_SIZE (given) > CLWRAP_TYPE_SIZE (wanted))
     return refuse (fit, "; point to a %s, as in &matrix[0][0], and count those",
                    clwrap_type_get_name (wanted));
+  if (is_struct && lanes == 3 && CLWRAP_TYPE_SIZE (given) == 3 * lane_size)
+    return refuse_unpadded_triples (fit);
   if (is_scalar (given) == is_scalar (wanted) || !lanes_agree (fit, given))
     return wrong_type (fit);
   if (lanes == 3 || CLWRAP_TYPE_LANES (given) == 3)
-    return refuse (fit, ", but a vector of 3 takes the room of 4; if the data is padded so, use "
-                        "clwrap_array_reinterpret()");
+    return refuse_unpadded_triples (fit);
   return length % lanes == 0
          || refuse (fit, " whose length, %" G_GUINT64_FORMAT ", does not divide by %u", length,
                     lanes);
+}
+
+/* The integer or floating type in a parameter such as `atomic_int *`, or 0. */
+static ClwrapType
+find_atomic_type (const ClwrapParam *param)
+{
+  const char *word = strstr (param->declaration, " atomic_");
+  g_autofree char *name = NULL;
+
+  if (word == NULL)
+    return 0;
+  word += strlen (" atomic_");
+  name = g_strndup (word, strcspn (word, " "));
+  return clwrap_type_from_name (name);
+}
+
+/* Some arguments fit only because their sizes agree.  That may be meant, so only the checking mode
+ * objects, and only where it knows both types. */
+static gboolean
+check_exact_type (const Fit *fit)
+{
+  ClwrapType given = clwrap_arg_get_element_type (fit->arg);
+  ClwrapType atomic = find_atomic_type (fit->param);
+  ClwrapParam exact = { .type = atomic != 0 ? atomic : fit->param->type,
+                        .either_sign = fit->param->either_sign };
+
+  if (given == 0 || exact.type == 0 || clwrap_arg_is_number (fit->arg)
+      || CLWRAP_TYPE_KIND (given) == CLWRAP_KIND_STRUCT
+      || CLWRAP_TYPE_KIND (exact.type) == CLWRAP_KIND_STRUCT
+      || lanes_agree (&(Fit){ .param = &exact, .arg = fit->arg }, given))
+    return TRUE;
+  clwrap_set_error (fit->error, CLWRAP_ERROR_CHECK,
+                    "the kernel takes %s as %s%s; if that is meant, say so with "
+                    "clwrap_array_reinterpret(), clwrap_arg_host() or clwrap_arg_value()",
+                    clwrap_type_get_name (given), atomic != 0 ? "atomic_" : "",
+                    clwrap_type_get_name (exact.type));
+  clwrap_call_blame (fit->closure, fit->index, fit->error);
+  return FALSE;
 }
 
 static gboolean
@@ -136,6 +192,28 @@ static gboolean
 takes_buffer (const Fit *fit)
 {
   return takes (fit, CLWRAP_PARAM_GLOBAL) || takes (fit, CLWRAP_PARAM_CONSTANT);
+}
+
+/* Names the cast that makes such a number fit, if a caller in C may have meant one. */
+static gboolean
+refuse_number (const Fit *fit)
+{
+  ClwrapType type = fit->param->type;
+  const char *name = clwrap_type_get_name (type);
+  const char *purpose = fit->arg->type != 0 ? clwrap_number_explain_cast (fit->arg, type) : NULL;
+  g_autofree char *given = clwrap_describe_argument (fit->arg);
+  g_autofree char *cast =
+      CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT
+          ? g_strdup (name)
+          : g_strdup_printf ("g%sint%zu", CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED ? "" : "u",
+                             8 * CLWRAP_TYPE_SIZE (type));
+
+  if (purpose == NULL)
+    return refuse (fit, ", which does not fit %s", name);
+  clwrap_call_refuse (fit->closure, fit->index, fit->error,
+                      "needs the cast (%s) to %s: it was given %s, which does not fit %s", cast,
+                      purpose, given, name);
+  return FALSE;
 }
 
 static gboolean
@@ -153,7 +231,7 @@ fit_number (const Fit *fit, ClwrapSlot *slot)
   return clwrap_number_convert (fit->arg, type, &slot->number)
          || (fit->param->either_sign
              && clwrap_number_convert (fit->arg, unsigned_twin (type), &slot->number))
-         || refuse (fit, ", which does not fit %s", clwrap_type_get_name (type));
+         || refuse_number (fit);
 }
 
 static gboolean
@@ -162,7 +240,8 @@ fit_value (const Fit *fit, ClwrapSlot *slot)
   if (!takes (fit, CLWRAP_PARAM_VALUE) || fit->arg->value.pointer == NULL)
     return mismatch (fit);
   slot->size = CLWRAP_TYPE_SIZE (fit->arg->type);
-  return is_same_element (fit, fit->arg->type) || wrong_type (fit);
+  return is_same_element (fit, fit->arg->type)
+         || is_same_element (fit, clwrap_arg_get_element_type (fit->arg)) || wrong_type (fit);
 }
 
 static gboolean
@@ -282,26 +361,45 @@ fit_raw (const Fit *fit)
          || mismatch (fit);
 }
 
-/* Returns what is wrong with the struct itself, or NULL. */
-static const char *
-find_malformation (const ClwrapArg *arg)
+/* It comes before the check of the size, which would not say which field is at fault. */
+static gboolean
+fit_description (const Fit *fit)
 {
-  if (arg == NULL)
-    return "was not given";
-  if (arg->tag < CLWRAP_ARG_SIGNED || arg->tag > CLWRAP_ARG_RAW || arg->access > CLWRAP_READ_WRITE
-      || (arg->reserved[0] | arg->reserved[1] | arg->reserved[2]) != 0)
-    return "was given a ClwrapArg with a tag or reserved bits that this release does not know";
-  if (arg->access != 0 && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_IMAGE
-      && arg->tag != CLWRAP_ARG_HOST && arg->tag != CLWRAP_ARG_POINTER
-      && arg->tag != CLWRAP_ARG_RAW)
-    return "was given a direction, which only arrays, images and host memory have";
-  if (arg->tag == CLWRAP_ARG_LOCAL && !clwrap_type_is_valid (arg->type))
-    return "was given local memory of no known type; clwrap_local() takes a type, such as "
-           "CLWRAP_FLOAT, and a count";
-  if ((arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST)
-      && !clwrap_type_is_valid (arg->type))
-    return "was given memory of no known type; for a void pointer, name one in clwrap_arg_host()";
-  return NULL;
+  const ClwrapDescription *description = clwrap_arg_get_description (fit->arg);
+
+  if (description == NULL
+      || clwrap_struct_check (fit->closure->function, fit->index, description, fit->error))
+    return TRUE;
+  clwrap_call_blame (fit->closure, fit->index, fit->error);
+  return FALSE;
+}
+
+static gboolean
+fit_by_tag (const Fit *fit, ClwrapSlot *slot)
+{
+  const ClwrapArg *arg = fit->arg;
+
+  switch (arg->tag)
+    {
+    case CLWRAP_ARG_ARRAY:
+      return fit_array (fit, slot);
+    case CLWRAP_ARG_VALUE:
+      return fit_value (fit, slot);
+    case CLWRAP_ARG_HOST:
+      return fit_host (fit, slot);
+    case CLWRAP_ARG_LOCAL:
+      return fit_local (fit, slot);
+    case CLWRAP_ARG_IMAGE:
+      return fit_image (fit, slot);
+    case CLWRAP_ARG_SAMPLER:
+      return (takes (fit, CLWRAP_PARAM_SAMPLER) && arg->value.pointer != NULL) || mismatch (fit);
+    case CLWRAP_ARG_POINTER:
+      return fit_pointer (fit);
+    case CLWRAP_ARG_RAW:
+      return fit_raw (fit);
+    default:
+      return fit_number (fit, slot);
+    }
 }
 
 gboolean
@@ -309,7 +407,7 @@ clwrap_call_fit (const ClwrapClosure *closure, guint index, const ClwrapArg *arg
                  GError **error)
 {
   const Fit fit = { closure, index, &closure->function->signature->params[index], arg, error };
-  const char *malformation = find_malformation (arg);
+  const char *malformation = arg != NULL ? clwrap_arg_find_malformation (arg) : "was not given";
 
   if (G_UNLIKELY (malformation != NULL))
     {
@@ -317,25 +415,6 @@ clwrap_call_fit (const ClwrapClosure *closure, guint index, const ClwrapArg *arg
       return FALSE;
     }
   *slot = (ClwrapSlot){ .arg = arg };
-  switch (arg->tag)
-    {
-    case CLWRAP_ARG_ARRAY:
-      return fit_array (&fit, slot);
-    case CLWRAP_ARG_VALUE:
-      return fit_value (&fit, slot);
-    case CLWRAP_ARG_HOST:
-      return fit_host (&fit, slot);
-    case CLWRAP_ARG_LOCAL:
-      return fit_local (&fit, slot);
-    case CLWRAP_ARG_IMAGE:
-      return fit_image (&fit, slot);
-    case CLWRAP_ARG_SAMPLER:
-      return (takes (&fit, CLWRAP_PARAM_SAMPLER) && arg->value.pointer != NULL) || mismatch (&fit);
-    case CLWRAP_ARG_POINTER:
-      return fit_pointer (&fit);
-    case CLWRAP_ARG_RAW:
-      return fit_raw (&fit);
-    default:
-      return fit_number (&fit, slot);
-    }
+  return fit_description (&fit) && fit_by_tag (&fit, slot)
+         && (!(closure->function->context->debug & CLWRAP_DEBUG_CHECK) || check_exact_type (&fit));
 }

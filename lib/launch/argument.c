@@ -1,22 +1,27 @@
-/* Making arguments.  The launch checks them. */
+/* Making arguments, and reading what they say of their elements.  The launch checks them. */
+#include "launch/argument.h"
+
 #include <clwrap/interop.h>
+
+#include "base/description.h"
+#include "base/type.h"
 
 ClwrapArg
 clwrap_arg_signed (gint64 number)
 {
-  return clwrap_arg_signed_ (number);
+  return (ClwrapArg){ .tag = CLWRAP_ARG_SIGNED, .value.i = number };
 }
 
 ClwrapArg
 clwrap_arg_unsigned (guint64 number)
 {
-  return clwrap_arg_unsigned_ (number);
+  return (ClwrapArg){ .tag = CLWRAP_ARG_UNSIGNED, .value.u = number };
 }
 
 ClwrapArg
 clwrap_arg_real (double number)
 {
-  return clwrap_arg_real_ (number);
+  return (ClwrapArg){ .tag = CLWRAP_ARG_REAL, .value.real = number };
 }
 
 ClwrapArg
@@ -96,4 +101,83 @@ clwrap_arg_with_index (ClwrapArg arg, guint index)
   arg.position = index < G_MAXUINT32 ? index + 1 : index;
   arg.name.bits = 0;
   return arg;
+}
+
+ClwrapArg
+clwrap_arg_with_type (ClwrapArg arg, ClwrapType type)
+{
+  if (!clwrap_arg_is_number (&arg))
+    return clwrap_arg_with_type_ (arg, type);
+  arg.type = type;
+  return arg;
+}
+
+ClwrapArg
+clwrap_arg_with_description (ClwrapArg arg, const ClwrapDescription *description)
+{
+  g_return_val_if_fail (description != NULL, arg);
+
+  arg.reserved[CLWRAP_WORD_DESCRIPTION] = (guintptr) description;
+  return arg;
+}
+
+static ClwrapArray *
+array_of (const ClwrapArg *arg)
+{
+  return arg->tag == CLWRAP_ARG_ARRAY ? (ClwrapArray *) arg->value.pointer : NULL;
+}
+
+ClwrapType
+clwrap_arg_get_element_type (const ClwrapArg *arg)
+{
+  if (array_of (arg) != NULL)
+    return clwrap_array_get_element_type (array_of (arg));
+  return arg->reserved[CLWRAP_WORD_TYPE] != 0 ? (ClwrapType) arg->reserved[CLWRAP_WORD_TYPE]
+                                              : arg->type;
+}
+
+const ClwrapDescription *
+clwrap_arg_get_description (const ClwrapArg *arg)
+{
+  if (arg->reserved[CLWRAP_WORD_DESCRIPTION] != 0)
+    return (const ClwrapDescription *) (guintptr) arg->reserved[CLWRAP_WORD_DESCRIPTION];
+  return array_of (arg) != NULL ? clwrap_array_get_description (array_of (arg)) : NULL;
+}
+
+static gboolean
+has_unknown_bits (const ClwrapArg *arg)
+{
+  gboolean is_memory = arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST;
+  guint64 type = arg->reserved[CLWRAP_WORD_TYPE];
+
+  return arg->tag < CLWRAP_ARG_SIGNED || arg->tag > CLWRAP_ARG_RAW
+         || arg->access > CLWRAP_READ_WRITE || arg->reserved[2] != 0
+         || (type != 0
+             && (!is_memory || type > G_MAXUINT32 || !clwrap_type_is_valid ((ClwrapType) type)))
+         || (arg->reserved[CLWRAP_WORD_DESCRIPTION] != 0 && !is_memory
+             && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_LOCAL);
+}
+
+const char *
+clwrap_arg_find_malformation (const ClwrapArg *arg)
+{
+  if (has_unknown_bits (arg))
+    return "was given a ClwrapArg with a tag or reserved bits that this release does not know";
+  if (arg->access != 0 && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_IMAGE
+      && arg->tag != CLWRAP_ARG_HOST && arg->tag != CLWRAP_ARG_POINTER
+      && arg->tag != CLWRAP_ARG_RAW)
+    return "was given a direction, which only arrays, images and host memory have";
+  if (arg->tag == CLWRAP_ARG_LOCAL && !clwrap_type_is_valid (arg->type))
+    return "was given local memory of no known type; clwrap_local() takes a type, such as "
+           "CLWRAP_FLOAT, and a count";
+  if ((arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST)
+      && !clwrap_type_is_valid (arg->type))
+    return "was given memory of no known type; for a void pointer, name one in clwrap_arg_host()";
+  if (arg->reserved[CLWRAP_WORD_TYPE] != 0
+      && CLWRAP_TYPE_SIZE (clwrap_arg_get_element_type (arg)) != CLWRAP_TYPE_SIZE (arg->type))
+    return "was given a type from clwrap_arg_with_type() that has another size than its elements";
+  if (arg->reserved[CLWRAP_WORD_DESCRIPTION] != 0
+      && clwrap_arg_get_description (arg)->type != clwrap_arg_get_element_type (arg))
+    return "was given a description, but its elements are not structs of that size";
+  return NULL;
 }

@@ -16,6 +16,7 @@ function_free (gpointer data)
 
   if (function->handle != NULL)
     clReleaseKernel (function->handle);
+  g_free (function->last_described);
   g_free (function);
 }
 
@@ -38,6 +39,8 @@ function_new (ClwrapProgram *program, const ClwrapSignature *signature, GError *
 
   function->signature = signature;
   function->context = clwrap_program_get_context (program);
+  function->program = program;
+  function->last_described = g_malloc0_n (signature->n_params, sizeof *function->last_described);
   function->params = signature->params;
   function->n_params = signature->n_params;
   function->handle =

@@ -1,6 +1,8 @@
 #include "launch/describe.h"
 
+#include "base/description.h"
 #include "base/process.h"
+#include "launch/argument.h"
 #include "memory-object/image.h"
 
 /* The bytes of a vector or struct that a log shows. */
@@ -39,23 +41,24 @@ char *
 clwrap_describe_argument (const ClwrapArg *arg)
 {
   g_autofree char *number = format_number (arg);
-  const ClwrapArray *array = arg->value.pointer;
+  const char *type =
+      clwrap_element_get_name (clwrap_arg_get_element_type (arg), clwrap_arg_get_description (arg));
   const ClwrapImage *image = arg->value.pointer;
 
   if (number != NULL)
     return g_strdup_printf ("the number %s", number);
   if (arg->tag == CLWRAP_ARG_LOCAL)
-    return g_strdup_printf ("local memory of %s", clwrap_type_get_name (arg->type));
+    return g_strdup_printf ("local memory of %s", type);
   if (arg->value.pointer == NULL)
     return g_strdup ("NULL");
   switch (arg->tag)
     {
     case CLWRAP_ARG_VALUE:
-      return g_strdup_printf ("a value of %s", clwrap_type_get_name (arg->type));
+      return g_strdup_printf ("a value of %s", type);
     case CLWRAP_ARG_ARRAY:
-      return g_strdup_printf ("an array of %s", clwrap_type_get_name (array->type));
+      return g_strdup_printf ("an array of %s", type);
     case CLWRAP_ARG_HOST:
-      return g_strdup_printf ("host memory of %s", clwrap_type_get_name (arg->type));
+      return g_strdup_printf ("host memory of %s", type);
     case CLWRAP_ARG_IMAGE:
       return g_strdup_printf ("a %u-D image", image->pixels->storage->image->dimensions);
     case CLWRAP_ARG_SAMPLER:

@@ -23,12 +23,16 @@ typedef struct
   guint n_params;
   gboolean fits_locally;  /* the device has room for local_memory */
   ClwrapContext *context; /* the program's */
+  ClwrapProgram *program; /* not counted */
   cl_kernel handle;
   gsize max_group_size;
   gsize required[3];         /* reqd_work_group_size, or zeros */
   guint64 local_memory;      /* that it declares itself */
   _Atomic gboolean exported; /* the caller may set its arguments too */
   _Atomic guint64 free_sizes[CLWRAP_FREE_SIZES];
+
+  /* For each parameter, the last description that was found to fit it, or NULL. */
+  const ClwrapDescription *_Atomic *last_described;
 
   /* Guarded by the lock of the context's queue, like the arguments of handle. */
   gboolean launched;

@@ -196,6 +196,10 @@ take_plain_array (const ClwrapParam *param, const ClwrapArg *arg, ClwrapSlot *sl
   if (array == NULL || array->type != param->type || param->kind != CLWRAP_PARAM_GLOBAL
       || clwrap_array_is_empty (array))
     return FALSE;
+  /* The size of a struct is not all that there is to check. */
+  if (G_UNLIKELY (CLWRAP_TYPE_KIND (array->type) == CLWRAP_KIND_STRUCT)
+      && clwrap_array_get_description (array) != NULL)
+    return FALSE;
   most = param->writes && !array->read_only ? CLWRAP_READ_WRITE : CLWRAP_READ;
   slot->array = array;
   slot->access = arg->access != 0 ? arg->access : most;

@@ -1,7 +1,10 @@
+/* Converts a number to the type of a parameter. */
 #include "launch/number.h"
 
 #include <CL/cl_half.h>
 #include <math.h>
+
+#include "base/type.h"
 
 #define TWO_TO_THE_64 0x1p64
 
@@ -84,4 +87,22 @@ clwrap_number_convert (const ClwrapArg *arg, ClwrapType type, ClwrapNumber *numb
   number->u64 = 0;
   return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT ? to_real (arg, type, number)
                                                       : to_integer (arg, type, number);
+}
+
+const char *
+clwrap_number_explain_cast (const ClwrapArg *arg, ClwrapType type)
+{
+  gboolean is_signed = CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED;
+  ClwrapNumber number;
+
+  if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT)
+    {
+      if (type == CLWRAP_HALF || (arg->tag == CLWRAP_ARG_REAL && fabs (arg->value.real) > 1))
+        return NULL;
+      return arg->tag == CLWRAP_ARG_REAL ? "round it to zero" : "round it";
+    }
+  if (arg->tag == CLWRAP_ARG_REAL)
+    return NULL;
+  type = clwrap_type_with_kind (type, is_signed ? CLWRAP_KIND_UNSIGNED : CLWRAP_KIND_SIGNED);
+  return to_integer (arg, type, &number) ? "keep its bits" : NULL;
 }

@@ -16,3 +16,7 @@ typedef union
 
 /* arg is one of the four kinds of number, and type a scalar. */
 gboolean clwrap_number_convert (const ClwrapArg *arg, ClwrapType type, ClwrapNumber *number);
+
+/* For a number that does not convert: what a cast to the type in C would do, such as "keep its
+ * bits".  NULL if no cast gives what a caller could have meant. */
+const char *clwrap_number_explain_cast (const ClwrapArg *arg, ClwrapType type);

@@ -1,4 +1,5 @@
 /* Making views.  A view only describes elements, so nothing here locks or touches a storage. */
+#include "base/description.h"
 #include "base/error.h"
 #include "base/type.h"
 #include "memory-object/view.h"
@@ -10,6 +11,7 @@ begin_view (ClwrapArray *parent)
   ClwrapArray *view = g_new (ClwrapArray, 1);
 
   *view = (ClwrapArray){ .type = parent->type,
+                         .description = clwrap_array_get_description (parent),
                          .storage = clwrap_storage_ref (parent->storage),
                          .read_only = parent->read_only,
                          .box = parent->box,
@@ -261,6 +263,7 @@ clwrap_array_reinterpret (ClwrapArray *array, ClwrapType type, GError **error)
   else if (check_pixels (array, type, 0, error))
     {
       view = begin_view (array);
+      view->description = type == view->type ? view->description : NULL;
       view->type = type;
       view->shape.cols = width / size;
       finish_view (view, 0);
@@ -292,6 +295,7 @@ clwrap_array_view_field (ClwrapArray *array, gsize offset, ClwrapType type, GErr
         clwrap_array_set_dense_shape (view,
                                       (ClwrapExtents){ 2, 1, clwrap_array_get_length (array), 1 });
       view->shape.dimensions = 2;
+      view->description = clwrap_description_find_part (view->description, offset, type);
       view->type = type;
       view->is_field = TRUE;
       finish_view (view, offset);

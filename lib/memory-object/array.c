@@ -1,6 +1,7 @@
 /* Making and releasing arrays, and their getters.  array-views.c makes views. */
 #include "memory-object/array.h"
 
+#include "base/description.h"
 #include "base/process.h"
 #include "base/type.h"
 #include "memory-object/release.h"
@@ -259,6 +260,31 @@ clwrap_array_get_element_type (ClwrapArray *array)
   g_return_val_if_fail (array != NULL, 0);
 
   return array->type;
+}
+
+gboolean
+clwrap_array_set_description (ClwrapArray *array, const ClwrapDescription *description,
+                              GError **error)
+{
+  g_return_val_if_fail (array != NULL && description != NULL, FALSE);
+
+  if (array->type != description->type)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s is a %s, but the array is of %s",
+                        description->name, clwrap_type_get_name (description->type),
+                        clwrap_type_get_name (array->type));
+  return g_atomic_pointer_compare_and_exchange (&array->description, NULL, description)
+         || clwrap_array_get_description (array) == description
+         || clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                         "the array already has another description, of %s",
+                         clwrap_array_get_description (array)->name);
+}
+
+const ClwrapDescription *
+clwrap_array_get_description (ClwrapArray *array)
+{
+  g_return_val_if_fail (array != NULL, NULL);
+
+  return g_atomic_pointer_get (&array->description);
 }
 
 gsize

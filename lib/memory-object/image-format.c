@@ -31,7 +31,8 @@ channel_type (ClwrapType scalar, gboolean normalized)
 gboolean
 clwrap_image_shape_choose_format (ClwrapImageShape *shape, ClwrapImageFlags flags, GError **error)
 {
-  guint lanes = CLWRAP_TYPE_LANES (shape->type);
+  ClwrapType type = clwrap_type_as_opencl (shape->type);
+  guint lanes = CLWRAP_TYPE_LANES (type);
   cl_image_format *format = &shape->format;
 
   if (!clwrap_type_check (shape->type, error))
@@ -39,8 +40,14 @@ clwrap_image_shape_choose_format (ClwrapImageShape *shape, ClwrapImageFlags flag
   if (flags & ~(guint) (CLWRAP_IMAGE_NORMALIZED | CLWRAP_IMAGE_BGRA))
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "0x%x has unknown image flags", flags);
   shape->pixel = CLWRAP_TYPE_SIZE (shape->type);
+  if (lanes == 3 || (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT && shape->pixel % 3 == 0))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                        "three channels must be padded to four, as with clwrap_map() and "
+                        "\"(uchar4) (a[3 * i], a[3 * i + 1], a[3 * i + 2], 255)\"; there is no "
+                        "image format for pixels of %s",
+                        clwrap_type_get_name (type));
   format->image_channel_data_type =
-      channel_type (clwrap_type_scalar (shape->type), (flags & CLWRAP_IMAGE_NORMALIZED) != 0);
+      channel_type (clwrap_type_scalar (type), (flags & CLWRAP_IMAGE_NORMALIZED) != 0);
   format->image_channel_order = lanes == 1 ? CL_R : lanes == 2 ? CL_RG : lanes == 4 ? CL_RGBA : 0;
   if (flags & CLWRAP_IMAGE_BGRA)
     format->image_channel_order = lanes == 4 && shape->pixel == 4 ? CL_BGRA : 0;

@@ -15,6 +15,7 @@ struct _ClwrapArray
 {
   gatomicrefcount refs;
   ClwrapType type;
+  const ClwrapDescription *description; /* NULL until it is set, once and atomically */
   ClwrapStorage *storage;
   gboolean read_only;
   ClwrapBox box;       /* simplified */

@@ -59,14 +59,6 @@ clwrap_job_clear (ClwrapJob *job)
 }
 
 ClwrapType
-clwrap_number_type (ClwrapType type)
-{
-  if (type != CLWRAP_PLAIN_CHAR)
-    return type;
-  return CHAR_MIN < 0 ? CLWRAP_CHAR : CLWRAP_UCHAR;
-}
-
-ClwrapType
 clwrap_unsigned_type_of_size (ClwrapType type)
 {
   gsize size = CLWRAP_TYPE_SIZE (type);

@@ -4,6 +4,7 @@
 #include <clwrap.h>
 
 #include "base/error.h"
+#include "base/type.h"
 #include "primitives/program-table.h"
 
 #define CLWRAP_MAX_OPERANDS 24
@@ -35,9 +36,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClwrapJob, clwrap_job_clear)
 /* Fails with a message that starts with the job's name. */
 #define clwrap_job_fail(job, error, code, format, ...) \
   clwrap_fail (error, code, "%s: " format, (job)->name, __VA_ARGS__)
-
-/* An array's type, with plain char given the sign that it has on the host. */
-ClwrapType clwrap_number_type (ClwrapType type);
 
 static inline ClwrapType
 clwrap_type_of (ClwrapArray *array)

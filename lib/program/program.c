@@ -9,6 +9,7 @@
 #include "program/link.h"
 #include "program/precision-types.h"
 #include "program/spirv.h"
+#include "program/unit-types.h"
 #include "program-cache/file.h"
 #include "source/source-log.h"
 
@@ -18,7 +19,7 @@ struct _ClwrapProgram
   ClwrapContext *context;
   gboolean owns_context;
   ClwrapCaching *caching;
-  GPtrArray *units; /* of a library: the programs that it was linked from, without libraries */
+  GPtrArray *units; /* of a link: the programs that it was linked from, without libraries */
   GPtrArray *signatures;
   GHashTable *by_name;
   const char **names;
@@ -263,8 +264,7 @@ link_parts (ClwrapContext *context, const char *name, ClwrapProgram *const *part
       return NULL;
     }
   program = program_new (context, caching);
-  if (source->options->linkable)
-    program->units = g_steal_pointer (&units);
+  program->units = g_steal_pointer (&units);
   return program;
 }
 
@@ -320,6 +320,17 @@ clwrap_program_get_kernel_names (ClwrapProgram *program)
   g_return_val_if_fail (program != NULL, NULL);
 
   return program->names;
+}
+
+gboolean
+clwrap_program_resolve_types (ClwrapProgram *program, GArray *unresolved, GError **error)
+{
+  g_autoptr (GPtrArray) cachings =
+      program->units != NULL
+          ? list_cachings ((ClwrapProgram **) program->units->pdata, program->units->len)
+          : list_cachings (&program, 1);
+
+  return clwrap_unit_types_resolve (cachings, unresolved, error);
 }
 
 const ClwrapSignature *

@@ -12,6 +12,9 @@ cl_program clwrap_program_get_handle (ClwrapProgram *program);
 /* Lends the signature of the source's kernel of this name, or returns NULL. */
 const ClwrapSignature *clwrap_program_find_signature (ClwrapProgram *program, const char *name);
 
+/* As clwrap_probe_types(), in the text that has each kernel.  The answers are cached. */
+gboolean clwrap_program_resolve_types (ClwrapProgram *program, GArray *unresolved, GError **error);
+
 /* Called at the first launch of each cl_kernel: a binary taken later holds more code. */
 void clwrap_program_note_launch (ClwrapProgram *program);
 

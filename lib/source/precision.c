@@ -80,6 +80,7 @@ clwrap_build_options_define_type (ClwrapBuildOptions *options, const char *name,
           "a type parameter must be a scalar or a vector; define a struct by its name");
       return;
     }
+  type = clwrap_type_as_opencl (type);
   clwrap_build_options_define (options, name, clwrap_type_get_name (type));
   if (clwrap_type_scalar (type) == CLWRAP_HALF)
     clwrap_build_options_add_prelude (options, ENABLE ("cl_khr_fp16"));

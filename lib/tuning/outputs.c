@@ -5,6 +5,7 @@
 #include <clwrap/placement.h>
 
 #include "base/error.h"
+#include "base/type.h"
 #include "memory-object/array.h"
 
 /* Every byte of an element that is yet to be written.  The first makes a NaN; the second makes an
@@ -82,7 +83,8 @@ clwrap_outputs_add (ClwrapOutputs *outputs, ClwrapArray *array, ClwrapAccess acc
   gsize length = clwrap_array_get_length (array), bytes = length * CLWRAP_TYPE_SIZE (own_type);
   g_auto (Output) output = {
     .name = g_strdup (name),
-    .type = type != 0 && bytes % CLWRAP_TYPE_SIZE (type) == 0 ? type : own_type,
+    .type =
+        type != 0 && bytes % CLWRAP_TYPE_SIZE (type) == 0 ? type : clwrap_type_as_opencl (own_type),
     .bytes = bytes,
     .saved = g_try_malloc (bytes + 1),
     .expected = g_try_malloc (bytes + 1),

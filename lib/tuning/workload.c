@@ -2,6 +2,7 @@
 #include "tuning/workload.h"
 
 #include "base/error.h"
+#include "launch/argument.h"
 #include "launch/call.h"
 #include "tuning/candidate.h"
 
@@ -57,7 +58,7 @@ prepare_func (const ClwrapWorkload *workload, ClwrapOutputs *outputs, GError **e
       g_autofree char *name = g_strdup_printf ("argument %zu", i);
 
       if (array_of (arg) == NULL || arg->access > CLWRAP_READ_WRITE
-          || (arg->reserved[0] | arg->reserved[1] | arg->reserved[2]) != 0)
+          || (arg->reserved[0] | arg->reserved[2]) != 0)
         return clwrap_fail (error, CLWRAP_ERROR_ARGUMENT,
                             "%s must be an array or an image that the function uses", name);
       if (arg->access != CLWRAP_READ && !array_of (arg)->read_only
@@ -75,7 +76,7 @@ static gboolean
 replace_host_memory (ClwrapWorkload *workload, ClwrapContext *context, const ClwrapParam *param,
                      ClwrapArg *arg, GError **error)
 {
-  ClwrapType type = arg->type;
+  ClwrapType type = clwrap_arg_get_element_type (arg);
   ClwrapArray *array;
 
   if (param->type != 0 && CLWRAP_TYPE_SIZE (param->type) == CLWRAP_TYPE_SIZE (type))

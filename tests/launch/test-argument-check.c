@@ -217,7 +217,7 @@ test_vectors (void)
   refused (clwrap_kernel_run (quads, ONE, &error, six, clwrap_value (step)),
            "*an array of float whose length, 6, does not divide by 4");
   refused (clwrap_kernel_run (quads, ONE, &error, eight, clwrap_value (pair)),
-           "*'float4 step' was given a value of 8-byte struct");
+           "*'float4 step' was given a value of float2");
   refused (clwrap_kernel_run (quads, ONE, &error, eight, 1),
            "*'float4 step' was given the number 1; give a whole float4 in clwrap_value()");
   refused (clwrap_kernel_run (kernel ("triples"), ONE, &error, six), "*takes the room of 4*");

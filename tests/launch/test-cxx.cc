@@ -1,5 +1,6 @@
 /* The macros for calls, as C++ sees them. */
 #include <CL/cl_platform.h>
+#include <complex>
 #include <vector>
 
 #include "support/kernels.h"
@@ -67,6 +68,47 @@ test_enums_are_numbers ()
   g_assert_cmpfloat (out, ==, 77);
 }
 
+namespace scene
+{
+enum Shade
+{
+  LIGHT
+};
+
+struct Point
+{
+  float x, y;
+};
+
+struct Shape
+{
+  Point corners[2];
+  std::complex<float> phase;
+  cl_int4 bits;
+  cl_float3 normal;
+  short matrix[2][3];
+  Shade shade;
+  bool hidden;
+};
+}
+
+static void
+test_structs_are_described ()
+{
+  g_autoptr (GError) error = nullptr;
+  const ClwrapDescription *shape = clwrap_describe (
+      scene::Shape, &error, (corners, clwrap_describe (scene::Point, &error, x, y)), phase, bits,
+      (normal, CLWRAP_VECTOR (CLWRAP_FLOAT, 3)), matrix, shade, hidden);
+
+  g_assert_no_error (error);
+  assert_matches (
+      clwrap_description_get_declaration (shape),
+      "*float y;*} Point;*Point corners[2];*float2 phase; /* float complex */*int4 bits;"
+      "*float3 normal;*short matrix[2][3];*uint shade;*uchar hidden; /* bool */*} Shape;*");
+  g_assert_cmpuint (CLWRAP_ELEMENT_AT (static_cast<scene::Shade *> (nullptr)), ==, CLWRAP_ENUM);
+  g_assert_cmpuint (clwrap_arg (2.0f).type, ==, CLWRAP_FLOAT);
+}
+
 static void
 test_flags_combine ()
 {
@@ -85,6 +127,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cxx/every-kind-of-argument", test_every_kind_of_argument);
   g_test_add_func ("/cxx/wrong-calls-are-refused", test_wrong_calls_are_refused);
   g_test_add_func ("/cxx/enums-are-numbers", test_enums_are_numbers);
+  g_test_add_func ("/cxx/structs-are-described", test_structs_are_described);
   g_test_add_func ("/cxx/flags-combine", test_flags_combine);
   return rig_run_tests ();
 }
