@@ -1,3 +1,4 @@
+/* The error domain, and the names of OpenCL's status codes. */
 #include "base/error.h"
 
 GQuark

@@ -22,8 +22,8 @@ clwrap_cl_status_is_no_memory (cl_int status)
 #define clwrap_fail(...) (clwrap_set_error (__VA_ARGS__), FALSE)
 #define clwrap_fail_cl(...) (clwrap_set_cl_error (__VA_ARGS__), FALSE)
 
-/* For a public function that waits.  A wait with no error to set keeps a failure for the next one,
- * but this caller learns of it from the result. */
+/* For a public function that waits.  A wait that is given no GError leaves a failure to be
+ * reported again, so this gives it one even if the caller has not. */
 #define CLWRAP_ENSURE_ERROR(error)  \
   g_autoptr (GError) unread = NULL; \
   (error) = (error) != NULL ? (error) : &unread

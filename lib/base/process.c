@@ -1,3 +1,4 @@
+/* Noticing a fork, and reading the clock. */
 #include "base/process.h"
 
 #include <pthread.h>

@@ -1,3 +1,4 @@
+/* Reading and checking the CLWRAP_ environment variables. */
 #include "base/settings.h"
 
 #include <stdlib.h>

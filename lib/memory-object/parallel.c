@@ -1,3 +1,4 @@
+/* Starting and joining the threads of one large copy. */
 #include "memory-object/parallel.h"
 
 /* Starting a thread costs about as much as copying a tenth of this. */

@@ -1,3 +1,4 @@
+/* The driver's sampler behind a ClwrapSampler. */
 #pragma once
 
 #include <clwrap/image.h>

@@ -1,3 +1,4 @@
+/* Making and destroying the state that higher units attach. */
 #include "platform/attachment.h"
 
 #include "base/lock.h"

@@ -22,7 +22,7 @@ static gint
 compare_devices (gconstpointer left, gconstpointer right)
 {
   const ClwrapDevice *a = *(ClwrapDevice *const *) left, *b = *(ClwrapDevice *const *) right;
-  /* Not the clock or the memory: drivers report those as they are at the moment. */
+  /* The clock rate and the memory are left out: drivers report them as they are at the moment. */
   const guint64 merits[][2] = {
     { !a->too_old, !b->too_old },
     { rank (a), rank (b) },
@@ -40,9 +40,10 @@ compare_devices (gconstpointer left, gconstpointer right)
   return 0;
 }
 
-/* One broken driver must not hide the others, so only the first failure is kept, in *trouble. */
+/* One broken driver must not hide the others, so only the first failure is kept, in *first_error.
+ */
 static void
-add_platform (GPtrArray *devices, cl_platform_id platform, GError **trouble)
+add_platform (GPtrArray *devices, cl_platform_id platform, GError **first_error)
 {
   g_autofree cl_device_id *ids = NULL;
   cl_uint count = 0;
@@ -53,13 +54,13 @@ add_platform (GPtrArray *devices, cl_platform_id platform, GError **trouble)
       ids = g_new0 (cl_device_id, count);
       status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL);
     }
-  if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND && *trouble == NULL)
-    clwrap_set_cl_error (trouble, status, "cannot list a platform's devices");
+  if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND && *first_error == NULL)
+    clwrap_set_cl_error (first_error, status, "cannot list a platform's devices");
 
   for (cl_uint i = 0; status == CL_SUCCESS && i < count; i++)
     {
       g_autoptr (ClwrapDevice) device =
-          clwrap_device_new (ids[i], *trouble == NULL ? trouble : NULL);
+          clwrap_device_new (ids[i], *first_error == NULL ? first_error : NULL);
 
       if (device != NULL && device->available)
         g_ptr_array_add (devices, g_steal_pointer (&device));
@@ -67,7 +68,7 @@ add_platform (GPtrArray *devices, cl_platform_id platform, GError **trouble)
 }
 
 static GPtrArray *
-find_devices (GError **trouble)
+find_devices (GError **first_error)
 {
   GPtrArray *devices = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_device_unref);
   g_autofree cl_platform_id *platforms = NULL;
@@ -80,9 +81,9 @@ find_devices (GError **trouble)
       status = clGetPlatformIDs (count, platforms, NULL);
     }
   if (status != CL_SUCCESS && status != CL_PLATFORM_NOT_FOUND_KHR)
-    clwrap_set_cl_error (trouble, status, "cannot list the OpenCL platforms");
+    clwrap_set_cl_error (first_error, status, "cannot list the OpenCL platforms");
   for (cl_uint i = 0; status == CL_SUCCESS && i < count; i++)
-    add_platform (devices, platforms[i], trouble);
+    add_platform (devices, platforms[i], first_error);
   g_ptr_array_sort (devices, compare_devices);
   return devices;
 }
@@ -97,7 +98,7 @@ GPtrArray *
 clwrap_device_list_all (GError **error)
 {
   g_autoptr (GPtrArray) devices = NULL;
-  g_autoptr (GError) trouble = NULL;
+  g_autoptr (GError) first_error = NULL;
 
   if (!clwrap_process_check (error))
     return NULL;
@@ -105,14 +106,14 @@ clwrap_device_list_all (GError **error)
   CLWRAP_LOCK_SCOPE (&lock);
   if (known == NULL)
     {
-      devices = find_devices (&trouble);
-      if (trouble == NULL)
+      devices = find_devices (&first_error);
+      if (first_error == NULL)
         known = g_steal_pointer (&devices);
       else if (devices->len > 0)
         return g_steal_pointer (&devices); /* not kept: the next call may find more */
       else
         {
-          g_propagate_error (error, g_steal_pointer (&trouble));
+          g_propagate_error (error, g_steal_pointer (&first_error));
           return NULL;
         }
     }

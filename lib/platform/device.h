@@ -1,3 +1,4 @@
+/* A device's properties, which are read once and never change, and the list of devices. */
 #pragma once
 
 #include <CL/cl.h>

@@ -1,3 +1,4 @@
+/* The table of which driver has which quirk. */
 #include "platform/quirks.h"
 
 /* A device has the quirks of every row that matches. */

@@ -13,7 +13,7 @@ typedef struct
 } Index;
 
 static char *
-fold (const char *text)
+fold_case (const char *text)
 {
   g_autofree char *normal = g_utf8_normalize (text, -1, G_NORMALIZE_ALL);
 
@@ -23,7 +23,7 @@ fold (const char *text)
 static gboolean
 contains (ClwrapDevice *device, ClwrapDeviceText property, const char *part)
 {
-  g_autofree char *text = fold (device->text[property]);
+  g_autofree char *text = fold_case (device->text[property]);
 
   return strstr (text, part) != NULL;
 }
@@ -135,7 +135,7 @@ static GPtrArray *
 list_matches (const char *selector, const char *origin, GError **error)
 {
   g_autoptr (GPtrArray) devices = clwrap_device_list_all (error);
-  g_autofree char *folded = fold (selector);
+  g_autofree char *folded = fold_case (selector);
   g_auto (GStrv) terms = g_strsplit (folded, ",", -1);
   Index index = { -1, FALSE };
 

@@ -1,3 +1,4 @@
+/* Reading a context's counters. */
 #include "profiling/counters.h"
 
 #include "base/process.h"

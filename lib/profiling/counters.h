@@ -1,3 +1,4 @@
+/* A context's counters.  They are atomic, so any thread may add to one under any lock. */
 #pragma once
 
 #include <clwrap/counter.h>

@@ -1,5 +1,7 @@
+/* The list of contexts that profiles know, and the offset of each one's clock. */
 #include "profiling/device-clock.h"
 
+/* Nanoseconds between two measurements of a clock's offset. */
 #define MATCH_INTERVAL 1000000
 
 /* The clocks are taken to drift apart by less than one part in this many. */
@@ -7,7 +9,7 @@
 
 static ClwrapLock lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_INNERMOST);
 static GQueue clocks;
-static guint n_numbers;
+static guint last_number;
 
 static gpointer
 device_clock_new (gpointer data)
@@ -18,7 +20,7 @@ device_clock_new (gpointer data)
   clock->device = g_strdup (clock->context->device->text[CLWRAP_DEVICE_NAME]);
   clock->link.data = clock;
   clwrap_lock (&lock);
-  clock->number = ++n_numbers;
+  clock->number = ++last_number;
   g_queue_push_tail_link (&clocks, &clock->link);
   clwrap_unlock (&lock);
   return clock;
@@ -65,8 +67,8 @@ clwrap_device_clock_wants_match (ClwrapDeviceClock *clock, guint64 now)
   return TRUE;
 }
 
-/* Each measurement is too low by the time that queueing took, so the highest is the best, until
- * drift has had time to spoil it. */
+/* Each measurement is too low by the time that queueing took, so the highest is the best, less
+ * the drift that is possible since it was taken. */
 void
 clwrap_device_clock_match (ClwrapDeviceClock *clock, guint64 host, guint64 device)
 {

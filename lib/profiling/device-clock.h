@@ -36,8 +36,9 @@ gboolean clwrap_device_clock_wants_match (ClwrapDeviceClock *clock, guint64 now)
 /* A command was queued at this time of the device's, shortly after that time of the host's. */
 void clwrap_device_clock_match (ClwrapDeviceClock *clock, guint64 host, guint64 device);
 
-/* Waits for what is queued in every clock.  A failure is left for the context's next wait. */
+/* Waits for the queues of every context that has a clock.  A failure is left for the context's next
+ * wait. */
 void clwrap_timed_queues_wait (void);
 
-/* Gives every context its plain queue back. */
+/* Turns event timing off in the queues of all those contexts. */
 void clwrap_timed_queues_stop (void);

@@ -1,3 +1,4 @@
+/* The public profile object, and the one that CLWRAP_TRACE starts. */
 #include "profiling/profile.h"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+/* What a new context needs of profiles. */
 #pragma once
 
 #include "profiling/recorder.h"

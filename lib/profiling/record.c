@@ -1,3 +1,4 @@
+/* The names of kinds of activity, and the cutting of long labels. */
 #include "profiling/record.h"
 
 const char *

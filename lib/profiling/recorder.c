@@ -1,3 +1,5 @@
+/* Activities from their beginning until their record goes to each running profile.  All state
+ * here is under clwrap_recorder_lock. */
 #include "profiling/recorder.h"
 
 #include "base/process.h"
@@ -6,11 +8,11 @@ _Atomic guint clwrap_n_observers;
 
 ClwrapLock clwrap_recorder_lock = CLWRAP_LOCK_INITIALIZER (CLWRAP_LOCK_INNERMOST);
 static GQueue sinks;
-static GQueue pending; /* no more than the commands in flight and the open regions */
+static GQueue pending; /* of activities: no more than the commands in flight and the open regions */
 
-/* Commands are reaped in batches, which are too large for malloc()'s fast path. */
-static ClwrapActivity *spares[1024];
-static gsize n_spares;
+/* Kept for reuse: commands end in batches that are too large for malloc()'s fast path. */
+static ClwrapActivity *free_activities[1024];
+static gsize n_free_activities;
 
 void
 clwrap_observer_add (void)
@@ -26,7 +28,7 @@ clwrap_observer_remove (void)
 }
 
 static void
-give (ClwrapSink *sink, const ClwrapRecord *record)
+add_to_sink (ClwrapSink *sink, const ClwrapRecord *record)
 {
   clwrap_assert_locked (&clwrap_recorder_lock);
   clwrap_summary_add (sink->summary, record);
@@ -35,15 +37,15 @@ give (ClwrapSink *sink, const ClwrapRecord *record)
 }
 
 static void
-give_to_all (const ClwrapRecord *record, guint64 began)
+add_to_all_sinks (const ClwrapRecord *record, guint64 began)
 {
   for (GList *link = sinks.head; link != NULL; link = link->next)
     if (began >= ((ClwrapSink *) link->data)->start)
-      give (link->data, record);
+      add_to_sink (link->data, record);
 }
 
 static void
-give_unfinished (ClwrapSink *sink)
+add_unfinished_to_sink (ClwrapSink *sink)
 {
   guint64 now = clwrap_now ();
 
@@ -57,7 +59,7 @@ give_unfinished (ClwrapSink *sink)
       record.outcome = CLWRAP_OUTCOME_UNFINISHED;
       record.start = activity->began;
       record.end = activity->clock == NULL ? now : activity->began;
-      give (sink, &record);
+      add_to_sink (sink, &record);
     }
 }
 
@@ -75,7 +77,7 @@ void
 clwrap_recorder_detach (ClwrapSink *sink)
 {
   clwrap_lock (&clwrap_recorder_lock);
-  give_unfinished (sink);
+  add_unfinished_to_sink (sink);
   g_queue_unlink (&sinks, &sink->link);
   clwrap_unlock (&clwrap_recorder_lock);
   clwrap_observer_remove ();
@@ -92,7 +94,7 @@ finish_traces (void)
     {
       ClwrapSink *sink = link->data;
 
-      give_unfinished (sink);
+      add_unfinished_to_sink (sink);
       sink->start = G_MAXUINT64;
       if (sink->trace != NULL)
         clwrap_trace_flush (sink->trace);
@@ -112,7 +114,7 @@ thread_number (void)
 }
 
 static const char *
-keep_text (char *place, const char *text)
+copy_label (char *place, const char *text)
 {
   *(char *) mempcpy (place, text, clwrap_label_length (text)) = '\0';
   return place;
@@ -128,15 +130,16 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
   ClwrapRecord *record;
 
   clwrap_lock (&clwrap_recorder_lock);
-  activity = n_spares > 0 ? spares[--n_spares] : g_new (ClwrapActivity, 1);
+  activity =
+      n_free_activities > 0 ? free_activities[--n_free_activities] : g_new (ClwrapActivity, 1);
   memset (activity, 0, offsetof (ClwrapActivity, label));
   activity->refs = 1;
   activity->link.data = activity;
   activity->clock = clock;
   record = &activity->record;
   record->kind = kind;
-  record->label = keep_text (activity->label, label);
-  record->note = note != NULL ? keep_text (activity->note, note) : NULL;
+  record->label = copy_label (activity->label, label);
+  record->note = note != NULL ? copy_label (activity->note, note) : NULL;
   record->context = clock != NULL ? clock->number : 0;
   record->device = clock != NULL ? clock->device : NULL;
   record->track = clock != NULL ? CLWRAP_TRACK_QUEUE : thread_number ();
@@ -158,7 +161,7 @@ clwrap_activity_ref (ClwrapActivity *activity)
 }
 
 static void
-widen (guint64 *start, guint64 *end, guint64 other_start, guint64 other_end)
+extend_interval (guint64 *start, guint64 *end, guint64 other_start, guint64 other_end)
 {
   *start = *end == 0 ? other_start : MIN (*start, other_start);
   *end = MAX (*end, other_end);
@@ -171,28 +174,29 @@ stop_stopwatch (const ClwrapActivity *activity)
 
   /* Rusticl 22 gives every command the times 0, 1, 2 and 3, and so is never matched. */
   if (activity->end == 0 || activity->clock != stopwatch->clock || activity->clock->matched == 0)
-    stopwatch->spoilt = TRUE;
+    stopwatch->is_invalid = TRUE;
   else
-    widen (&stopwatch->start, &stopwatch->end, activity->start, activity->end);
+    extend_interval (&stopwatch->start, &stopwatch->end, activity->start, activity->end);
 }
 
 static void
-conclude (ClwrapActivity *activity)
+record_finished (ClwrapActivity *activity)
 {
   ClwrapRecord *record = &activity->record;
 
   if (activity->stopwatch != NULL)
     stop_stopwatch (activity);
   if (activity->end != 0 && activity->clock->matched != 0)
-    widen (&record->start, &record->end, activity->start + (guint64) activity->clock->offset,
-           activity->end + (guint64) activity->clock->offset);
+    extend_interval (&record->start, &record->end,
+                     activity->start + (guint64) activity->clock->offset,
+                     activity->end + (guint64) activity->clock->offset);
   if (record->end == 0)
     {
       record->start = record->end = activity->began;
       if (record->outcome == CLWRAP_OUTCOME_TIMED)
         record->outcome = CLWRAP_OUTCOME_UNTIMED;
     }
-  give_to_all (record, activity->began);
+  add_to_all_sinks (record, activity->began);
 }
 
 static void
@@ -203,11 +207,11 @@ unref_locked (ClwrapActivity *activity)
     return;
   g_queue_unlink (&pending, &activity->link);
   if (!activity->dropped)
-    conclude (activity);
+    record_finished (activity);
   g_clear_pointer (&activity->stopwatch, g_atomic_rc_box_release);
   g_clear_pointer (&activity->clock, clwrap_device_clock_unref);
-  if (n_spares < G_N_ELEMENTS (spares))
-    spares[n_spares++] = activity;
+  if (n_free_activities < G_N_ELEMENTS (free_activities))
+    free_activities[n_free_activities++] = activity;
   else
     g_free (activity);
 }
@@ -246,7 +250,7 @@ clwrap_activity_command_done (cl_event event, gpointer data)
   if (queued != 0)
     clwrap_device_clock_match (activity->clock, activity->began, queued);
   if (start != 0 && end >= start)
-    widen (&activity->start, &activity->end, start, end);
+    extend_interval (&activity->start, &activity->end, start, end);
   unref_locked (activity);
   clwrap_unlock (&clwrap_recorder_lock);
 }
@@ -255,7 +259,7 @@ void
 clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start)
 {
   clwrap_lock (&clwrap_recorder_lock);
-  widen (&activity->record.start, &activity->record.end, start, clwrap_now ());
+  extend_interval (&activity->record.start, &activity->record.end, start, clwrap_now ());
   clwrap_unlock (&clwrap_recorder_lock);
 }
 
@@ -279,7 +283,7 @@ clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const ch
   record = (ClwrapRecord){
     .kind = kind,
     .outcome = succeeded ? CLWRAP_OUTCOME_TIMED : CLWRAP_OUTCOME_FAILED,
-    .label = keep_text (label, name),
+    .label = copy_label (label, name),
     .device = context->device->text[CLWRAP_DEVICE_NAME],
     .track = thread_number (),
     .start = start,
@@ -287,6 +291,6 @@ clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const ch
   };
 
   clwrap_lock (&clwrap_recorder_lock);
-  give_to_all (&record, start);
+  add_to_all_sinks (&record, start);
   clwrap_unlock (&clwrap_recorder_lock);
 }

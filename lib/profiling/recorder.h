@@ -7,13 +7,14 @@
 #include "profiling/summary.h"
 #include "profiling/trace.h"
 
-/* The running profiles, and the searches that time launches.  While it is 0, call nothing here. */
+/* How many profiles are running, and tuners are timing launches.  While it is 0, call nothing here.
+ */
 extern _Atomic guint clwrap_n_observers __attribute__ ((visibility ("hidden")));
 
 void clwrap_observer_add (void);
 void clwrap_observer_remove (void);
 
-/* Where records go.  Read it with the recorder locked. */
+/* The part of a profile that receives records.  Read it with the recorder locked. */
 typedef struct
 {
   ClwrapSummary *summary;
@@ -34,7 +35,7 @@ typedef struct
 {
   const ClwrapDeviceClock *clock;
   guint64 start, end;
-  gboolean spoilt; /* a launch had no times, or ran in another clock */
+  gboolean is_invalid; /* a launch had no times, or ran on another context */
 } ClwrapStopwatch;
 
 /* Something that has begun.  It is recorded when its last reference goes. */
@@ -67,7 +68,7 @@ void clwrap_activity_command_done (cl_event event, gpointer data);
 /* Adds the host's time from start until now. */
 void clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start);
 
-/* Keeps an activity that was refused off the record. */
+/* Marks an activity whose command was refused, so that it is not recorded. */
 void clwrap_activity_drop (ClwrapActivity *activity);
 
 /* Records this thread's work on a program, from start until now, if anything is recording. */

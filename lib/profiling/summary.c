@@ -1,3 +1,4 @@
+/* Adding records up by label, and formatting the table. */
 #include "profiling/summary.h"
 
 /* Times are in nanoseconds, and of those records that have one. */

@@ -1,3 +1,4 @@
+/* Each thread's open regions, note and stopwatch. */
 #include "profiling/thread.h"
 
 #include "base/process.h"
@@ -46,9 +47,9 @@ this_thread (void)
   return thread;
 }
 
-/* A region may begin before the first context is made, which is what reports a bad path. */
+/* A region may begin before the first context is made.  A bad path is reported by that context. */
 static gpointer
-look_at_environment (G_GNUC_UNUSED gpointer data)
+start_environment_trace (G_GNUC_UNUSED gpointer data)
 {
   clwrap_profile_start_from_environment (NULL);
   return NULL;
@@ -64,7 +65,7 @@ clwrap_profile_begin_region (const char *name)
 
   if (clwrap_forked)
     return;
-  (void) g_once (&once, look_at_environment, NULL);
+  (void) g_once (&once, start_environment_trace, NULL);
   thread = this_thread ();
   if (thread->depth < MAX_DEPTH)
     thread->regions[thread->depth] =
@@ -118,7 +119,7 @@ clwrap_stopwatch_stop (void)
 {
   CLWRAP_LOCK_SCOPE (&clwrap_recorder_lock);
   ClwrapStopwatch *stopwatch = g_steal_pointer (&this_thread ()->stopwatch);
-  guint64 span = stopwatch->spoilt ? 0 : stopwatch->end - stopwatch->start;
+  guint64 span = stopwatch->is_invalid ? 0 : stopwatch->end - stopwatch->start;
 
   g_atomic_rc_box_release (stopwatch);
   return span;

@@ -1,3 +1,4 @@
+/* Formatting records as Chrome trace events, and writing them to the file. */
 #include "profiling/trace.h"
 
 #include <errno.h>
@@ -37,10 +38,10 @@ struct _ClwrapTrace
   int failure;   /* an errno; nothing is written after one */
   off_t written; /* up to the tail */
   guint64 origin, flushed;
-  Track tracks[KNOWN_TRACKS]; /* by id; one that is displaced is only named again */
-  ClwrapRecord last;          /* of its texts, only the label may be read */
+  Track tracks[KNOWN_TRACKS]; /* by id; if two share an entry, their names are written again */
+  ClwrapRecord last;          /* the previous record; only its label is still valid */
   char last_label[CLWRAP_MAX_LABEL_LENGTH + 1];
-  const char *description; /* last's, in the buffer; or NULL */
+  const char *description; /* the text of `last` in the buffer, or NULL */
   gsize description_size;
   char *next;
   char buffer[BUFFER_SIZE + RECORD_ROOM];
@@ -120,7 +121,7 @@ track_id (const ClwrapRecord *record)
 }
 
 static char *
-put_place (char *out, const ClwrapRecord *record)
+put_ids (char *out, const ClwrapRecord *record)
 {
   out = put_number (put (out, "\"pid\":"), record->context + 1);
   return put_number (put (out, ",\"tid\":"), track_id (record));
@@ -133,12 +134,12 @@ put_names (char *out, const ClwrapRecord *record)
 
   if (record->context != 0)
     {
-      out = put_place (put (out, ",\n{\"ph\":\"M\",\"name\":\"process_name\","), record);
+      out = put_ids (put (out, ",\n{\"ph\":\"M\",\"name\":\"process_name\","), record);
       out = put_number (put (out, ",\"args\":{\"name\":\"context "), record->context);
       out = put_escaped (put (out, ": "), record->device);
       out = put (out, "\"}}");
     }
-  out = put_place (put (out, ",\n{\"ph\":\"M\",\"name\":\"thread_name\","), record);
+  out = put_ids (put (out, ",\n{\"ph\":\"M\",\"name\":\"thread_name\","), record);
   out = put (out, ",\"args\":{\"name\":\"");
   out = record->context != 0 ? stpcpy (out, tracks[record->track])
                              : put_number (put (out, "thread "), record->track);
@@ -182,7 +183,7 @@ put_arguments (char *out, const ClwrapRecord *record)
 }
 
 static gboolean
-is_like_the_last (const ClwrapTrace *trace, const ClwrapRecord *record)
+repeats_last_record (const ClwrapTrace *trace, const ClwrapRecord *record)
 {
   const ClwrapRecord *last = &trace->last;
 
@@ -199,7 +200,7 @@ is_like_the_last (const ClwrapTrace *trace, const ClwrapRecord *record)
 static char *
 put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record)
 {
-  if (is_like_the_last (trace, record))
+  if (repeats_last_record (trace, record))
     return mempcpy (out, trace->description, trace->description_size);
   trace->description = out;
   trace->last = *record;
@@ -207,7 +208,7 @@ put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record)
   trace->last.label = trace->last_label;
   out = put_escaped (put (out, ",\n{\"ph\":\"X\",\"name\":\""), record->label);
   out = stpcpy (put (out, "\",\"cat\":\""), clwrap_activity_kind_name (record->kind));
-  out = put_arguments (put_place (put (out, "\","), record), record);
+  out = put_arguments (put_ids (put (out, "\","), record), record);
   trace->description_size = (gsize) (out - trace->description);
   return out;
 }
@@ -290,7 +291,7 @@ refuse (const char *path, ClwrapError code, const char *reason, GError **error)
 }
 
 static gboolean
-claim_file (ClwrapTrace *trace, GError **error)
+open_and_lock_file (ClwrapTrace *trace, GError **error)
 {
   struct stat info;
 
@@ -318,7 +319,7 @@ clwrap_trace_open (const char *path, guint64 origin, GError **error)
   trace->owner = getpid ();
   trace->origin = trace->flushed = origin;
   trace->next = trace->buffer;
-  if (claim_file (trace, error))
+  if (open_and_lock_file (trace, error))
     return trace;
   clwrap_trace_close (trace, NULL);
   return NULL;

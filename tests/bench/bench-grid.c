@@ -247,8 +247,18 @@ measure_faces (Grid *grid, const char *way, Contender raw, Contender ours)
   g_free (grid->mirror);
 }
 
+/* The driver's threads free a command a little after it has ended. */
+static gssize
+count_allocated (const Grid *grid)
+{
+  NEED (clwrap_context_finish (grid->sides->context, &error));
+  g_usleep (50000);
+  return (gssize) mallinfo2 ().uordblks;
+}
+
 /* All that malloc() has given out, the driver's part included, while the host has the six faces and
- * the device has the rest.  The elements themselves are not from malloc(). */
+ * the device has the rest.  The elements themselves are not from malloc().  Its cache for each
+ * thread counts as given out, so `make bench` turns that off for this figure. */
 static gssize
 measure_state (Grid *grid, gsize rows)
 {
@@ -256,15 +266,14 @@ measure_state (Grid *grid, gsize rows)
 
   faces_open (grid, rows);
   launch (grid);
-  NEED (clwrap_context_finish (grid->sides->context, &error));
-  before = (gssize) mallinfo2 ().uordblks;
+  before = count_allocated (grid);
   for (gsize i = 0; i < N_FACES; i++)
     {
       g_autoptr (ClwrapMapping) mapping = NULL;
 
       NEED (mapping = clwrap_array_map (grid->views[i], CLWRAP_READ_WRITE, &error));
     }
-  before = (gssize) mallinfo2 ().uordblks - before;
+  before = count_allocated (grid) - before;
   faces_close (grid);
   clwrap_array_unref (grid->array);
   clReleaseMemObject (grid->buffer);
@@ -393,23 +402,48 @@ measure_column_launches (Grid *grid)
   grid_close (grid);
 }
 
-int
-main (void)
+/* malloc() rounds sizes up to whatever free chunk it has, so each figure is a range. */
+static void
+measure_states (Grid *grid)
 {
-  Sides sides = sides_open ("Grids and columns");
+  /* The first round makes what a context needs only once. */
+  measure_state (grid, SIDE);
+  for (gsize rows = SIDE; rows <= 10 * SIDE; rows *= 10)
+    {
+      gssize least = G_MAXSSIZE, most = 0;
+
+      for (int round = 0; round < 5; round++)
+        {
+          gssize bytes = measure_state (grid, rows);
+
+          least = MIN (least, bytes);
+          most = MAX (most, bytes);
+        }
+      g_print ("  256 x %zu x 256 with its faces on the host: %zd to %zd bytes\n", rows, least,
+               most);
+    }
+}
+
+/* bench-grid [state] */
+int
+main (int argc, char **argv)
+{
+  gboolean measures_state = argc > 1 && g_str_equal (argv[1], "state");
+  Sides sides = sides_open (measures_state ? "The state of a grid" : "Grids and columns");
   Grid grid = { .sides = &sides };
-  gssize state;
 
   clwrap_context_set_zero_copy (sides.context, FALSE);
   NEED (grid.increment = clwrap_kernel_new (sides.program, "increment", &error));
   NEED (grid.raw_increment = clCreateKernel (sides.raw_program, "increment", NULL));
-  measure_faces (&grid, "read and written", raw_packed_faces, read_and_written_faces);
-  measure_faces (&grid, "mapped", raw_mirrored_faces, mapped_faces);
-  state = measure_state (&grid, SIDE);
-  g_print ("  the state of that grid: %zd bytes, and %zd with ten times the rows\n", state,
-           measure_state (&grid, 10 * SIDE));
-  measure_column_steps (&grid);
-  measure_column_launches (&grid);
+  if (measures_state)
+    measure_states (&grid);
+  else
+    {
+      measure_faces (&grid, "read and written", raw_packed_faces, read_and_written_faces);
+      measure_faces (&grid, "mapped", raw_mirrored_faces, mapped_faces);
+      measure_column_steps (&grid);
+      measure_column_launches (&grid);
+    }
   clReleaseKernel (grid.raw_increment);
   clwrap_kernel_unref (grid.increment);
   sides_close (&sides);

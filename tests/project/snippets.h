@@ -7,7 +7,12 @@ extern ClwrapContext *context;
 extern ClwrapBuildOptions *options;
 extern ClwrapProgram *program;
 extern ClwrapKernel *kernel, *saxpy;
-extern ClwrapArray *array, *x, *y, *u, *next, *in, *out, *large, *count;
+extern ClwrapArray *array, *x, *y, *u, *next, *in, *out, *large, *count, *grid, *particles;
+extern ClwrapFence *fence;
+typedef struct
+{
+  float x, y, z, mass;
+} Particle;
 extern ClwrapTuner *tuner;
 extern ClwrapCandidate *best;
 extern float a, rate, *xs, *ys;
