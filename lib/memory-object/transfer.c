@@ -194,8 +194,8 @@ work_on_device (ClwrapAttempt *attempt, const Move *move, const ClwrapByteSet *w
   return TRUE;
 }
 
-static gboolean submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage,
-                                const ClwrapStep *step);
+static gboolean submit_bytes (ClwrapAttempt *attempt, ClwrapStorage *storage,
+                              const ClwrapStep *step, gboolean is_part);
 
 static gboolean
 submit_in_halves (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
@@ -211,7 +211,7 @@ submit_in_halves (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapSt
       ClwrapStep half = { step->kind, step->from, step->to, clwrap_set_copy (&step->bytes) };
 
       clwrap_set_remove_span (&half.bytes, others[i]);
-      submitted = submit_bounded (attempt, storage, &half);
+      submitted = submit_bytes (attempt, storage, &half, TRUE);
       clwrap_set_clear (&half.bytes);
     }
   return submitted;
@@ -234,7 +234,7 @@ submit_in_groups (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapSt
 
           clwrap_set_add (&group.bytes, &box);
         }
-      submitted = submit_bounded (attempt, storage, &group);
+      submitted = submit_bytes (attempt, storage, &group, TRUE);
       clwrap_set_clear (&group.bytes);
     }
   return submitted;
@@ -252,9 +252,10 @@ submit_move (ClwrapAttempt *attempt, const Move *move, const ClwrapByteSet *writ
       move->from, move->to, &move->bytes, written, move->pieces);
 }
 
-/* For a step with a bounded number of boxes. */
+/* A step of too many pieces goes in parts: first by its boxes, and then by its range. */
 static gboolean
-submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
+submit_bytes (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step,
+              gboolean is_part)
 {
   g_auto (Move)
       move = { .step = step, .from = (ClwrapCopy *) step->from, .to = (ClwrapCopy *) step->to };
@@ -266,7 +267,13 @@ submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep
   move.pieces = split (&move, &move.bytes);
   close_gaps (attempt, &move);
   if (move.pieces->len > MAX_PIECES_AT_ONCE && move.route != BY_HOST)
-    return submit_in_halves (attempt, storage, step);
+    {
+      g_autoptr (GArray) boxes = is_part ? NULL : clwrap_set_to_boxes (&step->bytes);
+
+      return boxes != NULL && boxes->len > MAX_BOXES_AT_ONCE
+                 ? submit_in_groups (attempt, storage, step, boxes)
+                 : submit_in_halves (attempt, storage, step);
+    }
 
   /* Zeros that a wider fill has made need not be made again. */
   if (step->kind == CLWRAP_STEP_ZERO)
@@ -280,8 +287,6 @@ submit_bounded (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep
 static gboolean
 submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *step)
 {
-  g_autoptr (GArray) boxes = NULL;
-
   if (step->kind == CLWRAP_STEP_FORGET)
     {
       clwrap_step_commit (&storage->coherence, step);
@@ -290,9 +295,7 @@ submit_step (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *s
   if (((ClwrapCopy *) step->to)->block == NULL
       && !clwrap_host_blocks_allocate (attempt, storage, NULL))
     return FALSE;
-  boxes = clwrap_set_to_boxes (&step->bytes);
-  return boxes->len > MAX_BOXES_AT_ONCE ? submit_in_groups (attempt, storage, step, boxes)
-                                        : submit_bounded (attempt, storage, step);
+  return submit_bytes (attempt, storage, step, FALSE);
 }
 
 gboolean

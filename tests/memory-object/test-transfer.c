@@ -114,13 +114,17 @@ test_columns_are_packed_on_the_device (void)
   check_series (matrix, 3, 1);
 }
 
+/* A mapping of a part keeps the gaps from going along, so each column is a command. */
 static void
-test_thousands_of_separate_columns (void)
+test_thousands_of_separate_columns (gconstpointer keeps_gaps)
 {
   const gsize rows = 3, cols = support_is_simulated () ? 600 : 12000;
   Rig *rig = rig_get ("arrays.cl", FALSE);
   g_autoptr (ClwrapArray) matrix = new_on_device (rig, 1, rows, cols);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (ClwrapArray) corner = new_view (matrix, 0, 1);
+  g_autoptr (ClwrapMapping) mapping = NULL;
+  g_autoptr (GError) error = NULL;
   g_autofree gboolean *is_zero = g_new0 (gboolean, cols);
   g_autofree int *values = NULL;
 
@@ -131,8 +135,12 @@ test_thousands_of_separate_columns (void)
       write_zeros (column);
       is_zero[col] = TRUE;
     }
-  rig_launch (rig, "add", matrix, 1);
+  if (keeps_gaps != NULL)
+    assert_ok (mapping = clwrap_array_map (corner, CLWRAP_READ, &error));
+  assert_ok (clwrap_array_fetch (matrix, rig->context, CLWRAP_FETCH_DEFAULT, &error));
   g_assert_cmpuint (count_copies (), <=, cols / 2);
+  g_clear_pointer (&mapping, clwrap_mapping_unref);
+  rig_launch (rig, "add", matrix, 1);
   values = read_all (matrix);
   for (gsize i = 0; i < rows * cols; i++)
     g_assert_cmpint (values[i], ==, is_zero[i % cols] ? 1 : (int) i + 1);
@@ -214,7 +222,10 @@ main (int argc, char **argv)
   g_test_add_func ("/transfer/a-face-is-one-command", test_a_face_is_one_command);
   g_test_add_func ("/transfer/columns-are-packed-on-the-device",
                    test_columns_are_packed_on_the_device);
-  g_test_add_func ("/transfer/thousands-of-separate-columns", test_thousands_of_separate_columns);
+  g_test_add_data_func ("/transfer/thousands-of-separate-columns", NULL,
+                        test_thousands_of_separate_columns);
+  g_test_add_data_func ("/transfer/thousands-of-separate-columns-and-a-mapping", "",
+                        test_thousands_of_separate_columns);
   g_test_add_func ("/transfer/views-of-clashing-pitches", test_views_of_clashing_pitches);
   g_test_add_func ("/transfer/released-contexts-leave-no-copies",
                    test_released_contexts_leave_no_copies);
