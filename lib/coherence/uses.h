@@ -18,7 +18,7 @@ typedef struct
 
   /* The bytes of host memory that transfers touch.  It is empty for commands on a buffer, which
    * conflict whatever their bytes: OpenCL leaves the concurrent use of one buffer undefined. */
-  ClwrapByteSet reach;
+  ClwrapByteSet host_bytes;
 } ClwrapUse;
 
 /* A zeroed struct has no uses. */
@@ -28,11 +28,12 @@ typedef struct
   guint count;
 } ClwrapUses;
 
-/* Records a command.  written is NULL if it only reads, and reach is NULL if it uses a buffer.
- * *is_new tells whether the entry that is returned was made for it.  Entries may move. */
+/* Records a command.  written is NULL if it only reads, and host_bytes is NULL if it uses a buffer.
+ * last_event is the serial of the queue's last command with an event.  *is_new tells whether the
+ * entry that is returned was made for it.  Entries may move. */
 ClwrapUse *clwrap_uses_add (ClwrapUses *uses, gpointer queue, guint64 serial,
-                            const ClwrapByteSet *written, const ClwrapByteSet *reach,
-                            gboolean *is_new);
+                            const ClwrapByteSet *written, const ClwrapByteSet *host_bytes,
+                            guint64 last_event, gboolean *is_new);
 
 /* Makes a command that has been added to use a write of these bytes. */
 void clwrap_use_add_write (ClwrapUse *use, guint64 serial, const ClwrapByteSet *written);

@@ -69,7 +69,7 @@ context_new (ClwrapFamily *family, ClwrapQueue *queue, const ClwrapSettings *set
   g_autoptr (ClwrapContext) context = g_new0 (ClwrapContext, 1);
 
   g_atomic_ref_count_init (&context->refs);
-  g_atomic_ref_count_init (&context->holds);
+  g_atomic_ref_count_init (&context->internal_refs);
   clwrap_lock_init (&context->lock, CLWRAP_LOCK_INNERMOST);
   clwrap_n_contexts++;
   family->n_in_use++;
@@ -162,16 +162,16 @@ clwrap_context_new_sibling (ClwrapContext *context, GError **error)
 }
 
 ClwrapContext *
-clwrap_context_hold (ClwrapContext *context)
+clwrap_context_ref_internal (ClwrapContext *context)
 {
-  g_atomic_ref_count_inc (&context->holds);
+  g_atomic_ref_count_inc (&context->internal_refs);
   return context;
 }
 
 void
-clwrap_context_release_hold (ClwrapContext *context)
+clwrap_context_unref_internal (ClwrapContext *context)
 {
-  if (!g_atomic_ref_count_dec (&context->holds))
+  if (!g_atomic_ref_count_dec (&context->internal_refs))
     return;
   if (context->queue != NULL)
     clwrap_queue_finish (context->queue, NULL);
@@ -193,7 +193,7 @@ clwrap_context_unref (ClwrapContext *context)
     return;
   if (--context->family->n_in_use == 0)
     clwrap_n_abandoned_families++;
-  clwrap_context_release_hold (context);
+  clwrap_context_unref_internal (context);
 }
 
 gboolean

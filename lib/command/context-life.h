@@ -13,10 +13,10 @@ ClwrapContext *clwrap_context_new_take (ClwrapDevice *device, cl_context handle,
 
 /* Keeps the context alive for a copy on its device.  Unlike a reference, this does not say that
  * anybody will launch there again. */
-ClwrapContext *clwrap_context_hold (ClwrapContext *context);
+ClwrapContext *clwrap_context_ref_internal (ClwrapContext *context);
 
 /* It may wait for the queue. */
-void clwrap_context_release_hold (ClwrapContext *context);
+void clwrap_context_unref_internal (ClwrapContext *context);
 
 /* Gives the context its number in traces, and lets a profile that stops wait for its queues. */
 void clwrap_context_join_profiles (ClwrapContext *context);

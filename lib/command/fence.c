@@ -7,6 +7,9 @@
 
 #include "base/process.h"
 
+/* For drivers with late callbacks.  A waiting thread may keep a core busy. */
+#define MAX_WAITERS 4
+
 /* What the driver's callbacks touch.  They may come after the fence has gone, so each has a
  * reference.  A g_atomic_rc_box. */
 typedef struct
@@ -20,6 +23,7 @@ typedef struct
 {
   Signal *signal;
   _Atomic gboolean has_ended;
+  cl_event event; /* a reference for the thread that waits for it, or NULL */
 } Notice;
 
 typedef struct
@@ -73,6 +77,35 @@ on_event_ended (G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status, void 
 {
   give_notice (notice);
   g_atomic_rc_box_release_full (notice, notice_clear);
+}
+
+static void
+wait_and_give_notice (gpointer data, G_GNUC_UNUSED gpointer unused)
+{
+  Notice *notice = data;
+
+  if (!notice->has_ended && clWaitForEvents (1, &notice->event) == CL_SUCCESS)
+    give_notice (notice);
+  clReleaseEvent (notice->event);
+  g_atomic_rc_box_release_full (notice, notice_clear);
+}
+
+static gpointer
+waiters_new (G_GNUC_UNUSED gpointer unused)
+{
+  return g_thread_pool_new (wait_and_give_notice, NULL, MAX_WAITERS, FALSE, NULL);
+}
+
+/* Has a thread wait for the event.  If none gets to it in time, the callback gives the notice. */
+static void
+start_waiter (Notice *notice, cl_event event)
+{
+  static GOnce waiters = G_ONCE_INIT;
+
+  if (clRetainEvent (event) != CL_SUCCESS)
+    return;
+  notice->event = event;
+  g_thread_pool_push (g_once (&waiters, waiters_new, NULL), g_atomic_rc_box_acquire (notice), NULL);
 }
 
 static gboolean
@@ -233,6 +266,8 @@ watch_part (Part *part, Signal *signal, GError **error)
       g_atomic_rc_box_release_full (notice, notice_clear);
       return clwrap_fail_cl (error, status, "cannot watch the fence");
     }
+  else if (part->queue->has_late_callbacks)
+    start_waiter (notice, part->event);
   part->notice = notice;
   return TRUE;
 }

@@ -15,6 +15,7 @@ clwrap_queue_new_take (cl_context context, ClwrapDevice *device, cl_command_queu
   queue->context = context;
   queue->timed = timed;
   queue->needs_flush = !(device->quirks & CLWRAP_QUIRK_STARTS_WITHOUT_FLUSH);
+  queue->has_late_callbacks = (device->quirks & CLWRAP_QUIRK_LATE_CALLBACKS) != 0;
   clwrap_serials_init (queue);
   return queue;
 }

@@ -14,13 +14,15 @@ typedef void (*ClwrapCommandDone) (cl_event event, gpointer data);
 
 struct _ClwrapQueue
 {
-  /* Held from an enqueue until the command has its serial, and never while waiting for work. */
+  /* Held from an enqueue until the command has its serial.  It is held while waiting for work only
+   * after a failure, or to change the handle. */
   ClwrapLock lock;
   _Atomic cl_command_queue handle; /* changes only under the lock */
   _Atomic guint64 issued;          /* the last command's serial; the first is 1 */
   _Atomic guint64 ended;           /* every command up to this one has ended */
   _Atomic gboolean exported;       /* the caller has the handle too */
   gboolean needs_flush;            /* the driver may start nothing before clFlush() */
+  gboolean has_late_callbacks;
 
   /* The last launch, fill or copy that the caller asked for; see clwrap_queue_begin_task(). */
   _Atomic guint64 task_serial;
@@ -35,9 +37,9 @@ struct _ClwrapQueue
   /* Under the lock. */
   GArray *events; /* of commands that are not known to have ended, oldest first, from first_event */
   guint first_event;
-  guint64 last_with_event;
-  GArray *failures;  /* ranges of serials whose results cannot be trusted */
-  cl_int unreported; /* a failure that was met where no error could be returned */
+  _Atomic guint64 last_with_event; /* it may be read without the lock */
+  GArray *failures;                /* ranges of serials whose results cannot be trusted */
+  cl_int unreported;               /* a failure that was met where no error could be returned */
   _Atomic guint n_failures;
 };
 

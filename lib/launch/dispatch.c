@@ -76,7 +76,8 @@ clwrap_launch_dispatch (ClwrapLaunch *launch, gboolean traced, gboolean *has_fir
           && (status = submit_part (function, &first, activity)) == CL_SUCCESS)
         {
           *has_first_part = TRUE;
-          /* In time, since the first command's `done` is only called under the queue's lock. */
+          /* This is not too late: the first command's `done` is only called under the queue's lock.
+           */
           if (activity != NULL)
             clwrap_activity_ref (activity);
         }

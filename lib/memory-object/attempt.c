@@ -110,7 +110,7 @@ clwrap_attempt_lock (ClwrapAttempt *attempt)
   if (!attempt->has_claims)
     clwrap_attempt_claim (attempt);
   if (attempt->failures != clwrap_n_failures)
-    attempt->is_submitted = FALSE;
+    attempt->only_waits_remain = FALSE;
   attempt->failures = clwrap_n_failures;
   for (guint i = 0; i < attempt->n_storages; i++)
     clwrap_storage_note_failures (attempt->storages[i], attempt->failures);

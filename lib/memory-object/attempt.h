@@ -12,8 +12,8 @@
 /* Why an attempt did not succeed. */
 typedef enum
 {
-  CLWRAP_OBSTACLE_ERROR,       /* attempt->error says */
-  CLWRAP_OBSTACLE_FINAL_ERROR, /* the same, where no eviction or retry can help */
+  CLWRAP_OBSTACLE_NONE,        /* none was named, so an attempt that fails has set attempt->error */
+  CLWRAP_OBSTACLE_FINAL_ERROR, /* an error that no eviction or retry can cure */
   CLWRAP_OBSTACLE_COMMANDS,    /* the host must wait for attempt->waits */
   CLWRAP_OBSTACLE_FULL_QUEUE,  /* the same, but their failures are not this operation's to report */
   CLWRAP_OBSTACLE_BUDGET,      /* attempt->room more bytes must fit into the budget */
@@ -37,7 +37,7 @@ struct _ClwrapAttempt
   /* What later attempts must know of earlier ones. */
   gboolean views_only;          /* memory is short, so new copies cover just the views */
   gboolean has_gathered;        /* clwrap_plan_gather() has had its one turn */
-  gboolean is_submitted;        /* the host's read needs nothing more than the waits */
+  gboolean only_waits_remain;   /* the host's read needs nothing more than the waits */
   struct _ClwrapBounce *bounce; /* see transfer-log.h */
 };
 

@@ -259,11 +259,11 @@ clwrap_block_release_overlapping_sub_buffers (ClwrapBlock *block, ClwrapSpan spa
 
 ClwrapUse *
 clwrap_block_add_use (ClwrapBlock *block, ClwrapQueuePoint command, const ClwrapByteSet *written,
-                      const ClwrapByteSet *reach)
+                      const ClwrapByteSet *host_bytes)
 {
   gboolean is_new;
-  ClwrapUse *use =
-      clwrap_uses_add (&block->uses, command.queue, command.serial, written, reach, &is_new);
+  ClwrapUse *use = clwrap_uses_add (&block->uses, command.queue, command.serial, written,
+                                    host_bytes, command.queue->last_with_event, &is_new);
 
   if (is_new)
     clwrap_queue_ref (command.queue);

@@ -71,7 +71,7 @@ void clwrap_block_release_overlapping_sub_buffers (ClwrapBlock *block, ClwrapSpa
 
 /* Records a command, as clwrap_uses_add() does. */
 ClwrapUse *clwrap_block_add_use (ClwrapBlock *block, ClwrapQueuePoint command,
-                                 const ClwrapByteSet *written, const ClwrapByteSet *reach);
+                                 const ClwrapByteSet *written, const ClwrapByteSet *host_bytes);
 void clwrap_block_remove_use (ClwrapBlock *block, guint index);
 
 /* Tells, without waiting, whether all its commands are known to have ended. */

@@ -127,8 +127,12 @@ is_exclusive (const ClwrapOperation *operation, const ClwrapRequest *request)
   const ClwrapStorage *storage = request->array->storage;
   const ClwrapBox *box = &request->array->box;
   const ClwrapBlock *block = request->copy->block;
+  const ClwrapByteSet *written = &block->uses.items[0].written;
 
   return request->copy->context == operation->context && block->uses.count == 1
+         && (clwrap_set_is_empty (written)
+             || (!clwrap_sets_clash (&request->array->bytes, written)
+                 && clwrap_set_covers (&request->array->bytes, written)))
          && !clwrap_holds_exist (&storage->holds, operation)
          && (!clwrap_block_is_shared (block) || block->sharing->windows->len == 0)
          && !clwrap_set_meets_span (&storage->coherence.zeros, clwrap_box_bounds (box))

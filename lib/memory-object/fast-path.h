@@ -14,7 +14,8 @@ clwrap_fast_path_recall (ClwrapRequest *request, const ClwrapQueue *queue, guint
   ClwrapStorage *storage = request->array->storage;
   const ClwrapMemo *memo = &storage->memo;
 
-  if (atomic_load_explicit (&storage->memo_owner, memory_order_acquire) != queue)
+  if (atomic_load_explicit (&storage->memo_owner, memory_order_acquire) != queue
+      || storage->reserved_by != NULL)
     return FALSE;
   request->copy = memo->copy;
   request->handle = memo->handle;

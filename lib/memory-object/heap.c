@@ -207,7 +207,7 @@ clwrap_heap_release (ClwrapHeap *heap, ClwrapBlock *block)
   for (guint i = 0; i < block->uses.count; i++)
     {
       clwrap_set_clear (&block->uses.items[i].written);
-      clwrap_set_clear (&block->uses.items[i].reach);
+      clwrap_set_clear (&block->uses.items[i].host_bytes);
     }
 
   clwrap_lock (&heap->lock);

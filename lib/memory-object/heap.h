@@ -9,7 +9,7 @@
 typedef struct
 {
   _Atomic guint64 used_at; /* stamped without the heap's lock */
-  _Atomic guint pins;      /* operations, mappings and loans that need it to stay */
+  _Atomic guint pins;      /* operations, mappings and loans that forbid its eviction */
   guint64 listed_at;       /* its place in the list, which catches up when it comes first */
   GSequenceIter *place;
 } ClwrapResident;

@@ -94,7 +94,7 @@ clwrap_host_access_open (ClwrapAttempt *attempt, ClwrapHostUse write_use)
   const ClwrapOperation *operation = attempt->operation;
   gboolean only_reads = TRUE;
 
-  if (attempt->is_submitted)
+  if (attempt->only_waits_remain)
     return TRUE;
   if (!clwrap_host_access_prepare (attempt))
     return FALSE;
@@ -113,7 +113,7 @@ clwrap_host_access_open (ClwrapAttempt *attempt, ClwrapHostUse write_use)
     }
   /* A reader does not look again after its wait.  Its claim keeps its bytes as they are, and
    * launches on other parts of shared memory could otherwise make it wait for ever. */
-  attempt->is_submitted = only_reads;
+  attempt->only_waits_remain = only_reads;
   if (!clwrap_attempt_check_waits (attempt))
     return FALSE;
 

@@ -92,9 +92,13 @@ order (Transfer *transfer)
                                   transfer->is_upload ? CLWRAP_HOST_READS : CLWRAP_HOST_WRITES))
       || (transfer->queue = order_on_device (transfer)) == NULL)
     return FALSE;
-  /* The immediate queue never waits for another. */
-  return host_first
-         || clwrap_order_after_uses (
+  if (host_first)
+    return TRUE;
+  /* NVIDIA's driver reads a small upload's memory at once, whatever the upload is queued behind. So
+   * only the host can put one behind a download.  The immediate queue never waits for another. */
+  return clwrap_order_after_downloads (attempt, transfer->host, transfer->bytes,
+                                       transfer->is_upload ? NULL : transfer->queue)
+         && clwrap_order_after_uses (
              attempt, transfer->host,
              transfer->queue != family->queues[CLWRAP_QUEUE_IMMEDIATE] ? transfer->queue : NULL,
              !transfer->is_upload, transfer->bytes);
@@ -126,15 +130,6 @@ stage_large_pieces (const Transfer *transfer)
   return staged;
 }
 
-static gboolean
-is_being_written (const ClwrapBlock *block)
-{
-  for (guint i = 0; i < block->uses.count; i++)
-    if (block->uses.items[i].last_write > ((ClwrapQueue *) block->uses.items[i].queue)->ended)
-      return TRUE;
-  return FALSE;
-}
-
 /* A small upload reads from a snapshot, so that the host may write again while the upload is still
  * behind a launch.  This takes one and changes the pieces to match, or returns NULL. */
 static guchar *
@@ -144,7 +139,6 @@ take_snapshot (const Transfer *transfer)
   gsize used = 0;
 
   if (!transfer->is_upload || transfer->size > CLWRAP_SMALL_COPY
-      || is_being_written (transfer->host->block)
       || (snapshot = clwrap_transfer_record_add_snapshot (transfer->record, transfer->size))
              == NULL)
     return NULL;

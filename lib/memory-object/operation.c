@@ -1,5 +1,5 @@
-/* The loop around attempts.  It is the only place that waits for an operation, makes room for it,
- * or tries it again.  All three happen with no storage locked. */
+/* The loop around attempts.  It waits for what an attempt has named, makes room for it, and tries
+ * it again.  All three happen with no storage locked. */
 #include "memory-object/operation.h"
 
 #include "base/error.h"
@@ -60,7 +60,8 @@ run_eviction (ClwrapAttempt *attempt)
          || !clwrap_block_counts_against_budget (copy->block) || clwrap_copy_evict (attempt, copy);
 }
 
-/* *freed gets 0 if there is nothing to evict. */
+/* *freed gets 0 if there is nothing to evict.  With no error to set, a failure on the device is
+ * left for the next wait to report. */
 static gboolean
 evict_oldest (ClwrapHeap *heap, gsize *freed, GError **error)
 {
@@ -71,12 +72,14 @@ evict_oldest (ClwrapHeap *heap, gsize *freed, GError **error)
     {
       ClwrapStorage *storage = victim.array.storage;
 
-      evicted = clwrap_operation_run_on (&victim.array, CLWRAP_READ,
-                                         (ClwrapOperation){ .action = "making room",
-                                                            .flags = CLWRAP_OPERATION_OVERTAKES,
-                                                            .run = run_eviction,
-                                                            .data = &victim },
-                                         error);
+      evicted = clwrap_operation_run_on (
+          &victim.array, CLWRAP_READ,
+          (ClwrapOperation){ .action = "making room",
+                             .flags = CLWRAP_OPERATION_OVERTAKES
+                                      | (error == NULL ? CLWRAP_OPERATION_SALVAGES : 0),
+                             .run = run_eviction,
+                             .data = &victim },
+          error);
       CLWRAP_LOCK_SCOPE (&storage->lock);
       storage->n_evictors--;
       clwrap_storage_signal_change (storage);
@@ -192,7 +195,7 @@ remove_obstacle (Loop *loop)
       return make_room_in_budget (loop);
     case CLWRAP_OBSTACLE_NEW_FAILURE:
       return TRUE;
-    case CLWRAP_OBSTACLE_ERROR:
+    case CLWRAP_OBSTACLE_NONE:
       return recover_from_error (loop);
     default:
       return FALSE;
@@ -254,7 +257,7 @@ run_further_attempts (Loop *loop, gboolean succeeded, GError **error)
       goes_on = remove_obstacle (loop);
       clwrap_attempt_lock (attempt);
       clwrap_transfer_log_bounce (attempt, waited && goes_on);
-      attempt->obstacle = CLWRAP_OBSTACLE_ERROR;
+      attempt->obstacle = CLWRAP_OBSTACLE_NONE;
       succeeded = goes_on && attempt->operation->run (attempt);
     }
   clwrap_transfer_log_bounce (attempt, succeeded);

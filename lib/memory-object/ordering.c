@@ -52,6 +52,20 @@ clwrap_order_after_uses (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *
   return clwrap_attempt_check_waits (attempt);
 }
 
+gboolean
+clwrap_order_after_downloads (ClwrapAttempt *attempt, ClwrapCopy *copy, const ClwrapByteSet *bytes,
+                              const ClwrapQueue *except)
+{
+  for (guint i = 0; i < copy->block->uses.count; i++)
+    {
+      ClwrapQueuePoint download = find_conflict (copy, i, FALSE, bytes);
+
+      if (download.queue != except && !clwrap_set_is_empty (&copy->block->uses.items[i].host_bytes))
+        clwrap_attempt_add_wait (attempt, download);
+    }
+  return clwrap_attempt_check_waits (attempt);
+}
+
 static gboolean
 has_unrelated_work (const ClwrapCopy *copy, ClwrapQueue *launches, gboolean writes)
 {
@@ -137,7 +151,7 @@ clwrap_order_start_map (ClwrapAttempt *attempt, ClwrapCopy *copy, const ClwrapBy
   if (clwrap_sharing_is_open (sharing, clwrap_set_bounds (bytes), use != CLWRAP_HOST_READS))
     return TRUE;
 
-  keeps_host_bytes = sharing->upload_failed
+  keeps_host_bytes = sharing->write_unmap_failed
                      || (use == CLWRAP_HOST_HAS_WRITTEN && clwrap_set_size (bytes) == block->size);
   writes = use != CLWRAP_HOST_READS || keeps_host_bytes;
   unmaps = writes || has_failed_window (sharing);
@@ -182,7 +196,7 @@ clwrap_order_for_device (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *
       /* After a failed unmap, another window for writing gives the device the host's bytes again.
        */
       clwrap_sharing_check_failures (sharing);
-      if (sharing->upload_failed
+      if (sharing->write_unmap_failed
           && !clwrap_order_for_host (attempt, copy, &all, CLWRAP_HOST_WRITES))
         return FALSE;
       if (sharing->windows->len > 0 && (writes || sharing->for_writing))

@@ -11,6 +11,11 @@
 gboolean clwrap_order_after_uses (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *queue,
                                   gboolean writes, const ClwrapByteSet *bytes);
 
+/* Has the host wait for the downloads into these bytes of a copy on the host, except those on the
+ * queue `except`, which may be NULL. */
+gboolean clwrap_order_after_downloads (ClwrapAttempt *attempt, ClwrapCopy *copy,
+                                       const ClwrapByteSet *bytes, const ClwrapQueue *except);
+
 /* Makes the copy's buffer ready for the next command on queue.  Shared memory is unmapped. */
 gboolean clwrap_order_for_device (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *queue,
                                   gboolean writes);

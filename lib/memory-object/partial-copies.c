@@ -13,10 +13,13 @@ clwrap_copy_evict (ClwrapAttempt *attempt, ClwrapCopy *copy)
   g_auto (ClwrapByteSet) unique = clwrap_copy_get_unique_bytes (copy);
   ClwrapCopy *host = &copy->storage->host;
 
-  /* The copy stays until the download has ended well. */
   if (!clwrap_set_is_empty (&unique)
       && (!clwrap_transfer_fetch (attempt, host, clwrap_copy_extent (copy), &unique)
           || !clwrap_order_after_uses (attempt, host, NULL, FALSE, &unique)))
+    return FALSE;
+  /* The copy stays until every download from it has ended well, an earlier fetch's too. */
+  if (host->block != NULL
+      && !clwrap_order_after_downloads (attempt, host, &copy->holder.current, NULL))
     return FALSE;
   clwrap_count (copy->context, CLWRAP_COUNTER_EVICTIONS, 1);
   clwrap_storage_remove_copy (copy);

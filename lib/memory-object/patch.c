@@ -37,7 +37,7 @@ remove_spent_patches (const ClwrapAttempt *attempt, ClwrapStorage *storage)
 }
 
 static gboolean
-would_wait (const ClwrapBlock *block)
+is_shared_and_busy (const ClwrapBlock *block)
 {
   return clwrap_block_is_shared (block) && !block->sharing->for_writing
          && !clwrap_block_is_idle (block);
@@ -53,7 +53,7 @@ clwrap_patch_try_write (ClwrapAttempt *attempt, const ClwrapRequest *request, co
   ClwrapCopy *patch;
   cl_mem memory;
 
-  if (size > CLWRAP_SMALL_COPY || !would_wait (storage->host.block)
+  if (size > CLWRAP_SMALL_COPY || !is_shared_and_busy (storage->host.block)
       || !clwrap_attempt_is_alone (attempt, storage))
     return FALSE;
   remove_spent_patches (attempt, storage);

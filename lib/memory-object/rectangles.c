@@ -143,7 +143,7 @@ submit (ClwrapBatch *batch, ClwrapCommand *command)
   if ((batch->status = clwrap_queue_submit (batch->queue, command)) != CL_SUCCESS)
     return;
   batch->serial = batch->queue->issued;
-  /* In time, since `done` is only called under the queue's lock. */
+  /* This is not too late: `done` is only called under the queue's lock. */
   if (batch->done != NULL)
     g_atomic_rc_box_acquire (batch->done_data);
 }

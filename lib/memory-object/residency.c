@@ -202,7 +202,7 @@ find_whole_copy (ClwrapAttempt *attempt, ClwrapStorage *storage, ClwrapCopy **wh
         clwrap_device_blocks_add_copy (attempt, context, storage, clwrap_copy_extent (host), FALSE);
   /* The caller can do without, so a refusal is no error. */
   g_clear_error (&attempt->error);
-  return attempt->obstacle == CLWRAP_OBSTACLE_ERROR;
+  return attempt->obstacle == CLWRAP_OBSTACLE_NONE;
 }
 
 /* The oldest copies of views are merged into the whole, so that the device loses nothing. */

@@ -75,10 +75,10 @@ clwrap_sharing_check_failures (ClwrapSharing *sharing)
   for (guint i = 0; i < sharing->windows->len; i++)
     if (has_failed (g_array_index (sharing->windows, ClwrapWindow, i).map))
       clwrap_set_clear (&sharing->open);
-  if (sharing->upload.queue != NULL && has_failed (sharing->upload))
+  if (sharing->write_unmap.queue != NULL && has_failed (sharing->write_unmap))
     {
-      sharing->upload_failed = TRUE;
-      g_clear_pointer (&sharing->upload.queue, clwrap_queue_unref);
+      sharing->write_unmap_failed = TRUE;
+      g_clear_pointer (&sharing->write_unmap.queue, clwrap_queue_unref);
     }
 }
 
@@ -155,9 +155,9 @@ clwrap_sharing_unmap (ClwrapBlock *block, ClwrapQueue *queue)
       g_array_remove_index (sharing->windows, i);
       if (sharing->for_writing && !clwrap_set_is_empty (&sharing->open))
         {
-          g_clear_pointer (&sharing->upload.queue, clwrap_queue_unref);
-          sharing->upload = (ClwrapQueuePoint){ clwrap_queue_ref (queue), command.serial };
-          sharing->upload_failed = FALSE;
+          g_clear_pointer (&sharing->write_unmap.queue, clwrap_queue_unref);
+          sharing->write_unmap = (ClwrapQueuePoint){ clwrap_queue_ref (queue), command.serial };
+          sharing->write_unmap_failed = FALSE;
         }
       sharing->for_writing = FALSE;
       clwrap_set_clear (&sharing->open);
@@ -184,7 +184,7 @@ clwrap_sharing_end (ClwrapBlock *block)
   clwrap_block_wait (block);
   g_array_unref (sharing->windows);
   clwrap_set_clear (&sharing->open);
-  g_clear_pointer (&sharing->upload.queue, clwrap_queue_unref);
+  g_clear_pointer (&sharing->write_unmap.queue, clwrap_queue_unref);
   g_clear_pointer (&block->sharing, g_free);
   clwrap_block_set_memory (block, NULL);
   unregister_addresses (block);

@@ -1,8 +1,9 @@
 /* Zero-copy: a buffer over a block's host memory.
  *
- * The host may touch such memory only where it is mapped, and the device only when it is not.  A
- * mapped span, a "window", stays open until the device next needs the buffer, so a run of host
- * accesses costs one map, and ending one cannot fail.
+ * The host may touch such memory only where it is mapped.  The device may read it unless it is
+ * mapped for writing, and write it only when nothing is mapped.  A mapped span, a "window", stays
+ * open until the device next needs the buffer, so a run of host accesses costs one map, and ending
+ * one cannot fail.
  *
  * Only windows for reading may overlap, and Intel's driver refuses others that merely touch.  So a
  * block has any number of those, or one for writing, which covers all of it.
@@ -26,11 +27,11 @@ struct _ClwrapSharing
   gboolean for_writing;
 
   /* The unmap that gives the device what the host wrote, until it is known to have ended well. */
-  ClwrapQueuePoint upload;
+  ClwrapQueuePoint write_unmap;
 
   /* That unmap failed.  A driver that keeps a copy of the memory has missed what the host wrote,
    * and an ordinary map would bring the old bytes back. */
-  gboolean upload_failed;
+  gboolean write_unmap_failed;
 };
 
 static inline gboolean

@@ -10,7 +10,7 @@
 typedef struct
 {
   ClwrapBlock *block;
-  ClwrapContext *context; /* whose pool gets the block; this has a hold on it */
+  ClwrapContext *context; /* whose pool gets the block; an internal reference */
 } Released;
 
 ClwrapStorage *
@@ -55,7 +55,7 @@ clwrap_storage_free (ClwrapStorage *storage)
   g_free (storage);
 }
 
-/* Takes over block, and the hold on context. */
+/* Takes over block, and an internal reference to context. */
 static void
 release_later (ClwrapStorage *storage, ClwrapBlock *block, ClwrapContext *context)
 {
@@ -70,7 +70,7 @@ give_back (gpointer data)
 
   if (released->block != NULL)
     clwrap_heap_release (clwrap_heap_of (released->context->family), released->block);
-  clwrap_context_release_hold (released->context);
+  clwrap_context_unref_internal (released->context);
 }
 
 void
@@ -147,7 +147,7 @@ forget_ended_uses (ClwrapCopy *copy)
       if (use->last_write <= ended)
         clwrap_set_clear (&use->written);
       /* A buffer's last entry stays, since the same queue is likely to come again. */
-      if (use->last <= ended && (uses->count > 1 || !clwrap_set_is_empty (&use->reach)))
+      if (use->last <= ended && (uses->count > 1 || !clwrap_set_is_empty (&use->host_bytes)))
         clwrap_block_remove_use (copy->block, i);
     }
 }
@@ -166,11 +166,11 @@ clwrap_storage_note_failures (ClwrapStorage *storage, guint failures)
 
 ClwrapUse *
 clwrap_copy_add_use (ClwrapCopy *copy, ClwrapQueuePoint command, const ClwrapByteSet *written,
-                     const ClwrapByteSet *reach)
+                     const ClwrapByteSet *host_bytes)
 {
   clwrap_assert_locked (&copy->storage->lock);
   forget_ended_uses (copy);
-  return clwrap_block_add_use (copy->block, command, written, reach);
+  return clwrap_block_add_use (copy->block, command, written, host_bytes);
 }
 
 void
@@ -206,7 +206,7 @@ clwrap_copy_set_context (ClwrapCopy *copy, ClwrapContext *context)
     return;
   if (copy->context != NULL)
     release_later (copy->storage, NULL, copy->context);
-  copy->context = clwrap_context_hold (context);
+  copy->context = clwrap_context_ref_internal (context);
 }
 
 static GQueue *
@@ -239,7 +239,7 @@ clwrap_storage_add_copy (ClwrapStorage *storage, ClwrapContext *context, const C
   copy->layout = block->kind == CLWRAP_BLOCK_IMAGE ? image_layout (storage->image)
                                                    : clwrap_layout_packed (extent);
   copy->block = block;
-  copy->context = context != NULL ? clwrap_context_hold (context) : NULL;
+  copy->context = context != NULL ? clwrap_context_ref_internal (context) : NULL;
   copy->link.data = copy;
   g_queue_push_tail_link (list_for (copy), &copy->link);
   clwrap_box_index_add (&storage->coherence.holders, &copy->holder.extent);
@@ -253,7 +253,7 @@ clwrap_storage_remove_copy (ClwrapCopy *copy)
 {
   ClwrapStorage *storage = copy->storage;
   ClwrapContext *owner = copy->context != NULL ? g_steal_pointer (&copy->context)
-                                               : clwrap_context_hold (storage->home);
+                                               : clwrap_context_ref_internal (storage->home);
 
   clwrap_assert_locked (&storage->lock);
   clwrap_storage_forget_memo (storage);

@@ -23,7 +23,7 @@ typedef struct
   ClwrapStorage *storage;
   ClwrapLayout layout;
   ClwrapBlock *block; /* NULL for the host's whole copy until it is needed */
-  /* Whose device has it or, for host memory, shares or pinned it.  The copy has a hold on it. */
+  /* Whose device has it or, for host memory, shares or pinned it.  An internal reference. */
   ClwrapContext *context;
   GList link;      /* in whole_copies or partial_copies */
   guint n_loans;   /* with any, a partial copy is in neither list */
@@ -83,7 +83,8 @@ struct _ClwrapStorage
   ClwrapCopy host;                     /* the host's whole copy */
   GQueue whole_copies, partial_copies; /* of devices, and the host's partial ones */
   ClwrapHolds holds;
-  /* The call that has unlocked it, and needs it to stay as it is. */
+  /* The call that has unlocked it, and needs it to stay as it is.  The memo's owner may set it too.
+   */
   _Atomic gconstpointer reserved_by;
   _Atomic guint n_evictors; /* threads that have found it through a heap, and have no reference */
   GCond changed;            /* a claim or reservation has ended, or an evictor has left */
@@ -187,7 +188,7 @@ void clwrap_copy_remove_loan (ClwrapCopy *copy);
 
 /* Records a command on the copy, as clwrap_uses_add() does, and forgets those that have ended. */
 ClwrapUse *clwrap_copy_add_use (ClwrapCopy *copy, ClwrapQueuePoint command,
-                                const ClwrapByteSet *written, const ClwrapByteSet *reach);
+                                const ClwrapByteSet *written, const ClwrapByteSet *host_bytes);
 
 /* Makes a copy on the host the only holder of bytes that the host is about to write. */
 void clwrap_copy_commit_host_write (ClwrapCopy *copy, const ClwrapBox *around,

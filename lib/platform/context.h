@@ -36,7 +36,8 @@ typedef struct
 struct _ClwrapContext
 {
   gatomicrefcount refs;
-  gatomicrefcount holds; /* one for all references, and one for each copy on its device */
+  /* Keeps the struct alive: one for all references, and one for each copy on its device. */
+  gatomicrefcount internal_refs;
   ClwrapFamily *family;
   ClwrapDevice *device; /* the family's */
   ClwrapQueue *queue;

@@ -36,6 +36,8 @@ typedef enum
   /* Most of a small build goes into reading the declarations of the built-in functions.  It leaves
    * them out if the flags define _OPENCL_H_. */
   CLWRAP_QUIRK_COSTLY_DECLARATIONS = 1 << 13,
+  /* It calls an event's callback up to 20 ms late, though a wait for the event returns at once. */
+  CLWRAP_QUIRK_LATE_CALLBACKS = 1 << 14,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

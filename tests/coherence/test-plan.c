@@ -62,7 +62,7 @@ run_until (Model *model, Queue *queue, guint64 serial)
 static void
 use_copy (Model *model, Command *command, Queue *queue, Copy *copy, const ClwrapByteSet *bytes)
 {
-  const ClwrapByteSet *reach = copy->holder.on_host ? bytes : NULL;
+  const ClwrapByteSet *host_bytes = copy->holder.on_host ? bytes : NULL;
   gboolean writes = copy == command->to, is_new;
 
   for (guint i = 0; i < copy->uses.count; i++)
@@ -71,9 +71,10 @@ use_copy (Model *model, Command *command, Queue *queue, Copy *copy, const Clwrap
       guint64 *wait = &command->waits[(Queue *) use->queue - model->queues];
 
       if (use->queue != queue)
-        *wait = MAX (*wait, clwrap_use_find_conflict (use, writes, reach));
+        *wait = MAX (*wait, clwrap_use_find_conflict (use, writes, host_bytes));
     }
-  clwrap_uses_add (&copy->uses, queue, queue->issued, writes ? bytes : NULL, reach, &is_new);
+  clwrap_uses_add (&copy->uses, queue, queue->issued, writes ? bytes : NULL, host_bytes,
+                   queue->issued - queue->issued % 3, &is_new);
 }
 
 static void

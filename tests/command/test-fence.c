@@ -153,6 +153,35 @@ test_reports_a_failure (gboolean zero_copy)
   assert_ok (clwrap_fence_wait (later, &error));
 }
 
+static void
+test_what_it_has_confirmed_stays (gboolean zero_copy)
+{
+  Rig *rig = rig_get ("arrays.cl", zero_copy);
+  g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, 2048);
+  g_autoptr (ClwrapArray) good = new_view (array, 0, 1024);
+  g_autoptr (ClwrapArray) bad = new_view (array, 1024, 1024);
+  g_autoptr (ClwrapFence) fence = NULL;
+  g_autoptr (GError) error = NULL;
+
+  rig_launch (rig, "iota", good, 3);
+  fence = new_fence (rig->context);
+  layer_fail_command (LAUNCH, 0);
+  rig_launch (rig, "iota", bad, 0);
+  assert_ok (clwrap_fence_wait (fence, &error));
+  assert_fails (clwrap_context_finish (rig->context, &error), CLWRAP_ERROR_DRIVER, "*failed*");
+  check_series (good, 3, 1);
+  assert_fails (clwrap_array_read (bad, 0, 1, &(int){ 0 }, &error), CLWRAP_ERROR_DATA_LOST, "*");
+}
+
+static void
+test_with_late_callbacks (void)
+{
+  if (proof_lacks_holding () || !proof_play (LAYER_LATE_CALLBACKS))
+    return;
+  test_covers_earlier_work_only (FALSE);
+  layer_call_back ();
+}
+
 static int
 lowest_free_fd (void)
 {
@@ -215,6 +244,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/fence/covers-earlier-work-only", test_covers_earlier_work_only);
   rig_add_both_ways ("/fence/a-fetch-arrives-by-itself", test_a_fetch_arrives_by_itself);
   rig_add_both_ways ("/fence/reports-a-failure", test_reports_a_failure);
+  rig_add_both_ways ("/fence/what-it-has-confirmed-stays", test_what_it_has_confirmed_stays);
+  g_test_add_func ("/fence/with-late-callbacks", test_with_late_callbacks);
   g_test_add_func ("/fence/covers-the-callers-own-commands", test_covers_the_callers_own_commands);
   g_test_add_func ("/fence/release-order-is-free", test_release_order_is_free);
   return rig_run_tests ();

@@ -1,4 +1,6 @@
 /* What one failure on the device does to the calls that follow it. */
+#include <clwrap/interop.h>
+
 #include "support/kernels.h"
 #include "support/proof.h"
 
@@ -86,6 +88,40 @@ test_release_saves_what_is_intact (gboolean zero_copy)
                 "a command failed*");
 }
 
+static void
+test_an_eviction_hides_no_failure (void)
+{
+  g_autoptr (Rig) rig = rig_new (support_context (), "arrays.cl");
+  g_autoptr (ClwrapArray) bad = new_array (rig->context, CLWRAP_INT, LENGTH);
+  g_autoptr (ClwrapArray) other = new_array (rig->context, CLWRAP_INT, LENGTH);
+  g_autoptr (GError) error = NULL;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  launch_and_fail (rig, bad);
+  layer_refuse_calls ("clCreateBuffer", 0, 1, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  rig_launch (rig, "iota", other, 0);
+  assert_fails (clwrap_context_finish (rig->context, &error), CLWRAP_ERROR_DRIVER, "*failed*");
+}
+
+static void
+test_an_eviction_waits_for_a_fetch_that_fails (void)
+{
+  g_autoptr (Rig) rig = rig_new (support_context (), "arrays.cl");
+  g_autoptr (ClwrapArray) fetched = new_array (rig->context, CLWRAP_INT, LENGTH);
+  g_autoptr (ClwrapArray) other = new_array (rig->context, CLWRAP_INT, LENGTH);
+  g_autoptr (GError) error = NULL;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  clwrap_context_set_memory_budget (rig->context, LENGTH * sizeof (int));
+  rig_launch (rig, "iota", fetched, 4);
+  assert_ok (clwrap_context_finish (rig->context, &error));
+  layer_fail_command ("clEnqueueReadBuffer", 0);
+  assert_ok (clwrap_array_fetch (fetched, CLWRAP_HOST, CLWRAP_FETCH_ASYNC, &error));
+  assert_fails (clwrap_array_allocate (other, rig->context, &error), CLWRAP_ERROR_DRIVER,
+                "*failed*");
+  check_series (fetched, 4, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -94,5 +130,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/failures/reported-once-to-a-caller-without-error",
                      test_reported_once_to_a_caller_without_error);
   rig_add_both_ways ("/failures/release-saves-what-is-intact", test_release_saves_what_is_intact);
+  g_test_add_func ("/failures/an-eviction-hides-none", test_an_eviction_hides_no_failure);
+  g_test_add_func ("/failures/an-eviction-waits-for-a-fetch-that-fails",
+                   test_an_eviction_waits_for_a_fetch_that_fails);
   return rig_run_tests ();
 }

@@ -439,11 +439,13 @@ get_event_info (cl_event event, cl_event_info name, size_t room, void *value, si
 }
 
 static cl_int
-set_event_callback (cl_event event, cl_int state,
-                    void (CL_CALLBACK *callback) (cl_event, cl_int, void *), void *data)
+set_event_callback (cl_event event, cl_int state, EventCallback callback, void *data)
 {
   ENTER (clSetEventCallback);
-  return below.clSetEventCallback (event, state, callback, data);
+  if (!plays (LAYER_LATE_CALLBACKS))
+    return below.clSetEventCallback (event, state, callback, data);
+  hold_callback (callback, data);
+  return CL_SUCCESS;
 }
 
 static cl_int

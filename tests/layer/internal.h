@@ -121,6 +121,9 @@ cl_int roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **
 /* Puts a barrier before the command if it is the one to hold. */
 void hold_if_wanted (const Command *command);
 
+typedef void (CL_CALLBACK *EventCallback) (cl_event event, cl_int status, void *data);
+void hold_callback (EventCallback callback, void *data);
+
 /* Takes note of a command that was accepted.  Needs the lock. */
 void order_note_command (const Command *command);
 

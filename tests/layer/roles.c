@@ -227,6 +227,7 @@ play_from_environment (void)
     "remote",
     "strict-order",
     "old-gpu",
+    "late-callbacks",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);
@@ -242,10 +243,23 @@ play_from_environment (void)
     }
 }
 
+static cl_int
+get_platform_info (cl_platform_id platform, cl_platform_info name, size_t room, void *value,
+                   size_t *size)
+{
+  static const char nvidia[] = "NVIDIA CUDA";
+
+  ENTER (clGetPlatformInfo);
+  return name == CL_PLATFORM_NAME && plays (LAYER_LATE_CALLBACKS)
+             ? answer (nvidia, sizeof nvidia, room, value, size)
+             : below.clGetPlatformInfo (platform, name, room, value, size);
+}
+
 void
 roles_hook (cl_icd_dispatch *table)
 {
   play_from_environment ();
+  table->clGetPlatformInfo = get_platform_info;
   table->clGetPlatformIDs = get_platform_ids;
   table->clGetDeviceInfo = get_device_info;
   table->clCreateProgramWithSource = create_program_with_source;

@@ -131,6 +131,49 @@ test_a_small_write_does_not_wait (gboolean zero_copy)
 
 typedef struct
 {
+  Rig *rig;
+  ClwrapArray *array;
+  gint has_returned;
+} Launcher;
+
+static gpointer
+add_one (gpointer data)
+{
+  Launcher *launcher = data;
+
+  rig_launch (launcher->rig, "add", launcher->array, 1);
+  g_atomic_int_set (&launcher->has_returned, TRUE);
+  return NULL;
+}
+
+/* A driver may read an upload's memory as soon as the upload is queued. */
+static void
+test_an_upload_is_not_queued_behind_its_download (void)
+{
+  Rig *rig = rig_get ("arrays.cl", FALSE);
+  g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, N);
+  g_autoptr (GError) error = NULL;
+  Launcher launcher = { rig, array, FALSE };
+  GThread *thread;
+
+  if (proof_lacks_holding ())
+    return;
+  rig_launch (rig, "iota", array, 0);
+  layer_hold_command ("clEnqueueReadBuffer");
+  assert_ok (clwrap_array_fetch (array, CLWRAP_HOST, CLWRAP_FETCH_ASYNC, &error));
+  assert_ok (clwrap_array_drop (array, rig->context, CLWRAP_DROP_DEFAULT, &error));
+  layer_reset ();
+  thread = g_thread_new ("launcher", add_one, &launcher);
+  while (!g_atomic_int_get (&launcher.has_returned) && layer_count_calls ("clWaitForEvents") == 0)
+    g_usleep (1000);
+  g_assert_cmpuint (layer_count_calls ("clEnqueueWriteBuffer"), ==, 0);
+  layer_release_command ();
+  g_thread_join (thread);
+  check_series (array, 1, 1);
+}
+
+typedef struct
+{
   ClwrapArray *array;
   gint stops;
 } Filler;
@@ -182,6 +225,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/ordering/a-read-waits-only-for-its-writer",
                      test_a_read_waits_only_for_its_writer);
   rig_add_both_ways ("/ordering/a-small-write-does-not-wait", test_a_small_write_does_not_wait);
+  g_test_add_func ("/ordering/an-upload-is-not-queued-behind-its-download",
+                   test_an_upload_is_not_queued_behind_its_download);
   rig_add_both_ways ("/ordering/a-fill-is-seen-whole", test_a_fill_is_seen_whole);
   return rig_run_tests ();
 }

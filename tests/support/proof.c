@@ -3,7 +3,7 @@
 #define CHANGES_PROPERTIES                                                                 \
   (LAYER_NO_FP64 | LAYER_NO_IMAGES | LAYER_GROUPS_OF_ONE | LAYER_LITTLE_LOCAL_MEMORY       \
    | LAYER_NEW_DRIVER_VERSION | LAYER_REVERSED_PLATFORMS | LAYER_OWN_MEMORY | LAYER_REMOTE \
-   | LAYER_OLD_GPU)
+   | LAYER_OLD_GPU | LAYER_LATE_CALLBACKS)
 
 gboolean
 proof_in_subprocess (void)
