@@ -46,26 +46,47 @@ update_outline (ClwrapBoxNode *node)
   return node;
 }
 
-static gboolean
-may_meet_phase (const ClwrapBox *box, const ClwrapPhase *phase)
+/* A search.  Most nodes have the same periods, so it keeps its box's phases for the last ones. */
+typedef struct
 {
-  gsize period = phase->period, start, end;
+  const ClwrapBox *box;
+  ClwrapSpan bounds;
+  ClwrapPhase phases[2]; /* their spans may pass the end of the period */
+  ClwrapBoxVisit visit;
+  gpointer data;
+} Search;
 
-  if (period == 0)
-    return TRUE;
+static ClwrapPhase
+phase_for_period (const ClwrapBox *box, gsize period)
+{
+  gsize start = box->offset % period;
+
   /* A stride that is a multiple of the period does not change the remainder. */
-  start = box->offset % period;
-  end = start + box->width + (box->row_stride % period != 0 ? (box->rows - 1) * box->row_stride : 0)
-        + (box->plane_stride % period != 0 ? (box->planes - 1) * box->plane_stride : 0);
-  return clwrap_spans_meet ((ClwrapSpan){ start, end }, phase->span)
-         || end > period + phase->span.start;
+  return (ClwrapPhase){
+    period,
+    { start, start + box->width
+                 + (box->row_stride % period != 0 ? (box->rows - 1) * box->row_stride : 0)
+                 + (box->plane_stride % period != 0 ? (box->planes - 1) * box->plane_stride : 0) }
+  };
 }
 
-static gboolean
-may_meet (const ClwrapBox *box, const ClwrapOutline *outline)
+static inline gboolean
+may_meet_phase (const ClwrapBox *box, ClwrapPhase *own, const ClwrapPhase *other)
 {
-  return clwrap_spans_meet (clwrap_box_bounds (box), outline->bounds)
-         && may_meet_phase (box, &outline->phases[0]) && may_meet_phase (box, &outline->phases[1]);
+  if (other->period == 0)
+    return TRUE;
+  if (own->period != other->period)
+    *own = phase_for_period (box, other->period);
+  return clwrap_spans_meet (own->span, other->span)
+         || own->span.end > other->period + other->span.start;
+}
+
+static inline gboolean
+may_meet (Search *search, const ClwrapOutline *outline)
+{
+  return clwrap_spans_meet (search->bounds, outline->bounds)
+         && may_meet_phase (search->box, &search->phases[0], &outline->phases[0])
+         && may_meet_phase (search->box, &search->phases[1], &outline->phases[1]);
 }
 
 /* 1 if node belongs after other, and 0 if before. */
@@ -150,15 +171,15 @@ clwrap_box_index_remove (ClwrapBoxIndex *index, ClwrapBoxNode *node)
 }
 
 static ClwrapBoxNode *
-search_below (ClwrapBoxNode *top, const ClwrapBox *box, ClwrapBoxVisit visit, gpointer data)
+search_below (ClwrapBoxNode *top, Search *search)
 {
-  for (; top != NULL && may_meet (box, &top->subtree); top = top->children[1])
+  for (; top != NULL && may_meet (search, &top->subtree); top = top->children[1])
     {
-      ClwrapBoxNode *found = search_below (top->children[0], box, visit, data);
+      ClwrapBoxNode *found = search_below (top->children[0], search);
 
       if (found != NULL)
         return found;
-      if (may_meet (box, &top->own) && visit (top, data))
+      if (may_meet (search, &top->own) && search->visit (top, search->data))
         return top;
     }
   return NULL;
@@ -168,5 +189,9 @@ ClwrapBoxNode *
 clwrap_box_index_search (const ClwrapBoxIndex *index, const ClwrapBox *box, ClwrapBoxVisit visit,
                          gpointer data)
 {
-  return box->width > 0 ? search_below (index->root, box, visit, data) : NULL;
+  if (box->width == 0 || index->root == NULL)
+    return NULL;
+  return search_below (
+      index->root,
+      &(Search){ .box = box, .bounds = clwrap_box_bounds (box), .visit = visit, .data = data });
 }
