@@ -269,6 +269,9 @@ clwrap_set_meets (const ClwrapByteSet *set, const ClwrapByteSet *other)
 {
   g_auto (ClwrapByteSet) common = { 0 };
 
+  /* An intersection takes the time to copy its first set. */
+  if (set->tree != NULL && other->tree == NULL)
+    return clwrap_set_meets (other, set);
   if (set->tree == NULL && set->only.pattern == NULL)
     return clwrap_set_meets_span (other, (ClwrapSpan){ set->only.start, set->only.end });
   common = clwrap_set_intersection (set, other);

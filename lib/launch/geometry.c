@@ -252,7 +252,9 @@ may_split (const ClwrapFunction *function)
 {
   const ClwrapSignature *signature = function->signature;
 
-  if (signature->sees_grid && (function->context->debug & CLWRAP_DEBUG_LAUNCHES))
+  /* A kernel that plainly asks about its range needs no explanation. */
+  if (signature->sees_grid && signature->grid_reason != CLWRAP_GRID_QUERY
+      && (function->context->debug & CLWRAP_DEBUG_LAUNCHES))
     clwrap_log ("launch: %s is not split: %s", signature->name,
                 clwrap_signature_explain_grid (signature));
   return !signature->sees_grid;

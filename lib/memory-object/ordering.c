@@ -104,12 +104,14 @@ add_window_waits (ClwrapAttempt *attempt, const ClwrapSharing *sharing, ClwrapSp
 
 /* The commands that the unmap conflicts with must have been ordered before it. */
 static gboolean
-unmap (ClwrapAttempt *attempt, ClwrapBlock *block, ClwrapQueue *queue)
+unmap (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *queue)
 {
+  ClwrapBlock *block = copy->block;
   cl_int status;
 
   /* Whether the host's memory is to be trusted depends on how the map for writing has ended. */
-  if (block->sharing->for_writing)
+  if (block->sharing->for_writing
+      || (copy->context->device->quirks & CLWRAP_QUIRK_UNMAPS_ONLY_ENDED_MAPS))
     add_window_waits (attempt, block->sharing, (ClwrapSpan){ 0, block->size });
   if (!clwrap_attempt_check_waits (attempt))
     return FALSE;
@@ -156,7 +158,7 @@ clwrap_order_start_map (ClwrapAttempt *attempt, ClwrapCopy *copy, const ClwrapBy
   writes = use != CLWRAP_HOST_READS || keeps_host_bytes;
   unmaps = writes || has_failed_window (sharing);
   if ((queue = order_map (attempt, copy, unmaps)) == NULL
-      || !clwrap_attempt_check_queue (attempt, queue) || (unmaps && !unmap (attempt, block, queue)))
+      || !clwrap_attempt_check_queue (attempt, queue) || (unmaps && !unmap (attempt, copy, queue)))
     return FALSE;
   status = clwrap_sharing_map (block, queue, clwrap_set_bounds (bytes), writes, keeps_host_bytes);
   return status == CL_SUCCESS || clwrap_fail_cl (&attempt->error, status, "cannot map the array");
@@ -201,7 +203,7 @@ clwrap_order_for_device (ClwrapAttempt *attempt, ClwrapCopy *copy, ClwrapQueue *
         return FALSE;
       if (sharing->windows->len > 0 && (writes || sharing->for_writing))
         return clwrap_order_after_uses (attempt, copy, queue, TRUE, NULL)
-               && unmap (attempt, block, queue);
+               && unmap (attempt, copy, queue);
     }
   return clwrap_order_after_uses (attempt, copy, queue, writes, NULL);
 }

@@ -38,6 +38,8 @@ typedef enum
   CLWRAP_QUIRK_COSTLY_DECLARATIONS = 1 << 13,
   /* It calls an event's callback up to 20 ms late, though a wait for the event returns at once. */
   CLWRAP_QUIRK_LATE_CALLBACKS = 1 << 14,
+  /* It refuses to queue an unmap until the map has run. */
+  CLWRAP_QUIRK_UNMAPS_ONLY_ENDED_MAPS = 1 << 15,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

@@ -176,7 +176,7 @@ test_what_it_has_confirmed_stays (gboolean zero_copy)
 static void
 test_with_late_callbacks (void)
 {
-  if (proof_lacks_holding () || !proof_play (LAYER_LATE_CALLBACKS))
+  if ((!g_test_subprocess () && proof_lacks_holding ()) || !proof_play (LAYER_LATE_CALLBACKS))
     return;
   test_covers_earlier_work_only (FALSE);
   layer_call_back ();

@@ -77,7 +77,6 @@ test_only_blind_kernels_are_split (void)
   log = support_log_end ();
   clwrap_context_set_debug (rig ()->context, CLWRAP_DEBUG_NONE);
   assert_matches (log,
-                  "launch: survey is not split: it may ask about its range or its work-group\n"
                   "launch: survey (out = host int[3] overwrite, expected = 65537), 65537 items\n"
                   "launch: mark (visits = int[*] inout, width = 65837, height = 2), 65537 items in "
                   "groups of *, the last 1 apart\n");

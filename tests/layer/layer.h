@@ -97,7 +97,7 @@ typedef enum
    * nor the host's wait for one orders them.  As on Rusticl, clFinish() does not. */
   LAYER_STRICT_ORDER = 1 << 12,
   LAYER_OLD_GPU = 1 << 13, /* the first device to be asked is a GPU with OpenCL 1.1 */
-  /* Its platform has NVIDIA's name, and events call back only in layer_call_back(). */
+  /* It reports the version of NVIDIA's devices, and events call back only in layer_call_back(). */
   LAYER_LATE_CALLBACKS = 1 << 14,
 } LayerRoles;
 

@@ -79,6 +79,8 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return answer_edited (device, name, NULL, ".1", room, value, size);
   if (name == CL_DEVICE_VERSION && plays (LAYER_REMOTE))
     return answer_edited (device, name, "HSTR: ", " HSTR: pocl-remote: device", room, value, size);
+  if (name == CL_DEVICE_VERSION && plays (LAYER_LATE_CALLBACKS))
+    return answer ("OpenCL 1.2 CUDA", sizeof "OpenCL 1.2 CUDA", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
   if (name == CL_DEVICE_TYPE && is_old_gpu (device))
@@ -243,23 +245,10 @@ play_from_environment (void)
     }
 }
 
-static cl_int
-get_platform_info (cl_platform_id platform, cl_platform_info name, size_t room, void *value,
-                   size_t *size)
-{
-  static const char nvidia[] = "NVIDIA CUDA";
-
-  ENTER (clGetPlatformInfo);
-  return name == CL_PLATFORM_NAME && plays (LAYER_LATE_CALLBACKS)
-             ? answer (nvidia, sizeof nvidia, room, value, size)
-             : below.clGetPlatformInfo (platform, name, room, value, size);
-}
-
 void
 roles_hook (cl_icd_dispatch *table)
 {
   play_from_environment ();
-  table->clGetPlatformInfo = get_platform_info;
   table->clGetPlatformIDs = get_platform_ids;
   table->clGetDeviceInfo = get_device_info;
   table->clCreateProgramWithSource = create_program_with_source;

@@ -146,6 +146,37 @@ add_one (gpointer data)
   return NULL;
 }
 
+/* Starts add_one(), and returns once that has returned or is waiting for the device. */
+static GThread *
+start_launcher (Launcher *launcher)
+{
+  GThread *thread = (layer_reset (), g_thread_new ("launcher", add_one, launcher));
+
+  while (!g_atomic_int_get (&launcher->has_returned) && layer_count_calls ("clWaitForEvents") == 0)
+    g_usleep (1000);
+  return thread;
+}
+
+static void
+test_a_launch_follows_a_fetch_that_has_not_run (gboolean zero_copy)
+{
+  Rig *rig = rig_get ("arrays.cl", zero_copy);
+  g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, N);
+  g_autoptr (GError) error = NULL;
+  Launcher launcher = { rig, array, FALSE };
+  GThread *thread;
+
+  if (proof_lacks_holding ())
+    return;
+  layer_hold_command (LAUNCH);
+  rig_launch (rig, "iota", array, 0);
+  assert_ok (clwrap_array_fetch (array, CLWRAP_HOST, CLWRAP_FETCH_ASYNC, &error));
+  thread = start_launcher (&launcher);
+  layer_release_command ();
+  g_thread_join (thread);
+  check_series (array, 1, 1);
+}
+
 /* A driver may read an upload's memory as soon as the upload is queued. */
 static void
 test_an_upload_is_not_queued_behind_its_download (void)
@@ -162,10 +193,7 @@ test_an_upload_is_not_queued_behind_its_download (void)
   layer_hold_command ("clEnqueueReadBuffer");
   assert_ok (clwrap_array_fetch (array, CLWRAP_HOST, CLWRAP_FETCH_ASYNC, &error));
   assert_ok (clwrap_array_drop (array, rig->context, CLWRAP_DROP_DEFAULT, &error));
-  layer_reset ();
-  thread = g_thread_new ("launcher", add_one, &launcher);
-  while (!g_atomic_int_get (&launcher.has_returned) && layer_count_calls ("clWaitForEvents") == 0)
-    g_usleep (1000);
+  thread = start_launcher (&launcher);
   g_assert_cmpuint (layer_count_calls ("clEnqueueWriteBuffer"), ==, 0);
   layer_release_command ();
   g_thread_join (thread);
@@ -225,6 +253,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/ordering/a-read-waits-only-for-its-writer",
                      test_a_read_waits_only_for_its_writer);
   rig_add_both_ways ("/ordering/a-small-write-does-not-wait", test_a_small_write_does_not_wait);
+  rig_add_both_ways ("/ordering/a-launch-follows-a-fetch-that-has-not-run",
+                     test_a_launch_follows_a_fetch_that_has_not_run);
   g_test_add_func ("/ordering/an-upload-is-not-queued-behind-its-download",
                    test_an_upload_is_not_queued_behind_its_download);
   rig_add_both_ways ("/ordering/a-fill-is-seen-whole", test_a_fill_is_seen_whole);
