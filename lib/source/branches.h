@@ -23,6 +23,7 @@ typedef struct
   guint n_spans;   /* of the joined text, when the conditional opened */
   guint n_choices; /* of the file's numbering, when the branch began */
   guint n_nested;  /* #elif that were written as #else and #if */
+  gboolean has_else;
 } ClwrapBranch;
 
 typedef struct

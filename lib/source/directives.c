@@ -173,6 +173,17 @@ is_ambiguous (const Scan *scan, const char *start, Line *line)
   return lexer.p != scan->lexer.p || lexer.unterminated;
 }
 
+/* Whether the directive whose # has just been read is an #elif that ends the skipping. */
+static gboolean
+resumes_with_condition (const Scan *scan)
+{
+  ClwrapLexer lexer = scan->lexer;
+  ClwrapToken name;
+
+  return lexer.skipping && scan->depth == scan->skip_depth
+         && clwrap_lexer_next_on_line (&lexer, &name) && clwrap_token_is (&name, "elif");
+}
+
 static void
 read_directive (Scan *scan, const char *start, ClwrapToken hash)
 {
@@ -180,6 +191,11 @@ read_directive (Scan *scan, const char *start, ClwrapToken hash)
   gboolean listed;
   Line line;
 
+  if (resumes_with_condition (scan))
+    {
+      scan->lexer = clwrap_lexer_new (start, scan->lexer.dialect);
+      clwrap_lexer_next (&scan->lexer, &hash);
+    }
   scan->lexer.clean = g_string_truncate (scan->clean, 0);
   line = read_line (&scan->lexer, hash);
   scan->lexer.clean = NULL;

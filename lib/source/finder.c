@@ -198,7 +198,9 @@ search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header,
           || look_in_memory (finder, ".", name, &location))
         return (Location){ location.path, FALSE, 1 };
       if (beside && from->on_disk && look_on_disk (from->dir, name, &location))
-        return location;
+        return (Location){ location.path, TRUE,
+                           g_path_is_absolute (name) ? CLWRAP_FIRST_PLACE
+                                                     : CLWRAP_INCLUDERS_PLACE };
     }
   for (guint place = MAX (first, 1); place <= finder->options->include_dirs->len + 1; place++)
     {

@@ -29,6 +29,9 @@ typedef struct
  * directory.  A search from CLWRAP_FIRST_PLACE also looks beside the including file. */
 #define CLWRAP_FIRST_PLACE 0
 
+/* As in clang, a header that lies beside the including file is in that file's place. */
+#define CLWRAP_INCLUDERS_PLACE G_MAXUINT
+
 typedef struct
 {
   ClwrapInput *input;

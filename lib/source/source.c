@@ -150,11 +150,31 @@ make_text_unique (ClwrapSource *source)
   g_string_append (source->text, " */\n");
 }
 
+/* A cycle of includes that only the compiler's macros end has no end for the library.  With
+ * CLWRAP_TRUST_NOTHING, the caller has a cheaper way to try first. */
+static gboolean
+run_splice (ClwrapSplice *splice, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (clwrap_splice_run (splice, &failure))
+    return TRUE;
+  if (failure->code != CLWRAP_ERROR_LIMIT || !splice->has_cycles || splice->asks_about_cycles
+      || splice->reading.trust == CLWRAP_TRUST_NOTHING)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  splice->asks_about_cycles = TRUE;
+  g_hash_table_remove_all (splice->answers);
+  return clwrap_splice_run (splice, error);
+}
+
 static gboolean
 join (ClwrapSource *source, GError **error)
 {
   source->text = NULL;
-  if (!clwrap_splice_run (source->splice, error))
+  if (!run_splice (source->splice, error))
     return FALSE;
   source->text = source->splice->joined->text;
   set_digest (source, source->text->str, source->text->len);
@@ -189,11 +209,12 @@ add_root (ClwrapSplice *splice, const char *name, const char *text, GError **err
 
 /* Reads the files afresh, since the order of their first use shows in the text. */
 static gboolean
-join_again (ClwrapSource *source, ClwrapTrust trust, GError **error)
+join_again (ClwrapSource *source, ClwrapTrust trust, gboolean asks_about_cycles, GError **error)
 {
   g_autoptr (ClwrapSplice) old = source->splice;
 
   source->splice = new_splice (source, &(ClwrapReading){ .trust = trust });
+  source->splice->asks_about_cycles = asks_about_cycles;
   source->text = NULL;
   for (guint i = 0; i < old->roots->len; i++)
     {
@@ -217,14 +238,16 @@ clwrap_source_revise (ClwrapSource *source, const char *log, GError **error)
     return FALSE;
   if (strstr (log, CLWRAP_MISJUDGED) != NULL && splice->reading.trust == CLWRAP_TRUST_NAMES)
     {
-      if (join_again (source, CLWRAP_TRUST_NOTHING, &failure))
+      if (join_again (source, CLWRAP_TRUST_NOTHING, FALSE, &failure))
         return TRUE;
       /* Guarded headers that include each other grow without bound if no guard is trusted. */
       if (failure->code == CLWRAP_ERROR_LIMIT && source->splice->joined != NULL)
-        return join_again (source, CLWRAP_TRUST_GUARDS, error);
+        return join_again (source, CLWRAP_TRUST_GUARDS, FALSE, error);
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
+  if (strstr (log, CLWRAP_MISJUDGED) != NULL && splice->reading.trust == CLWRAP_TRUST_GUARDS)
+    return join_again (source, CLWRAP_TRUST_NOTHING, TRUE, error);
   if ((answer = clwrap_question_read_answer (log, &number)) == NULL || number == 0
       || number > splice->n_questions
       || g_hash_table_contains (splice->answers, GUINT_TO_POINTER (number)))

@@ -31,6 +31,7 @@ typedef struct
   ClwrapBranches branches;
   ClwrapWordIndex *index; /* NULL unless macros may hide a word that matters */
   GHashTable *once;       /* the inputs that have been seen to use _Pragma ("once") */
+  GPtrArray *open;        /* the inputs that are being copied */
   GStringChunk *strings;
   GPtrArray *rescans; /* ClwrapDirectives, whose operands the macros refer to */
   gssize budget;      /* for expansions */
@@ -98,6 +99,16 @@ static void
 copy (Pass *pass, const Frame *frame, gsize start, gsize end)
 {
   g_string_append_len (pass->text, frame->input->file->text + start, (gssize) (end - start));
+}
+
+static guint
+count_lines (const char *text, const char *end)
+{
+  guint count = 0;
+
+  for (; text < end; text++)
+    count += *text == '\n';
+  return count;
 }
 
 /* Writes one line in place of a directive, and keeps the numbers of the lines that follow. */
@@ -251,6 +262,27 @@ may_give (Pass *pass, const char *text, ClwrapWords wanted)
   return ((words | own) & wanted) == wanted;
 }
 
+/* As rewrite(), but the condition goes to the line on which it first needs __LINE__. */
+static void
+rewrite_condition (Pass *pass, const Frame *frame, ClwrapDirective directive, const char *keyword,
+                   const char *condition)
+{
+  const char *start = frame->input->file->text + directive.start;
+  ClwrapLexer lexer = clwrap_lexer_new (start, pass->splice->finder->dialect);
+  g_autoptr (GString) name = g_string_new (NULL);
+  ClwrapToken token;
+
+  while ((pass->care & LINE_IN_CONDITIONS) && clwrap_lexer_next_on_line (&lexer, &token))
+    if (token.kind == CLWRAP_TOKEN_IDENTIFIER
+        && may_give (pass, clwrap_token_get_name (&token, name), CLWRAP_WORD_LINE))
+      {
+        for (guint left = count_lines (start, token.start); left > 0; left--, directive.line++)
+          g_string_append_c (pass->text, '\n');
+        break;
+      }
+  rewrite (pass, &directive, keyword, condition);
+}
+
 /* No #line can come just before an #elif, so one whose condition needs the number of its line
  * becomes an #if inside an #else.  Tells whether it has written that #else. */
 static gboolean
@@ -296,7 +328,7 @@ copy_expression (Pass *pass, const Frame *frame, const ClwrapDirective *directiv
       return CLWRAP_MAYBE;
     }
   if (answered != NULL || nested)
-    rewrite (pass, directive, keyword, condition);
+    rewrite_condition (pass, frame, *directive, keyword, condition);
   else
     copy (pass, frame, directive->start, directive->end);
   if (!matters)
@@ -329,6 +361,18 @@ copy_condition (Pass *pass, const Frame *frame, const ClwrapDirective *directive
   return directive->kind == CLWRAP_DIRECTIVE_ELSE ? CLWRAP_YES : CLWRAP_MAYBE;
 }
 
+/* The compiler refuses a branch after #else even in text that it skips, though it may never have
+ * opened this file.  An #error counts only where it is reached. */
+static void
+refuse_branch (Pass *pass, const Frame *frame, const ClwrapDirective *directive)
+{
+  g_string_append (pass->text, "#endif\n");
+  mark_line (pass, frame, directive->line);
+  g_string_append (pass->text, "#error \"no branch may follow #else\"\n#if 0\n");
+  mark_line (pass, frame, directive->next_line);
+  clwrap_branches_switch (&pass->branches, CLWRAP_NO);
+}
+
 static void
 follow_conditional (Pass *pass, const Frame *frame, const ClwrapDirective *directive)
 {
@@ -348,6 +392,8 @@ follow_conditional (Pass *pass, const Frame *frame, const ClwrapDirective *direc
       copy (pass, frame, directive->start, directive->end);
       close_conditional (pass);
     }
+  else if (branch->has_else)
+    refuse_branch (pass, frame, directive);
   else
     {
       /* The condition does not see what the branch before it may have defined. */
@@ -355,6 +401,7 @@ follow_conditional (Pass *pass, const Frame *frame, const ClwrapDirective *direc
 
       clwrap_branches_switch (&pass->branches, CLWRAP_NO);
       clwrap_branches_switch (&pass->branches, copy_condition (pass, frame, directive, matters));
+      current (pass)->has_else = directive->kind == CLWRAP_DIRECTIVE_ELSE;
     }
   if (directive->kind != CLWRAP_DIRECTIVE_ENDIF)
     current (pass)->n_choices =
@@ -419,6 +466,23 @@ closed_guard (Pass *pass, const ClwrapInput *input, gboolean import)
   return NULL;
 }
 
+/* Tells whether it has written a question in place of an include, to learn if that is reached. */
+static gboolean
+ask_about_cycle (Pass *pass, const Frame *frame, const ClwrapDirective *directive,
+                 const ClwrapInput *input)
+{
+  if (current (pass)->scope == 0 || !g_ptr_array_find (pass->open, input, NULL))
+    return FALSE;
+  pass->splice->has_cycles = TRUE;
+  if (!pass->splice->asks_about_cycles
+      || take_answer (pass, frame, directive->line,
+                      "only the compiler knows where this cycle of includes ends")
+             != NULL)
+    return FALSE;
+  write_question (pass, frame, directive->line, "", FALSE);
+  return TRUE;
+}
+
 static gboolean
 include_found (Pass *pass, const Frame *frame, const ClwrapDirective *directive, ClwrapFound found,
                GError **error)
@@ -435,7 +499,7 @@ include_found (Pass *pass, const Frame *frame, const ClwrapDirective *directive,
   if ((guard = closed_guard (pass, found.input, import)) != NULL)
     g_string_append_printf (pass->text, "#ifndef %.*s\n" MISJUDGED_LINE "\n#endif\n",
                             (int) clwrap_identifier_length (guard), guard);
-  else
+  else if (!ask_about_cycle (pass, frame, directive, found.input))
     {
       if (pass->care & LEVELS)
         clwrap_joined_text_mark_level (pass->splice->joined, frame->numbering.name, "1");
@@ -488,6 +552,8 @@ follow_include (Pass *pass, const Frame *frame, const ClwrapDirective *directive
         pass->splice->finder, frame->input, header,
         directive->kind == CLWRAP_DIRECTIVE_INCLUDE_NEXT ? frame->next_place : CLWRAP_FIRST_PLACE,
         &fault);
+  if (found.next_place == CLWRAP_INCLUDERS_PLACE)
+    found.next_place = frame->next_place;
   if (found.input != NULL)
     return include_found (pass, frame, directive, found, error);
   if (by_macro && pass->splice->reading.survey)
@@ -529,18 +595,32 @@ parse_line (const char *operand, guint *number, char **name)
   gsize length = clwrap_token_length (literal);
 
   if (!g_ascii_isdigit (*operand) || value > G_MAXINT32
-      || (length > 0 && (*literal != '"' || length < 2)))
+      || (length > 0 && (*literal != '"' || clwrap_header_name_length (literal) == 0)))
     return NULL;
   *number = (guint) value;
   if (length > 0)
     {
       g_autofree char *escaped = g_strndup (literal + 1, length - 2);
-      g_autofree char *plain =
-          g_str_has_suffix (escaped, "\\") ? g_strdup (escaped) : g_strcompress (escaped);
+      g_autofree char *plain = g_strcompress (escaped);
 
       *name = g_utf8_make_valid (plain, -1);
     }
   return clwrap_skip_space (literal + length);
+}
+
+/* The compiler counts from the line of a #line's number, though the directive may go on beyond
+ * that. This tells by how many lines it does. */
+static guint
+count_lines_after_number (const Pass *pass, const Frame *frame, const ClwrapDirective *directive)
+{
+  const char *text = frame->input->file->text;
+  ClwrapLexer lexer = clwrap_lexer_new (text + directive->start, pass->splice->finder->dialect);
+  ClwrapToken token;
+
+  do
+    clwrap_lexer_next (&lexer, &token);
+  while (token.kind == CLWRAP_TOKEN_DIRECTIVE || clwrap_token_is (&token, "line"));
+  return count_lines (token.start, text + directive->end) - 1;
 }
 
 /* Generated sources have #line of their own, which must outlast the next include. */
@@ -573,6 +653,8 @@ follow_line (Pass *pass, Frame *frame, const ClwrapDirective *directive)
       copy (pass, frame, directive->start, directive->end);
       return;
     }
+  if (exact)
+    number += count_lines_after_number (pass, frame, directive);
   if ((pass->care & LEVELS) && (*flags == '1' || *flags == '2'))
     clwrap_joined_text_mark_level (pass->splice->joined, frame->numbering.name,
                                    *flags == '1' ? "1" : "2");
@@ -746,16 +828,6 @@ follow_pragmas (Pass *pass, const char *expanded)
   return once;
 }
 
-static guint
-count_lines (const char *text, const char *end)
-{
-  guint count = 0;
-
-  for (; text < end; text++)
-    count += *text == '\n';
-  return count;
-}
-
 /* Copies the text between two directives, which starts on `line`. */
 static void
 copy_code (Pass *pass, const Frame *frame, gsize start, gsize end, guint line)
@@ -880,7 +952,9 @@ splice_input (Pass *pass, ClwrapFound found, guint include_depth, gboolean impor
   if (import && !current (pass)->dead)
     define_own (pass, macro_for (pass, "ONCE", found.input));
   frame.outer_depth = clwrap_branches_depth (&pass->branches);
+  g_ptr_array_add (pass->open, found.input);
   ok = copy_file (pass, &frame, error);
+  g_ptr_array_set_size (pass->open, (int) pass->open->len - 1);
   clwrap_numbering_clear (&frame.numbering);
   if (ok && guard != NULL)
     {
@@ -950,6 +1024,7 @@ static gboolean
 run_pass (ClwrapSplice *splice, gboolean *start_again, GError **error)
 {
   g_autoptr (GHashTable) once = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
   g_autoptr (GStringChunk) strings = g_string_chunk_new (256);
   g_autoptr (GPtrArray) rescans =
       g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_directives_free);
@@ -957,6 +1032,7 @@ run_pass (ClwrapSplice *splice, gboolean *start_again, GError **error)
                 .care = care_for (splice),
                 .macros = clwrap_macros_new (splice->reading.trust, splice->strict),
                 .once = once,
+                .open = open,
                 .strings = strings,
                 .rescans = rescans,
                 .budget = CLWRAP_EXPANSION_BUDGET };

@@ -57,12 +57,14 @@ typedef struct
   GArray *doubts;
   GArray *overrides;
   guint n_questions;
+  gboolean has_cycles; /* a file may include itself, unless the compiler skips that line */
 
   /* What earlier passes have shown to be needed.  The answers are dropped when any of it grows. */
   ClwrapWords words;  /* the caller may add CLWRAP_WORD_FILE */
   ClwrapWords pasted; /* those that pasting can spell */
   gboolean strict;
-  GHashTable *imported; /* the numbers of the inputs that an #import names */
+  gboolean asks_about_cycles; /* the caller sets this, if following all of them passes a limit */
+  GHashTable *imported;       /* the numbers of the inputs that an #import names */
 } ClwrapSplice;
 
 /* Takes over the finder.  reading->open_macros must be there for each clwrap_splice_run(). */
