@@ -29,30 +29,6 @@ take_option (const char *name, const char *value, gpointer data, G_GNUC_UNUSED G
   return TRUE;
 }
 
-/* Compilers take -Idir and -DNAME as one word, and GLib's parser does not. */
-static GStrv
-split_joined_options (int argc, char **argv)
-{
-  static const char *const with_value[] = { "-I",       "-D",        "-d",       "--include-dir",
-                                            "--define", "--options", "--device", NULL };
-  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-  gboolean is_value = FALSE, ended = FALSE;
-
-  for (int i = 0; i < argc; i++)
-    {
-      const char *word = argv[i];
-
-      if (!is_value && !ended && (g_str_has_prefix (word, "-I") || g_str_has_prefix (word, "-D"))
-          && word[2] != '\0')
-        g_strv_builder_add_many (words, word[1] == 'I' ? "-I" : "-D", word + 2, NULL);
-      else
-        g_strv_builder_add (words, word);
-      ended |= !is_value && g_str_equal (word, "--");
-      is_value = !is_value && g_strv_contains (with_value, word);
-    }
-  return g_strv_builder_end (words);
-}
-
 /* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
 static void
 show_progress (const Job *job, guint index, const char *verb, const char *path)
@@ -130,8 +106,6 @@ int
 command_build (int argc, char **argv)
 {
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_auto (GStrv) words = split_joined_options (argc, argv);
-  g_autofree char **parsed = g_memdup2 (words, (g_strv_length (words) + 1) * sizeof *words);
   g_autoptr (ClwrapContext) context = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *selector = NULL;
@@ -152,7 +126,7 @@ command_build (int argc, char **argv)
               .terminal = isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0 };
 
   if (!command_parse (
-          (int) g_strv_length (words), parsed, "FILE...",
+          argc, argv, "FILE...",
           "Builds each file, stores it in the kernel cache and prints its kernels' signatures.",
           entries, options, &files))
     return STATUS_USAGE;

@@ -13,6 +13,7 @@ static const struct
 } commands[] = {
   { "devices", command_devices, "List the OpenCL devices, and mark the default" },
   { "build", command_build, "Build kernel files into the cache, and show their signatures" },
+  { "embed", command_embed, "Turn kernel files and their headers into a C file" },
   { "cache", command_cache, "Show, check or trim the kernel cache" },
   { "tuning", command_tuning, "List or remove the autotuner's stored results" },
 };
@@ -38,6 +39,40 @@ command_fail (const GError *error)
   return STATUS_FAILED;
 }
 
+/* Whether word is an option that takes the next word as its value. */
+static gboolean
+takes_value (const GOptionEntry *entries, const char *word)
+{
+  for (const GOptionEntry *entry = entries; entry != NULL && entry->long_name != NULL; entry++)
+    if (entry->arg != G_OPTION_ARG_NONE && word[0] == '-' && word[1] != '\0'
+        && (word[1] == '-' ? g_str_equal (word + 2, entry->long_name)
+                           : word[1] == entry->short_name && word[2] == '\0'))
+      return TRUE;
+  return FALSE;
+}
+
+/* Compilers take -Idir and -DNAME as one word, and GLib's parser does not. */
+static GStrv
+split_joined_options (const GOptionEntry *entries, int argc, char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  gboolean is_value = FALSE, ended = FALSE;
+
+  for (int i = 0; i < argc; i++)
+    {
+      const char *word = argv[i];
+
+      if (!is_value && !ended && (g_str_has_prefix (word, "-I") || g_str_has_prefix (word, "-D"))
+          && word[2] != '\0')
+        g_strv_builder_add_many (words, word[1] == 'I' ? "-I" : "-D", word + 2, NULL);
+      else
+        g_strv_builder_add (words, word);
+      ended |= !is_value && g_str_equal (word, "--");
+      is_value = !is_value && takes_value (entries, word);
+    }
+  return g_strv_builder_end (words);
+}
+
 gboolean
 command_parse (int argc, char **argv, const char *synopsis, const char *summary,
                const GOptionEntry *entries, gpointer data, GStrv *operands)
@@ -47,14 +82,18 @@ command_parse (int argc, char **argv, const char *synopsis, const char *summary,
                                 G_OPTION_ENTRY_NULL };
   g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, data, NULL);
+  g_auto (GStrv) words = split_joined_options (entries, argc, argv);
+  /* The parser takes words out of this. */
+  g_autofree char **parsed = g_memdup2 (words, (g_strv_length (words) + 1) * sizeof *words);
   g_autoptr (GError) error = NULL;
 
+  argc = (int) g_strv_length (words);
   if (entries != NULL)
     g_option_group_add_entries (group, entries);
   g_option_group_add_entries (group, rest);
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (context, summary);
-  if (!g_option_context_parse (context, &argc, &argv, &error))
+  if (!g_option_context_parse (context, &argc, &parsed, &error))
     {
       command_usage_error ("%s", error->message);
       return FALSE;

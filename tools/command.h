@@ -14,6 +14,7 @@ enum
 /* argv[0] is the subcommand's name. */
 int command_devices (int argc, char **argv);
 int command_build (int argc, char **argv);
+int command_embed (int argc, char **argv);
 int command_cache (int argc, char **argv);
 int command_tuning (int argc, char **argv);
 

@@ -41,6 +41,15 @@ CLWRAP_API void clwrap_build_options_add_include_dir (ClwrapBuildOptions *option
 CLWRAP_API void clwrap_build_options_add_header (ClwrapBuildOptions *options, const char *name,
                                                  const char *source);
 
+/** Supplies the file at @p path from memory, for [clwrap embed](@ref command).  It can be built as
+ * a source or a SPIR-V module, and is searched for as a header, just as if it lay there; but it is
+ * found before anything on disk.  Paths that are given the same @p contents are one file to
+ * `#pragma once`.  A reference to @p contents is taken.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API void clwrap_build_options_add_file (ClwrapBuildOptions *options, const char *path,
+                                               GBytes *contents);
+
 /** Adds compiler flags, such as `-cl-fast-relaxed-math -I "my headers" -DN=4`.  They are split and
  * unquoted as by a shell.  `-I`, `-D` and `-U` act as the setters here do; the rest go to the
  * driver.

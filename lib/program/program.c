@@ -127,22 +127,11 @@ clwrap_program_new_from_sources (ClwrapContext *context, const char *const *name
   return build (context, source, error);
 }
 
-static ClwrapProgram *
-program_new_from_module (ClwrapContext *context, const char *name, GBytes *module,
-                         ClwrapBuildOptions *options, GError **error)
-{
-  g_autoptr (ClwrapSource) source = NULL;
-
-  if (!clwrap_process_check (error)
-      || (source = clwrap_source_new_module (name, module, options, error)) == NULL)
-    return NULL;
-  return build (context, source, error);
-}
-
 ClwrapProgram *
 clwrap_program_new_from_spirv (ClwrapContext *context, const char *name, gconstpointer data,
                                gsize size, ClwrapBuildOptions *options, GError **error)
 {
+  g_autoptr (ClwrapSource) source = NULL;
   g_autoptr (GBytes) module = NULL;
 
   g_return_val_if_fail (context != NULL && (data != NULL || size == 0), NULL);
@@ -155,8 +144,11 @@ clwrap_program_new_from_spirv (ClwrapContext *context, const char *name, gconstp
       return NULL;
     }
   module = g_bytes_new (data, size);
-  return program_new_from_module (context, name != NULL ? name : "<module>", module, options,
-                                  error);
+  name = name != NULL ? name : "<module>";
+  if (!clwrap_process_check (error)
+      || (source = clwrap_source_new_module (name, module, options, error)) == NULL)
+    return NULL;
+  return build (context, source, error);
 }
 
 ClwrapProgram *
@@ -167,10 +159,12 @@ clwrap_program_new_from_file (ClwrapContext *context, const char *path, ClwrapBu
 
   g_return_val_if_fail (context != NULL && path != NULL, NULL);
 
-  if ((bytes = clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error)) == NULL)
+  if ((bytes = clwrap_build_options_dup_file (options, path)) == NULL
+      && (bytes = clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error)) == NULL)
     return NULL;
   if (clwrap_spirv_detect (bytes))
-    return program_new_from_module (context, path, bytes, options, error);
+    return clwrap_program_new_from_spirv (context, path, g_bytes_get_data (bytes, NULL),
+                                          g_bytes_get_size (bytes), options, error);
   return clwrap_program_new_from_sources (context, &path, NULL, 1, options, error);
 }
 

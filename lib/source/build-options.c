@@ -19,6 +19,8 @@ clwrap_build_options_new (void)
   options->include_dirs = g_ptr_array_new_with_free_func (g_free);
   options->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                             (GDestroyNotify) g_ref_string_release);
+  options->files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref);
   options->doubles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return options;
 }
@@ -40,6 +42,9 @@ clwrap_build_options_copy (ClwrapBuildOptions *options)
   g_hash_table_iter_init (&iter, options->headers);
   while (g_hash_table_iter_next (&iter, &name, &source))
     g_hash_table_insert (copy->headers, g_strdup (name), g_ref_string_acquire (source));
+  g_hash_table_iter_init (&iter, options->files);
+  while (g_hash_table_iter_next (&iter, &name, &source))
+    g_hash_table_insert (copy->files, g_strdup (name), g_bytes_ref (source));
   g_hash_table_iter_init (&iter, options->doubles);
   while (g_hash_table_iter_next (&iter, &name, NULL))
     g_hash_table_add (copy->doubles, g_strdup (name));
@@ -69,6 +74,7 @@ options_clear (gpointer data)
   g_string_free (options->flags, TRUE);
   g_ptr_array_unref (options->include_dirs);
   g_hash_table_unref (options->headers);
+  g_hash_table_unref (options->files);
   g_hash_table_unref (options->doubles);
   g_free (options->problem);
   clwrap_lock_clear (&options->lock);
@@ -129,6 +135,51 @@ clwrap_build_options_find_header (ClwrapBuildOptions *options, const char *name)
   g_autofree char *canonical = g_canonicalize_filename (name, "/");
 
   return g_hash_table_lookup (options->headers, canonical);
+}
+
+char *
+clwrap_path_simplify (const char *path)
+{
+  g_auto (GStrv) parts = g_strsplit (path, "/", -1);
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+  g_autofree char *joined = NULL;
+
+  for (char **part = parts; *part != NULL; part++)
+    if (g_str_equal (*part, "..") && kept->len > 0
+        && !g_str_equal (kept->pdata[kept->len - 1], ".."))
+      g_ptr_array_remove_index (kept, kept->len - 1);
+    else if (**part != '\0' && !g_str_equal (*part, "."))
+      g_ptr_array_add (kept, *part);
+  g_ptr_array_add (kept, NULL);
+  joined = g_strjoinv ("/", (char **) kept->pdata);
+  return g_strconcat (*path == '/' ? "/" : *joined == '\0' ? "." : "", joined, NULL);
+}
+
+void
+clwrap_build_options_add_file (ClwrapBuildOptions *options, const char *path, GBytes *contents)
+{
+  g_return_if_fail (options != NULL && path != NULL && contents != NULL);
+
+  clwrap_lock (&options->lock);
+  g_hash_table_insert (options->files, clwrap_path_simplify (path), g_bytes_ref (contents));
+  clwrap_unlock (&options->lock);
+}
+
+GBytes *
+clwrap_build_options_dup_file (ClwrapBuildOptions *options, const char *path)
+{
+  g_autofree char *simple = NULL;
+  GBytes *contents = NULL;
+
+  if (options == NULL)
+    return NULL;
+  clwrap_lock (&options->lock);
+  if (g_hash_table_size (options->files) > 0)
+    contents = g_hash_table_lookup (options->files, simple = clwrap_path_simplify (path));
+  if (contents != NULL)
+    g_bytes_ref (contents);
+  clwrap_unlock (&options->lock);
+  return contents;
 }
 
 /* Whether code is one line that cannot swallow the next. */

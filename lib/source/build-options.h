@@ -13,6 +13,7 @@ struct _ClwrapBuildOptions
   GString *flags;   /* for the driver, each followed by a space */
   GPtrArray *include_dirs;
   GHashTable *headers; /* canonical name -> GRefString */
+  GHashTable *files;   /* clwrap_path_simplify() of a path -> GBytes */
   char *problem;       /* the first thing that made no sense */
   GHashTable *doubles; /* the names of the type parameters that need fp64 */
   ClwrapPrecision precision;
@@ -30,3 +31,9 @@ void clwrap_build_options_add_prelude (ClwrapBuildOptions *options, const char *
 
 /* Lends the header supplied from memory, or returns NULL.  No other thread may know options. */
 const char *clwrap_build_options_find_header (ClwrapBuildOptions *options, const char *name);
+
+/* A reference to the file supplied from memory, or NULL.  options may be NULL. */
+GBytes *clwrap_build_options_dup_file (ClwrapBuildOptions *options, const char *path);
+
+/* path without . and doubled slashes, and with .. only at its start.  It looks at no file. */
+char *clwrap_path_simplify (const char *path);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "program-cache/file.h"
 
 static void
 input_free (gpointer data)
@@ -58,7 +59,7 @@ add_input (ClwrapFinder *finder, ClwrapSourceFile *file, const char *path, const
     g_hash_table_insert (finder->numbers, g_strdup (identity), number);
   input->file = file;
   input->dir = g_path_get_dirname (path);
-  input->on_disk = identity != NULL;
+  input->is_file = identity != NULL;
   input->path = g_strdup (path);
   input->number = GPOINTER_TO_UINT (number);
   input->found = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
@@ -79,20 +80,38 @@ identify (const char *path)
                           (guint64) info.st_ino);
 }
 
+static ClwrapSourceFile *
+read_file (const ClwrapFinder *finder, const char *path, GBytes *supplied, GError **error)
+{
+  g_autoptr (GBytes) bytes = supplied != NULL
+                                 ? g_bytes_ref (supplied)
+                                 : clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error);
+  const char *data;
+  gsize length;
+
+  if (bytes == NULL)
+    return NULL;
+  data = g_bytes_get_data (bytes, &length);
+  return clwrap_source_file_new (path, data != NULL ? data : "", length, finder->dialect, error);
+}
+
 /* A file is one input for each directory that it is reached in: through a link in another one, it
  * can include other headers. */
 static ClwrapInput *
 open_file (ClwrapFinder *finder, const char *path, GError **error)
 {
+  g_autoptr (GBytes) supplied = clwrap_build_options_dup_file (finder->options, path);
   g_autofree char *dir = g_path_get_dirname (path);
-  g_autofree char *identity = identify (path);
-  g_autofree char *dir_identity = identify (dir);
-  g_autofree char *place = g_strconcat ("file ", identity, " in ", dir_identity, NULL);
+  g_autofree char *identity =
+      supplied != NULL ? g_strdup_printf ("%p", (gpointer) supplied) : identify (path);
+  g_autofree char *where = finder->keeps_paths ? clwrap_path_simplify (path)
+                           : supplied != NULL  ? clwrap_path_simplify (dir)
+                                               : identify (dir);
+  g_autofree char *place = g_strconcat ("file ", identity, " in ", where, NULL);
   ClwrapInput *input = g_hash_table_lookup (finder->by_place, place);
 
   if (input == NULL
-      && (input = add_input (finder, clwrap_source_file_read (path, finder->dialect, error), path,
-                             identity))
+      && (input = add_input (finder, read_file (finder, path, supplied, error), path, identity))
              != NULL)
     g_hash_table_insert (finder->by_place, g_steal_pointer (&place), input);
   return input;
@@ -134,7 +153,7 @@ join (const char *dir, const char *name)
 typedef struct
 {
   char *path; /* NULL if it was not found */
-  gboolean on_disk;
+  gboolean is_file;
   guint next_place;
 } Location;
 
@@ -149,15 +168,28 @@ look_in_memory (const ClwrapFinder *finder, const char *dir, const char *name, L
   return location->path != NULL;
 }
 
+/* Which files a search considers. */
+typedef enum
+{
+  SUPPLIED_FILES,
+  FILES_ON_DISK,
+} Files;
+
 static gboolean
-look_on_disk (const char *dir, const char *name, Location *location)
+look_for_file (const ClwrapFinder *finder, Files files, const char *dir, const char *name,
+               Location *location)
 {
   g_autofree char *path = join (dir, name);
+  g_autoptr (GBytes) supplied = NULL;
   struct stat info;
 
-  if ((location->on_disk = stat (path, &info) == 0 && !S_ISDIR (info.st_mode)))
+  location->is_file =
+      files == SUPPLIED_FILES
+          ? (supplied = clwrap_build_options_dup_file (finder->options, path)) != NULL
+          : stat (path, &info) == 0 && !S_ISDIR (info.st_mode);
+  if (location->is_file)
     location->path = g_steal_pointer (&path);
-  return location->on_disk;
+  return location->is_file;
 }
 
 /* Drivers look in the current directory, and kernels have come to rely on it. */
@@ -186,7 +218,8 @@ repeats_a_place (const ClwrapFinder *finder, guint place)
 }
 
 static Location
-search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header, guint first)
+search_among (const ClwrapFinder *finder, Files files, const ClwrapInput *from, const char *header,
+              guint first)
 {
   g_autofree char *name = g_strndup (header + 1, strlen (header) - 2);
   gboolean beside = header[0] == '"';
@@ -194,10 +227,10 @@ search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header,
 
   if (first == CLWRAP_FIRST_PLACE)
     {
-      if ((beside && !from->on_disk && look_in_memory (finder, from->dir, name, &location))
+      if ((beside && !from->is_file && look_in_memory (finder, from->dir, name, &location))
           || look_in_memory (finder, ".", name, &location))
         return (Location){ location.path, FALSE, 1 };
-      if (beside && from->on_disk && look_on_disk (from->dir, name, &location))
+      if (beside && from->is_file && look_for_file (finder, files, from->dir, name, &location))
         return (Location){ location.path, TRUE,
                            g_path_is_absolute (name) ? CLWRAP_FIRST_PLACE
                                                      : CLWRAP_INCLUDERS_PLACE };
@@ -206,7 +239,7 @@ search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header,
     {
       const char *dir = dir_of_place (finder, place);
 
-      if (!look_on_disk (dir, name, &location)
+      if (!look_for_file (finder, files, dir, name, &location)
           && (g_str_equal (dir, ".") || !look_in_memory (finder, dir, name, &location)))
         continue;
       if (g_path_is_absolute (name))
@@ -217,6 +250,18 @@ search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header,
       g_clear_pointer (&location.path, g_free);
     }
   return location;
+}
+
+/* A stray file in the user's directory must not replace one that a program carries with it. */
+static Location
+search (const ClwrapFinder *finder, const ClwrapInput *from, const char *header, guint first)
+{
+  Location location = { 0 };
+
+  if (g_hash_table_size (finder->options->files) > 0)
+    location = search_among (finder, SUPPLIED_FILES, from, header, first);
+  return location.path != NULL ? location
+                               : search_among (finder, FILES_ON_DISK, from, header, first);
 }
 
 ClwrapFound
@@ -239,7 +284,7 @@ clwrap_finder_find (ClwrapFinder *finder, ClwrapInput *from, const char *header,
                         strchr (header, '\\') != NULL ? "; separate directories with /" : "");
       return found;
     }
-  found.input = (location.on_disk ? open_file : open_header) (finder, location.path, error);
+  found.input = (location.is_file ? open_file : open_header) (finder, location.path, error);
   found.next_place = location.next_place;
   if (found.input != NULL)
     g_hash_table_insert (from->found, g_steal_pointer (&key), g_memdup2 (&found, sizeof found));
@@ -254,5 +299,5 @@ clwrap_finder_locate (ClwrapFinder *finder, ClwrapInput *from, const char *heade
   g_autofree char *path = location.path;
   g_autofree char *here = g_get_current_dir ();
 
-  return path != NULL && location.on_disk ? join (here, path) : NULL;
+  return path != NULL && location.is_file ? join (here, path) : NULL;
 }

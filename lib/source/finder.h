@@ -10,7 +10,7 @@ typedef struct
   ClwrapSourceFile *file;
   char *path;        /* as it was first found; not always UTF-8 */
   char *dir;         /* where its quoted includes are looked for first */
-  gboolean on_disk;  /* else path and dir are among the headers in memory */
+  gboolean is_file;  /* else path and dir are among the headers in memory */
   guint number;      /* the same for inputs that are one file to #pragma once */
   GHashTable *found; /* what its includes have come to */
 } ClwrapInput;
@@ -23,6 +23,7 @@ typedef struct
   ClwrapWords words; /* of all of them */
   GHashTable *by_place;
   GHashTable *numbers;
+  gboolean keeps_paths; /* the caller may set this, to get an input for each path of a file */
 } ClwrapFinder;
 
 /* The search order has places: the headers in memory, each include directory, and the current
@@ -51,7 +52,7 @@ ClwrapInput *clwrap_finder_add (ClwrapFinder *finder, const char *name, const ch
 ClwrapFound clwrap_finder_find (ClwrapFinder *finder, ClwrapInput *from, const char *header,
                                 guint place, GError **error);
 
-/* The absolute path of the file on disk that such a search finds, or NULL.  It reads nothing. */
+/* The absolute path of the file that such a search finds, or NULL.  It reads nothing. */
 char *clwrap_finder_locate (ClwrapFinder *finder, ClwrapInput *from, const char *header);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapFinder, clwrap_finder_free)

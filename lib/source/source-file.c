@@ -1,9 +1,8 @@
-/* Turns the bytes of a file, however an editor saved them, into a ClwrapSourceFile.  It reads that
- * one file. */
+/* Turns the bytes of a file, however an editor saved them, into a ClwrapSourceFile.  It sees
+ * only text. */
 #include "source/source-file.h"
 
 #include "base/error.h"
-#include "program-cache/file.h"
 
 void
 clwrap_source_file_free (ClwrapSourceFile *file)
@@ -158,17 +157,4 @@ clwrap_source_file_new (const char *name, const char *data, gsize length, Clwrap
   else if (set_text (file, data, length, dialect, error))
     return g_steal_pointer (&file);
   return NULL;
-}
-
-ClwrapSourceFile *
-clwrap_source_file_read (const char *path, ClwrapDialect dialect, GError **error)
-{
-  g_autoptr (GBytes) bytes = clwrap_file_read (path, CLWRAP_MAX_SOURCE_SIZE, NULL, error);
-  const char *data;
-  gsize length;
-
-  if (bytes == NULL)
-    return NULL;
-  data = g_bytes_get_data (bytes, &length);
-  return clwrap_source_file_new (path, data != NULL ? data : "", length, dialect, error);
 }

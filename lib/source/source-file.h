@@ -28,9 +28,6 @@ char *clwrap_source_normalize (const char *data, gsize length, ClwrapDialect dia
 ClwrapSourceFile *clwrap_source_file_new (const char *name, const char *data, gsize length,
                                           ClwrapDialect dialect, GError **error);
 
-/* Also refuses anything but a regular file, without waiting for it. */
-ClwrapSourceFile *clwrap_source_file_read (const char *path, ClwrapDialect dialect, GError **error);
-
 void clwrap_source_file_free (ClwrapSourceFile *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapSourceFile, clwrap_source_file_free)

@@ -220,7 +220,7 @@ join_again (ClwrapSource *source, ClwrapTrust trust, gboolean asks_about_cycles,
     {
       const ClwrapInput *root = old->roots->pdata[i];
 
-      if (!add_root (source->splice, root->path, root->on_disk ? NULL : root->file->text, error))
+      if (!add_root (source->splice, root->path, root->is_file ? NULL : root->file->text, error))
         return FALSE;
     }
   return join (source, error);

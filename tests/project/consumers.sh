@@ -1,12 +1,14 @@
 #!/bin/sh
 # Builds and runs the tutorial's program against the installed library, found by pkg-config alone,
-# in each way that doc/building.md shows.  For `make installcheck` and autopkgtest.
+# in each way that doc/building.md shows; then the one that embeds its kernels.
+# For `make installcheck` and autopkgtest.
 # shellcheck disable=SC2046 # pkg-config prints lists of flags
 set -eu
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp "$(dirname "$0")"/../../doc/examples/* "$work"
+cp -R "$(dirname "$0")"/../../doc/examples/* "$work"
+chmod -R u+w "$work"
 cd "$work"
 export CLWRAP_CACHE_DIR="$work/clwrap" POCL_CACHE_DIR="$work/pocl"
 unset MAKEFLAGS MAKELEVEL
@@ -46,3 +48,25 @@ cmake --build by-cmake >/dev/null
 expect_result CMake by-cmake/saxpy
 
 expect_result ctypes python3 saxpy.py
+
+# Each build must notice that a header has changed, and each program must run without the kernels.
+build_embedded () {
+  make -s -f scale.mk
+  meson compile -C by-meson >/dev/null
+  cmake --build by-cmake >/dev/null
+}
+
+mv embedded 'with space'
+cd 'with space'
+cp kernels/include/factor.h factor.h.right
+echo '#define FACTOR 0' >kernels/include/factor.h
+meson setup by-meson >/dev/null
+cmake -B by-cmake >/dev/null
+build_embedded
+sleep 1
+cat factor.h.right >kernels/include/factor.h
+build_embedded
+rm -r kernels
+expect_result 'Make, embedded' ./scale
+expect_result 'Meson, embedded' by-meson/scale
+expect_result 'CMake, embedded' by-cmake/scale

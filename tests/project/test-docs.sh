@@ -19,7 +19,8 @@ fragments () {
     FILENAME ~ /examples/ { examples = examples squeeze($0); next }
     /^```/ && fence { finish(); fence = ""; next }
     /^```/ { fence = $0; start = FNR + 1; code = ""; next }
-    { code = code ($0 == "..." ? "" : $0) "\n" }' doc/examples/*.* README.md doc/*.md
+    { code = code ($0 == "..." ? "" : $0) "\n" }' doc/examples/*.* doc/examples/embedded/*.* \
+    README.md doc/*.md
 }
 
 snippets () {

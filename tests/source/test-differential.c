@@ -40,10 +40,10 @@ run_clang (const Tree *tree, const char *path, gboolean with_options)
   return reference_run (path, (const char *const *) flags);
 }
 
-static ClwrapSource *
-join (const Tree *tree, ClwrapTrust trust, GError **error)
+static ClwrapBuildOptions *
+make_options (const Tree *tree)
 {
-  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  ClwrapBuildOptions *options = clwrap_build_options_new ();
 
   for (guint i = 0; i < tree->include_dirs->len; i++)
     clwrap_build_options_add_include_dir (options, tree->include_dirs->pdata[i]);
@@ -53,8 +53,34 @@ join (const Tree *tree, ClwrapTrust trust, GError **error)
 
       clwrap_build_options_define (options, parts[0], parts[1]);
     }
+  return options;
+}
+
+static ClwrapSource *
+join (const Tree *tree, ClwrapTrust trust, GError **error)
+{
+  g_autoptr (ClwrapBuildOptions) options = make_options (tree);
+
   return clwrap_source_new (&(const char *){ TREE_MAIN }, NULL, 1, options,
                             &(ClwrapReading){ .trust = trust }, error);
+}
+
+/* Whether the files give the same text if they are supplied from memory, as embedded ones are. */
+static gboolean
+is_same_from_memory (const Tree *tree, const ClwrapSource *source)
+{
+  g_autoptr (ClwrapBuildOptions) options = make_options (tree);
+  g_autoptr (ClwrapSource) supplied = NULL;
+
+  for (guint i = 0; i < tree->paths->len; i++)
+    {
+      g_autoptr (GBytes) contents =
+          g_bytes_new_static (tree->texts->pdata[i], strlen (tree->texts->pdata[i]));
+
+      clwrap_build_options_add_file (options, tree->paths->pdata[i], contents);
+    }
+  supplied = clwrap_source_new (&(const char *){ TREE_MAIN }, NULL, 1, options, NULL, NULL);
+  return supplied != NULL && g_str_equal (supplied->digest, source->digest);
 }
 
 /* Does what a build does. */
@@ -144,6 +170,8 @@ find_fault (const Tree *tree, guint32 seed, Counts *counts)
   counts->legal++;
   if (source == NULL)
     return g_strconcat ("it is refused: ", error->message, NULL);
+  if (!is_same_from_memory (tree, source))
+    return g_strdup ("its files give another text from memory");
   actual = compile (tree, source);
   if ((difference = reference_compare (actual, expected)) != NULL)
     return difference;

@@ -215,6 +215,53 @@ test_new_header_hides_an_old_one (void)
 }
 
 static void
+supply (ClwrapBuildOptions *options, const char *path, const char *other_path, const char *text)
+{
+  g_autoptr (GBytes) contents = g_bytes_new_static (text, strlen (text));
+
+  clwrap_build_options_add_file (options, path, contents);
+  if (other_path != NULL)
+    clwrap_build_options_add_file (options, other_path, contents);
+}
+
+static void
+test_supplied_files_come_before_the_disk (void)
+{
+  g_autofree char *path = TREE ("k.cl", "@x", "h.h", "@y", "only-here.h", "@d");
+  g_autofree char *dir = g_path_get_dirname (path);
+  g_autofree char *odd_path = g_build_filename (dir, "sub/..//./k.cl", NULL);
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *marks = NULL;
+
+  supply (
+      options, odd_path, NULL,
+      "@k\n#include \"h.h\"\n#include <link.h>\n#include <../../h.h>\n#include \"only-here.h\"");
+  supply (options, "inc/h.h", "inc/link.h", "#pragma once\n@h");
+  supply (options, "../h.h", NULL, "@u");
+  supply (options, "h.h", NULL, "@z");
+  clwrap_build_options_add_include_dir (options, "inc");
+  assert_ok (source = resolve_file (path, options, &error));
+  g_assert_cmpstr (marks = marks_in (source), ==, "khud");
+}
+
+/* Following every branch of this would never end. */
+static void
+test_cycle_that_the_compiler_ends (void)
+{
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  g_autoptr (ClwrapSource) source = NULL;
+  g_autoptr (GError) error = NULL;
+
+  clwrap_build_options_add_header (options, "h",
+                                   "#if __COUNTER__ < 2\n#include <h>\n#include <h>\n#endif");
+  assert_ok (source = resolve_text ("#include <h>", options, &error));
+  g_assert_cmpstr (source->unknown, ==,
+                   "h:2: only the compiler knows where this cycle of includes ends");
+}
+
+static void
 test_bad_files_are_named (void)
 {
   static const struct
@@ -521,6 +568,9 @@ main (int argc, char **argv)
   g_test_add_func ("/source/place-counts-only-if-it-can-show",
                    test_place_counts_only_if_it_can_show);
   g_test_add_func ("/source/new-header-hides-an-old-one", test_new_header_hides_an_old_one);
+  g_test_add_func ("/source/supplied-files-come-before-the-disk",
+                   test_supplied_files_come_before_the_disk);
+  g_test_add_func ("/source/cycle-that-the-compiler-ends", test_cycle_that_the_compiler_ends);
   g_test_add_func ("/source/bad-files-are-named", test_bad_files_are_named);
   g_test_add_func ("/source/work-is-bounded", test_work_is_bounded);
   g_test_add_func ("/source/log-of-a-driver-that-ignores-line",

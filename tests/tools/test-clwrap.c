@@ -52,11 +52,15 @@ test_help_and_usage (void)
                                          "cache",
                                          "cache empty",
                                          "cache list clear",
+                                         "embed -o k.c",
+                                         "embed k.cl",
+                                         "embed -o k.c --name 1x k.cl",
+                                         "embed -o k.c --depfile k.c k.cl",
                                          "devices cpu gpu",
                                          "devices index=x" };
   g_autofree char *dir = support_make_dir ();
 
-  expect (dir, "\"$clwrap\" --help", 0, "Usage:*devices*build*cache*", "");
+  expect (dir, "\"$clwrap\" --help", 0, "Usage:*devices*build*embed*cache*", "");
   expect (dir, "\"$clwrap\" build --help", 0, "Usage:*clwrap build*--options=FLAGS*", "");
   expect (dir, "\"$clwrap\" --version", 0, "clwrap " PACKAGE_VERSION "\n", "");
   expect (dir, "\"$clwrap\" --version >/dev/full", 1, "", "clwrap: cannot write*");
@@ -100,6 +104,62 @@ test_build_goes_on_after_a_failure (void)
   expect (dir, "CLWRAP_CACHE=off " BUILD "é.cl", 0, "é.cl: 1 kernel, built, not stored\n*",
           "*the cache is off\n");
   expect (dir, "\"$clwrap\" cache list", 0, "KEY*\n* é.cl *", "");
+}
+
+#define EMBED "\"$clwrap\" embed "
+
+/* Prints the paths that out.c supplies. */
+#define LIST_PATHS " && grep add_file out.c | cut -d '\"' -f 2 | LC_ALL=C sort | tr '\\n' ,"
+
+static void
+test_embed_takes_every_branch (void)
+{
+  static const char *const files[][2] = {
+    { "my é/k.cl", "#ifdef WIDE\n#include \"wide.h\"\n#else\n#include <stdint.h>\n#include <t.h>\n"
+                   "#endif\n#if __has_include (\"flag.h\")\n#endif\n#include <run-time.h>" },
+    { "my é/wide.h", "#ifdef cl_khr_fp64\n#define N \"one.h\"\n#else\n#define N \"two.h\"\n#endif\n"
+                     "#include N" },
+    { "my é/a/t.h", "#include_next <t.h>" },
+    { "my é/b/t.h", "\xef\xbb\xbf\r\n" },
+    { "my é/flag.h", "" },
+    { "my é/one.h", "1" },
+    { "my é/two.h", "2" },
+    { "my é/unused.h", "" },
+    { "pasted.cl", "#define S_(x) #x\n#define S(x) S_(x)\n#include S (__VENDOR__.h)" },
+  };
+  g_autofree char *dir = support_make_dir ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    g_free (support_write_file (dir, files[i][0], files[i][1], -1));
+  expect (dir,
+          "LC_ALL=C " EMBED "-o out.c --depfile out.d -C 'my é' '-Imy é/a' -I \"$PWD/my é/b\" "
+          "--supplied run-time.h 'my é/k.cl'" LIST_PATHS,
+          0, "a/t.h,b/t.h,flag.h,k.cl,one.h,two.h,wide.h,", "");
+  expect (dir, "cat out.c", 0,
+          "*\n  239,187,191,13,10,0,\n*\nadd_out (*include_dir (options, \"b\")*", "");
+  expect (dir, "cat out.d", 0, "out.c: \\\n my\\ é/k.cl \\\n*\nmy\\ é/k.cl:\n*my\\ é/two.h:\n*",
+          "");
+  expect (dir, EMBED "-o out.c --name mine pasted.cl && grep -c mine out.c", 0, "2\n",
+          "pasted.cl:3: warning: only the compiler knows which header*\n");
+  expect (dir, EMBED "-qo out.c pasted.cl 'my é/one.h'" LIST_PATHS, 0, "my é/one.h,pasted.cl,", "");
+}
+
+static void
+test_embed_refuses_and_changes_nothing (void)
+{
+  g_autofree char *dir = support_make_dir ();
+
+  g_free (support_write_file (dir, "k.cl", "\n#include \"absent.h\"", -1));
+  g_free (support_write_file (dir, "data.cl", "#embed \"k.cl\"", -1));
+  g_free (support_write_file (dir, "a=b.cl", "fine", -1));
+  expect (dir, EMBED "-o out.c k.cl", 1, "", "*k.cl:2: error: 'absent.h' file not found\n");
+  expect (dir, EMBED "-o out.c none.cl", 1, "", "*cannot read none.cl: *");
+  expect (dir, EMBED "-o out.c data.cl", 1, "", "*data.cl:1: *cannot be embedded\n");
+  expect (dir, EMBED "-o out.c -C nowhere k.cl", 1, "", "*cannot enter nowhere: *");
+  expect (dir, EMBED "-o out.c --depfile out.d a=b.cl", 1, "", "*cannot hold the path 'a=b.cl'*");
+  expect (dir, EMBED "-o ./a=b.cl a=b.cl", 1, "", "*one of the files to embed\n");
+  expect (dir, EMBED "-o . a=b.cl", 1, "", "*not a regular file\n");
+  expect (dir, "cat a=b.cl && ls", 0, "finea=b.cl\ndata.cl\nk.cl\n", "");
 }
 
 static void
@@ -177,6 +237,9 @@ main (int argc, char **argv)
   g_test_add_func ("/command/help-and-usage", test_help_and_usage);
   g_test_add_func ("/command/devices", test_devices);
   g_test_add_func ("/command/build-goes-on-after-a-failure", test_build_goes_on_after_a_failure);
+  g_test_add_func ("/command/embed-takes-every-branch", test_embed_takes_every_branch);
+  g_test_add_func ("/command/embed-refuses-and-changes-nothing",
+                   test_embed_refuses_and_changes_nothing);
   g_test_add_func ("/command/cache-upkeep", test_cache_upkeep);
   g_test_add_func ("/command/tuning", test_tuning);
   return support_run ();
