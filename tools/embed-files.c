@@ -28,11 +28,11 @@ visit (Walk *walk, ClwrapFound found)
 static void
 follow (Walk *walk, ClwrapFound from, const char *operand, gboolean is_next)
 {
-  g_autofree char *header = g_strndup (operand, clwrap_header_name_length (operand));
+  g_autofree char *header = clwrap_header_name_dup (operand);
   g_autoptr (GError) error = NULL;
   ClwrapFound found;
 
-  if (*header == '\0')
+  if (header == NULL)
     return;
   found = clwrap_finder_find (walk->finder, from.input, header,
                               is_next ? from.next_place : CLWRAP_FIRST_PLACE, &error);

@@ -10,3 +10,9 @@ typedef enum
 
 /* text is clean, and has its macros expanded. */
 ClwrapTruth clwrap_condition_evaluate (const char *text);
+
+static inline ClwrapTruth
+clwrap_truth_negate (ClwrapTruth truth)
+{
+  return truth == CLWRAP_MAYBE ? truth : truth == CLWRAP_NO ? CLWRAP_YES : CLWRAP_NO;
+}

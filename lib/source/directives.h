@@ -49,6 +49,13 @@ typedef struct
   gboolean ambiguous;
 } ClwrapDirective;
 
+/* Whether both stand at one place in a file.  Either may be NULL. */
+static inline gboolean
+clwrap_directive_is_same (const ClwrapDirective *directive, const ClwrapDirective *other)
+{
+  return directive != NULL && other != NULL && directive->start == other->start;
+}
+
 typedef struct
 {
   GArray *items; /* of ClwrapDirective */

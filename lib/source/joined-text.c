@@ -56,16 +56,6 @@ quote_name (const ClwrapJoinedText *joined, guint name)
                             : g_strdup_printf ("\"" CLWRAP_FILE_ALIAS "%u\"", name);
 }
 
-static guint
-count_lines (const char *text)
-{
-  guint count = 0;
-
-  for (; (text = strchr (text, '\n')) != NULL; text++)
-    count++;
-  return count;
-}
-
 static void
 write_chosen_line (ClwrapJoinedText *joined, const ClwrapNumbering *numbering, guint line)
 {
@@ -98,7 +88,8 @@ clwrap_joined_text_mark (ClwrapJoinedText *joined, const ClwrapNumbering *number
                               "#line clwrap_line CLWRAP_NAME_%u\n",
                               selector, selector, name, selector);
     }
-  joined->line += count_lines (joined->text->str + joined->counted);
+  joined->line += clwrap_count_lines (joined->text->str + joined->counted,
+                                      joined->text->str + joined->text->len);
   joined->counted = joined->text->len;
   span.text_line = joined->line;
   g_array_append_val (joined->spans, span);
@@ -115,7 +106,7 @@ clwrap_joined_text_mark_level (ClwrapJoinedText *joined, guint name, const char 
 void
 clwrap_joined_text_prepend (ClwrapJoinedText *joined, const char *lines)
 {
-  guint count = count_lines (lines);
+  guint count = clwrap_count_lines (lines, lines + strlen (lines));
 
   g_string_prepend (joined->text, lines);
   joined->counted += strlen (lines);

@@ -566,3 +566,21 @@ clwrap_skip_word (const char *text, const char *word)
              ? clwrap_skip_space (text + length)
              : NULL;
 }
+
+guint
+clwrap_count_lines (const char *text, const char *end)
+{
+  guint count = 0;
+
+  for (; (text = memchr (text, '\n', (gsize) (end - text))) != NULL; text++)
+    count++;
+  return count;
+}
+
+char *
+clwrap_header_name_dup (const char *text)
+{
+  gsize length = clwrap_header_name_length (text);
+
+  return length > 0 ? g_strndup (text, length) : NULL;
+}

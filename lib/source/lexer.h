@@ -75,6 +75,8 @@ gboolean clwrap_token_is (const ClwrapToken *token, const char *text);
 /* Replaces each trigraph in text by the character that it stands for. */
 void clwrap_replace_trigraphs (char *text);
 
+guint clwrap_count_lines (const char *text, const char *end);
+
 /* text as a C string literal. */
 char *clwrap_quote (const char *text);
 
@@ -89,6 +91,9 @@ ClwrapToken clwrap_token_at (const char *text);
 gsize clwrap_token_length (const char *text);
 gsize clwrap_identifier_length (const char *text);
 gsize clwrap_header_name_length (const char *text);
+
+/* The "name" or <name> at the start of text, or NULL. */
+char *clwrap_header_name_dup (const char *text);
 
 /* The identifier at text as clwrap_token_get_name() spells it, or an empty string. */
 char *clwrap_identifier_dup (const char *text);
