@@ -40,6 +40,8 @@ typedef enum
   CLWRAP_QUIRK_LATE_CALLBACKS = 1 << 14,
   /* It refuses to queue an unmap until the map has run. */
   CLWRAP_QUIRK_UNMAPS_ONLY_ENDED_MAPS = 1 << 15,
+  /* The programs of a process that have the same code and flags share their variables. */
+  CLWRAP_QUIRK_SHARES_VARIABLES = 1 << 16,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

@@ -79,6 +79,7 @@ check (ClwrapFamily *family, cl_program handle, gboolean *linkable, GError **err
 {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   cl_build_status built = CL_BUILD_NONE;
+  g_autofree char *text = NULL;
   cl_context owner = NULL;
   cl_int status = clGetProgramInfo (handle, CL_PROGRAM_CONTEXT, sizeof owner, &owner, NULL);
 
@@ -94,8 +95,12 @@ check (ClwrapFamily *family, cl_program handle, gboolean *linkable, GError **err
     return clwrap_fail_cl (error, status, "cannot examine the program");
   *linkable =
       type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || type == CL_PROGRAM_BINARY_TYPE_LIBRARY;
-  /* A part that was loaded from a binary needs no build. */
-  return built == CL_BUILD_SUCCESS || (*linkable && built == CL_BUILD_NONE)
+  /* A part that was loaded from a binary needs no build.  Oclgrind gives an unbuilt source a type.
+   */
+  if (*linkable && built == CL_BUILD_NONE)
+    text = read_source (handle, &status);
+  return built == CL_BUILD_SUCCESS
+         || (*linkable && built == CL_BUILD_NONE && text == NULL && status == CL_SUCCESS)
          || clwrap_fail (error, CLWRAP_ERROR_INVALID, "the program has not been built for %s",
                          family->device->text[CLWRAP_DEVICE_NAME]);
 }

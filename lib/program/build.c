@@ -157,13 +157,14 @@ clwrap_build_claim_if_stateful (ClwrapFamily *family, ClwrapBuild *build,
 
   clwrap_assert_locked (&build->lock);
   /* A driver that takes OpenCL C 2.0 without claiming it may not count such variables. */
-  if (build->key == NULL || !clwrap_signatures_have_variables (packed)
+  if (!clwrap_signatures_have_variables (packed)
       || !(clwrap_source_asks_for_c_2 (source)
            || clwrap_compiler_has_variables (family, build->handle)))
     return;
   build->claimed = TRUE;
   clwrap_lock (&table->lock);
-  g_hash_table_steal (table->builds, build->key);
+  if (build->listed)
+    g_hash_table_steal (table->builds, build->key);
   build->listed = FALSE;
   clwrap_unlock (&table->lock);
 }

@@ -18,6 +18,7 @@
 #include "command/wait.h"
 #include "program/compiler.h"
 #include "program/identity.h"
+#include "program/instances.h"
 #include "profiling/counters.h"
 #include "profiling/recorder.h"
 #include "program-cache/store.h"
@@ -354,8 +355,8 @@ acquire_and_lock (ClwrapFamily *family, const char *key, gboolean is_link)
     }
 }
 
-ClwrapCaching *
-clwrap_caching_begin (ClwrapContext *context, const ClwrapBuildRequest *request, GError **error)
+static ClwrapCaching *
+begin (ClwrapContext *context, const ClwrapBuildRequest *request, GError **error)
 {
   ClwrapCaching *caching = g_new0 (ClwrapCaching, 1);
   ClwrapSource *source = request->source;
@@ -379,6 +380,42 @@ clwrap_caching_begin (ClwrapContext *context, const ClwrapBuildRequest *request,
   if (!ok)
     g_clear_pointer (&caching, clwrap_caching_end);
   return caching;
+}
+
+/* A flag that the source does not use makes the driver take it for another program. */
+static ClwrapCaching *
+begin_instance (ClwrapContext *context, ClwrapBuildRequest request, guint number, GError **error)
+{
+  g_autofree char *flags = g_strdup_printf ("%s-DCLWRAP_INSTANCE=%u ", request.input.flags, number);
+  g_autofree char *variant = g_strdup_printf ("instance %u", number);
+  ClwrapCaching *caching;
+
+  request.input.flags = flags;
+  request.variant = variant;
+  if ((caching = begin (context, &request, error)) != NULL)
+    caching->flags = g_steal_pointer (&flags);
+  return caching;
+}
+
+ClwrapCaching *
+clwrap_caching_begin (ClwrapContext *context, const ClwrapBuildRequest *request, GError **error)
+{
+  const char *digest = request->source->digest;
+  ClwrapCaching *caching;
+  guint number;
+
+  if (!(context->device->quirks & CLWRAP_QUIRK_SHARES_VARIABLES) || request->input.linkable
+      || request->input.flags == NULL)
+    return begin (context, request, error);
+  while ((number = clwrap_instances_take_number (digest)) == 0)
+    {
+      caching = begin (context, request, error);
+      if (caching == NULL || !caching->build->claimed || clwrap_instances_add (digest))
+        return caching;
+      /* Another thread has made the first one meanwhile. */
+      clwrap_caching_end (caching);
+    }
+  return begin_instance (context, *request, number, error);
 }
 
 void
@@ -409,6 +446,7 @@ clwrap_caching_end (ClwrapCaching *caching)
   clwrap_cache_settings_clear (&caching->settings);
   g_clear_pointer (&caching->input.parts, g_ptr_array_unref);
   clwrap_source_unref (caching->source);
+  g_free (caching->flags);
   g_free (caching->label);
   g_free (caching->unknown);
   g_free (caching);

@@ -43,6 +43,7 @@ typedef struct
   /* Where a binary gets better with launches, the input is kept to compile it again. */
   gboolean improves;
   ClwrapCompilerInput input;
+  char *flags; /* the input's, if they are not the source's */
 } ClwrapCaching;
 
 /* Finds the build in memory or on disk, or has the request fill it.  Fails as that does, and never

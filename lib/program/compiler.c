@@ -63,10 +63,14 @@ report_failure (ClwrapFamily *family, const ClwrapCompilerInput *input, cl_int s
 {
   gboolean links = input->parts != NULL;
 
+  /* Rusticl 22 gives each unit the lowest version that it needs, and cannot join two versions. */
+  if (links && strstr (log, "Conflicting SPIR-V versions") != NULL)
+    clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED, NO_LINKER "\n%s",
+                      family->device->text[CLWRAP_DEVICE_NAME], log);
   /* NVIDIA's assembler fails with CL_INVALID_BINARY. */
-  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE
-      || status == CL_LINK_PROGRAM_FAILURE
-      || (status == CL_INVALID_BINARY && (!links || *log != '\0')))
+  else if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE
+           || status == CL_LINK_PROGRAM_FAILURE
+           || (status == CL_INVALID_BINARY && (!links || *log != '\0')))
     clwrap_set_error (error, CLWRAP_ERROR_BUILD, "%s", log);
   else if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS
            || status == CL_INVALID_LINKER_OPTIONS)

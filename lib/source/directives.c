@@ -43,6 +43,7 @@ line_at (Scan *scan, const char *p)
 static Line
 read_line (ClwrapLexer *lexer, ClwrapToken token)
 {
+  const char *stop = token.kind == CLWRAP_TOKEN_DIRECTIVE ? NULL : token.start;
   Line line = { 0 };
 
   for (; token.kind > CLWRAP_TOKEN_NEWLINE; clwrap_lexer_next (lexer, &token))
@@ -55,6 +56,8 @@ read_line (ClwrapLexer *lexer, ClwrapToken token)
         line.changing = name;
       line.has_raw_text |=
           token.kind == CLWRAP_TOKEN_MESSAGE || token.kind == CLWRAP_TOKEN_HEADER_NAME;
+      if (stop != NULL && lexer->p > stop)
+        lexer->p = clwrap_words_skip_plain_code (lexer->p, &stop);
     }
   return line;
 }
@@ -235,6 +238,20 @@ read_directive (Scan *scan, const char *start, ClwrapToken hash)
     g_array_append_val (scan->list->items, directive);
 }
 
+/* Passes over the next line if it holds nothing of interest, as most do. */
+static gboolean
+skip_plain_line (Scan *scan)
+{
+  const char *first = clwrap_skip_space (scan->lexer.p), *stop;
+
+  clwrap_words_skip_plain_code (first, &stop);
+  if (*stop != '\n')
+    return FALSE;
+  scan->outer_parts += scan->depth == 0 && stop > first;
+  scan->lexer.p = stop + 1;
+  return TRUE;
+}
+
 static ClwrapDirectives *
 scan_lines (Scan *scan)
 {
@@ -250,6 +267,8 @@ scan_lines (Scan *scan)
       const char *start = scan->lexer.p;
       ClwrapToken token;
 
+      if (skip_plain_line (scan))
+        continue;
       if (clwrap_lexer_next (&scan->lexer, &token) == CLWRAP_TOKEN_DIRECTIVE)
         read_directive (scan, start, token);
       else if (token.kind > CLWRAP_TOKEN_NEWLINE)

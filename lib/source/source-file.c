@@ -86,7 +86,7 @@ clwrap_source_normalize (const char *data, gsize length, ClwrapDialect dialect,
     clwrap_replace_trigraphs (text);
   if (had_trigraphs != NULL)
     *had_trigraphs = replaces;
-  if (!g_str_is_ascii (text) || strstr (text, "\\u") != NULL || strstr (text, "\\U") != NULL)
+  if (clwrap_may_have_odd_spaces (text))
     blank_odd_spaces (text, dialect);
 
   /* A last backslash would join the file to what follows it. */

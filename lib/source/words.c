@@ -24,16 +24,20 @@ static const struct
   { "_Pragma", CLWRAP_WORD_PRAGMA_OPERATOR },
 };
 
+static inline gboolean
+is_state_pragma (const char *text, gsize length)
+{
+  return (length == 4 && memcmp (text, "once", length) == 0)
+         || (length == 9 && memcmp (text, "pop_macro", length) == 0);
+}
+
 static ClwrapWords
 words_of_name (const char *text, gsize length, const char **name)
 {
   ClwrapWords words = 0;
 
   if (*text != '_')
-    return (length == 4 && memcmp (text, "once", length) == 0)
-                   || (length == 9 && memcmp (text, "pop_macro", length) == 0)
-               ? CLWRAP_WORD_STATE_PRAGMA
-               : 0;
+    return is_state_pragma (text, length) ? CLWRAP_WORD_STATE_PRAGMA : 0;
   for (gsize i = 0; i < G_N_ELEMENTS (reserved); i++)
     if (strncmp (reserved[i].text, text, length) == 0)
       {
@@ -87,6 +91,49 @@ clwrap_words_of_token (const ClwrapToken *token, const char **name)
                      || g_str_has_prefix (token->start, "\\u{"))
              ? CLWRAP_WORD_READS
              : 0;
+}
+
+const char *
+clwrap_words_skip_plain_code (const char *p, const char **stop)
+{
+  enum
+  {
+    OTHER,
+    SEPARATOR,
+    OPERATOR,
+    NEEDS_SPACE
+  };
+  static const guint8 kinds[256] = {
+    [' '] = SEPARATOR, ['\t'] = SEPARATOR,  ['('] = SEPARATOR,   [')'] = SEPARATOR,
+    ['{'] = SEPARATOR, ['}'] = SEPARATOR,   [','] = SEPARATOR,   [';'] = SEPARATOR,
+    ['!'] = OPERATOR,  ['&'] = OPERATOR,    ['*'] = OPERATOR,    ['+'] = OPERATOR,
+    ['-'] = OPERATOR,  ['.'] = OPERATOR,    [':'] = OPERATOR,    ['<'] = OPERATOR,
+    ['='] = OPERATOR,  ['>'] = OPERATOR,    ['['] = OPERATOR,    [']'] = OPERATOR,
+    ['|'] = OPERATOR,  ['/'] = NEEDS_SPACE, ['%'] = NEEDS_SPACE, ['?'] = NEEDS_SPACE,
+  };
+  const char *boundary = p, *word;
+
+  for (;;)
+    {
+      guint8 kind = kinds[(guchar) *p];
+
+      word = p;
+      if (kind == SEPARATOR)
+        boundary = ++p;
+      else if (kind == OPERATOR || (kind == NEEDS_SPACE && p[1] == ' '))
+        p++;
+      else if (!g_ascii_isalnum (*p))
+        break;
+      else
+        {
+          while (g_ascii_isalnum (*p) || *p == '_')
+            p++;
+          if (is_state_pragma (word, (gsize) (p - word)))
+            break;
+        }
+    }
+  *stop = word;
+  return boundary;
 }
 
 /* Whether word can be cut into two or more of the pieces. */

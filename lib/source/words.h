@@ -25,6 +25,11 @@ typedef enum
  */
 ClwrapWords clwrap_words_of_token (const ClwrapToken *token, const char **name);
 
+/* Code can be passed over quickly up to the first character that may belong to such a word, or that
+ * only the lexer understands.  From p, which lies between tokens, this returns the last place
+ * before that character which does too, and sets *stop to the character. */
+const char *clwrap_words_skip_plain_code (const char *p, const char **stop);
+
 /* Whether the tokens of these texts, pasted together in any order, can spell word. */
 gboolean clwrap_can_be_pasted (const char *word, GPtrArray *texts, ClwrapDialect dialect);
 

@@ -41,15 +41,14 @@ const Scenario platform_scenarios[] = {
   { NULL },
 };
 
+#define TWICE "typedef int number; kernel void twice (global number *x) { *x *= 2; }"
+
 static gboolean
-build_and_run (ClwrapContext *context, GError **error)
+run_twice (ClwrapContext *context, ClwrapProgram *program, GError **error)
 {
-  const char *source = "typedef int number; kernel void twice (global number *x) { *x *= 2; }";
-  g_autoptr (ClwrapProgram) program = NULL;
   g_autoptr (ClwrapKernel) kernel = NULL;
   g_autoptr (ClwrapArray) array = NULL;
 
-  TRY (program = clwrap_program_new_from_source (context, "twice", source, NULL, error));
   TRY (kernel = clwrap_kernel_new (program, "twice", error));
   /* A fault must not leave a launch less well checked, now or through the cache. */
   g_assert_cmpuint (clwrap_kernel_get_param_type (kernel, 0), ==, CLWRAP_INT);
@@ -57,6 +56,30 @@ build_and_run (ClwrapContext *context, GError **error)
   TRY (array = clwrap_array_new_copy (context, CLWRAP_INT, 1, (int[]){ 21 }, error));
   TRY (clwrap_kernel_run (kernel, clwrap_range_1d (1), error, array));
   return sweep_expect (array, 42, 0, error);
+}
+
+static gboolean
+build_and_run (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapProgram) program = NULL;
+
+  TRY (program = clwrap_program_new_from_source (context, "twice", TWICE, NULL, error));
+  return run_twice (context, program, error);
+}
+
+static gboolean
+link_and_run (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  g_autoptr (ClwrapProgram) unit = NULL;
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autofree char *dir = support_make_dir ();
+
+  clwrap_context_set_cache_dir (context, dir);
+  clwrap_build_options_set_linkable (options, TRUE);
+  TRY (unit = clwrap_program_new_from_source (context, "twice", TWICE, options, error));
+  TRY (program = clwrap_program_link (context, "linked", &unit, 1, NULL, error));
+  return run_twice (context, program, error);
 }
 
 /* Whatever the first context stored, the second must be able to live with. */
@@ -93,6 +116,7 @@ build_badly (ClwrapContext *context, GError **error)
 const Scenario program_scenarios[] = {
   { "cold", build_cold, SCENARIO_FRESH | SCENARIO_SLOW },
   { "cached", build_and_run, SCENARIO_FRESH },
+  { "linked", link_and_run, SCENARIO_FRESH | SCENARIO_SLOW },
   { "with-a-mistake", build_badly, 0 },
   { NULL },
 };

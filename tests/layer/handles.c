@@ -157,6 +157,28 @@ build_program (cl_program program, cl_uint n_devices, const cl_device_id *device
   return below.clBuildProgram (program, n_devices, devices, options, notify, data);
 }
 
+static cl_int
+compile_program (cl_program program, cl_uint n_devices, const cl_device_id *devices,
+                 const char *options, cl_uint n_headers, const cl_program *headers,
+                 const char **names, void (*notify) (cl_program, void *), void *data)
+{
+  ENTER (clCompileProgram);
+  return below.clCompileProgram (program, n_devices, devices, options, n_headers, headers, names,
+                                 notify, data);
+}
+
+static cl_program
+link_program (cl_context context, cl_uint n_devices, const cl_device_id *devices,
+              const char *options, cl_uint n_parts, const cl_program *parts,
+              void (*notify) (cl_program, void *), void *data, cl_int *status)
+{
+  if (refuses (enter ("clLinkProgram"), status))
+    return NULL;
+  return handle_add (below.clLinkProgram (context, n_devices, devices, options, n_parts, parts,
+                                          notify, data, status),
+                     (Handle){ .kind = KIND_PROGRAM });
+}
+
 static void
 add_kernel (cl_kernel kernel, cl_program program)
 {
@@ -269,6 +291,8 @@ handles_hook (cl_icd_dispatch *table)
   table->clCreateUserEvent = create_user_event;
   table->clCreateProgramWithIL = create_program_with_il;
   table->clBuildProgram = build_program;
+  table->clCompileProgram = compile_program;
+  table->clLinkProgram = link_program;
   table->clCreateKernel = create_kernel;
   table->clCreateKernelsInProgram = create_kernels;
   table->clSetKernelArg = set_kernel_arg;

@@ -99,6 +99,7 @@ typedef enum
   LAYER_OLD_GPU = 1 << 13, /* the first device to be asked is a GPU with OpenCL 1.1 */
   /* It reports the version of NVIDIA's devices, and events call back only in layer_call_back(). */
   LAYER_LATE_CALLBACKS = 1 << 14,
+  LAYER_NO_LINKER = 1 << 15,
 } LayerRoles;
 
 void layer_call_back (void);

@@ -67,6 +67,8 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return answer_edited (device, name, "cl_khr_fp64", "", room, value, size);
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && plays (LAYER_NO_FP64))
     return ANSWER (cl_device_fp_config, 0);
+  if (name == CL_DEVICE_LINKER_AVAILABLE && plays (LAYER_NO_LINKER))
+    return ANSWER (cl_bool, CL_FALSE);
   if (name == CL_DEVICE_IMAGE_SUPPORT && plays (LAYER_NO_IMAGES))
     return ANSWER (cl_bool, CL_FALSE);
   if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE && plays (LAYER_GROUPS_OF_ONE))
@@ -230,6 +232,7 @@ play_from_environment (void)
     "strict-order",
     "old-gpu",
     "late-callbacks",
+    "no-linker",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);

@@ -37,6 +37,43 @@ test_changed_header_is_named (Fixture *fixture, G_GNUC_UNUSED gconstpointer data
   run (fixture, 1, HIT);
 }
 
+/* Release 1.0 took the text after a #warning for a comment, and stored that this could be split. */
+static void
+test_old_conclusions_are_drawn_again (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  ClwrapCacheSettings settings = { CLWRAP_CACHE_ON, fixture->cache, 1 << 30 };
+  g_auto (ClwrapEntry) entry = { 0 };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GVariant) details = NULL;
+  g_autofree char *path = NULL;
+  g_autofree char *key = NULL;
+
+  set_source (fixture,
+              "#warning see a/*\n#define VALUE get_global_size (0)\n/* x */\n" VALUE_KERNEL);
+  clwrap_build_options_add_flags (fixture->options, "-w");
+  run (fixture, 1, "*: stored *");
+  key = g_strndup (strrchr (path = support_only_entry (fixture->cache), '/') + 1, 64);
+  assert_ok (clwrap_store_read (&settings, CLWRAP_STORE_PROGRAM, key, &entry, &error));
+  details = g_variant_ref_sink (g_variant_new_parsed (
+      "('', [('value', byte 0, [(%u, %u, false, true, true, 'out', 'global int *out')])])",
+      CLWRAP_PARAM_GLOBAL, CLWRAP_INT));
+  g_bytes_unref (entry.details);
+  entry.details = g_variant_get_data_as_bytes (details);
+  assert_ok (clwrap_store_write (&settings, CLWRAP_STORE_PROGRAM, key, &entry, &error));
+
+  /* The second run reads what the first has put right. */
+  for (int turn = 0; turn < 2; turn++)
+    {
+      g_autoptr (ClwrapContext) context = new_context (fixture);
+      g_autoptr (ClwrapProgram) program = build (fixture, context);
+
+      g_assert_true (clwrap_program_is_from_cache (program));
+      g_assert_cmpint (clwrap_program_find_signature (program, "value")->grid_reason, ==,
+                       CLWRAP_GRID_QUERY);
+      g_assert_true (clwrap_program_find_signature (program, "value")->sees_grid);
+    }
+}
+
 static void
 test_damaged_entry_is_rebuilt (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
@@ -418,6 +455,7 @@ main (int argc, char **argv)
 #define ADD(path, function) g_test_add ("/cache/" path, Fixture, NULL, set_up, function, tear_down)
   ADD ("changed-header-is-named", test_changed_header_is_named);
   ADD ("new-driver-is-named", test_new_driver_is_named);
+  ADD ("old-conclusions-are-drawn-again", test_old_conclusions_are_drawn_again);
   ADD ("damaged-entry-is-rebuilt", test_damaged_entry_is_rebuilt);
   ADD ("poor-binaries-do-not-fail-a-build", test_poor_binaries_do_not_fail_a_build);
   ADD ("header-named-by-a-macro", test_header_named_by_a_macro);

@@ -1,4 +1,5 @@
 /* Building programs on a device. */
+#include <clwrap/interop.h>
 #include <float.h>
 #include <locale.h>
 #include <math.h>
@@ -338,6 +339,10 @@ test_includes_agree_with_the_driver (void)
   g_autoptr (GString) main_text = g_string_new ("kernel void sums (global uint *out) {\n");
   g_autoptr (GError) error = NULL;
   g_autofree char *path = NULL;
+  g_autofree char *line = NULL;
+  g_autoptr (ClwrapProgram) ours = NULL;
+  g_autoptr (ClwrapProgram) drivers = NULL;
+  g_auto (cl_program) raw = NULL;
   guint32 sums[2][N_TREES] = { 0 };
 
   for (guint tree = 0; tree < N_TREES; tree++)
@@ -360,16 +365,12 @@ test_includes_agree_with_the_driver (void)
     }
   path = support_write_file (dir, "main.cl", g_string_append (main_text, "}\n")->str, -1);
 
-  for (int by_driver = FALSE; by_driver <= TRUE; by_driver++)
-    {
-      g_autofree char *text =
-          g_strdup_printf ("#%s \"%s\"", by_driver ? "include_next" : "include", path);
-      g_autoptr (ClwrapProgram) program = NULL;
-
-      g_test_message ("by the driver: %d", by_driver);
-      assert_ok (program = clwrap_program_new_from_source (context, NULL, text, NULL, &error));
-      support_run_kernel (program, "sums", clwrap_host_out (sums[by_driver], N_TREES));
-    }
+  line = g_strdup_printf ("#include \"%s\"", path);
+  assert_ok (ours = clwrap_program_new_from_source (context, NULL, line, NULL, &error));
+  assert_ok (raw = clwrap_compiler_build (context->family, line, "", NULL, &error));
+  assert_ok (drivers = clwrap_program_adopt (context, raw, &error));
+  support_run_kernel (ours, "sums", clwrap_host_out (sums[0], N_TREES));
+  support_run_kernel (drivers, "sums", clwrap_host_out (sums[1], N_TREES));
   for (guint tree = 0; tree < N_TREES; tree++)
     g_assert_cmpuint (sums[0][tree], ==, sums[1][tree]);
 }

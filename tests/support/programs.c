@@ -21,6 +21,24 @@ support_run_value (ClwrapProgram *program)
   return value;
 }
 
+gboolean
+support_lacks_variables (ClwrapContext *context)
+{
+  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
+  g_autoptr (ClwrapProgram) program = NULL;
+  ClwrapDevice *device = clwrap_context_get_device (context);
+
+  clwrap_build_options_add_flags (options, "-cl-std=CL2.0");
+  clwrap_build_options_set_transient (options, TRUE);
+  /* Rusticl aborts on such a program. */
+  if (!g_str_equal (clwrap_device_get_text (device, CLWRAP_DEVICE_PLATFORM_NAME), "rusticl"))
+    program = clwrap_program_new_from_source (
+        context, NULL, "global int n;\n#define VALUE n++\n" VALUE_KERNEL, options, NULL);
+  if (program == NULL)
+    g_test_skip ("the device lacks program-scope variables");
+  return program == NULL;
+}
+
 static GPtrArray *
 list_paths (const char *dir, ClwrapStoreKind kind)
 {

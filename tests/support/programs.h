@@ -14,6 +14,9 @@ void support_run_kernel (ClwrapProgram *program, const char *name, ClwrapArg res
 /* The result of VALUE_KERNEL. */
 int support_run_value (ClwrapProgram *program);
 
+/* Skips the test, and returns TRUE, if -cl-std=CL2.0 gives no program-scope variables. */
+gboolean support_lacks_variables (ClwrapContext *context);
+
 /* How many files of a kind the cache in dir has. */
 guint support_count_files (const char *dir, ClwrapStoreKind kind);
 

@@ -1,4 +1,7 @@
 /* How a tuner finds and keeps its results. */
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "tuning/tuner-fixture.h"
 
 static void
@@ -210,6 +213,26 @@ test_shipped_file (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   g_assert_cmpstr (after = read_text (path), ==, before);
 }
 
+/* Locks belong to an open file, so this process can stand for another. */
+static void
+test_lock_that_is_never_released (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *path = support_write_file (fixture->dir, "tuning.ini", "", -1);
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  g_autofree char *log = NULL;
+
+  g_assert_no_errno (flock (fd, LOCK_EX));
+  add_steps (fixture, 2, 1);
+  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_CACHE);
+  support_log_begin ();
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  assert_matches (log = support_log_end (), "*not stored: *another process keeps it locked*");
+  clwrap_context_set_debug (fixture->context, CLWRAP_DEBUG_NONE);
+  close (fd);
+  g_assert_cmpuint (tune_steps (fixture), ==, 2);
+  g_assert_cmpuint (tune_steps (fixture), ==, 0);
+}
+
 void
 add_stored_result_tests (void)
 {
@@ -219,5 +242,6 @@ add_stored_result_tests (void)
   ADD ("a-later-file-in-the-cache", test_a_later_file_in_the_cache);
   ADD ("source-saved-meanwhile", test_source_saved_meanwhile);
   ADD ("stored-result-that-does-not-serve", test_stored_result_that_does_not_serve);
+  ADD ("a-lock-that-is-never-released", test_lock_that_is_never_released);
   ADD ("shipped-file", test_shipped_file);
 }

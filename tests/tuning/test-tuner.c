@@ -282,6 +282,39 @@ test_nonsense (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   clReleaseMemObject (raw);
 }
 
+static gboolean
+tune_another (ClwrapCandidate *candidate, gpointer data, GError **failure)
+{
+  Fixture *fixture = data;
+  g_autofree char *path = support_data_path ("tuning/tuned.cl");
+  g_autoptr (ClwrapTuner) inner = clwrap_tuner_new (fixture->context, path, NULL, NULL);
+  g_autoptr (ClwrapCandidate) best = NULL;
+
+  clwrap_tuner_add_range (inner, "steps", CLWRAP_ROLE_NONE, 1, 2, 1, 1);
+  clwrap_tuner_set_repeats (inner, 0, 1);
+  clwrap_tuner_set_search_mode (inner, CLWRAP_SEARCH_ALWAYS);
+  best =
+      clwrap_tuner_tune_func (inner, "inner", fixture->nests_for_ever ? tune_another : add_in_steps,
+                              fixture, failure, fixture->y);
+  return best != NULL && add_in_steps (candidate, fixture, failure);
+}
+
+static void
+test_nested (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (ClwrapCandidate) best = NULL;
+
+  add_steps (fixture, 5, 1);
+  assert_ok (best = tune_with (fixture, tune_another));
+  assert_matches (fixture->log->str,
+                  "steps=1: ok\nsteps=2: ok\nsteps=3: ok\nsteps=4: ok\nsteps=5: *");
+  g_assert_null (strstr (fixture->log->str, "steps=5: ok"));
+
+  clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
+  fixture->nests_for_ever = TRUE;
+  assert_fails (tune_with (fixture, tune_another), CLWRAP_ERROR_LIMIT, "*nested deeper than*");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -297,6 +330,8 @@ main (int argc, char **argv)
   ADD ("times-are-the-devices", test_device_clock);
   ADD ("budgets-and-cancelling", test_budgets_and_cancelling);
   ADD ("nonsense", test_nonsense);
+  ADD ("a-callback-may-run-another-tuner", test_nested);
+  add_source_digest_tests ();
   add_stored_result_tests ();
   return support_run ();
 }

@@ -24,6 +24,7 @@ typedef struct
   double least;
   guint done, total, cancel_at;
   guint runs;
+  gboolean nests_for_ever;
 } Fixture;
 
 gboolean note_progress (ClwrapCandidate *latest, ClwrapCandidate *best, guint done, guint total,
@@ -43,4 +44,5 @@ guint tune_steps (Fixture *fixture);
 
 #define ADD(path, test) g_test_add ("/tuner/" path, Fixture, NULL, set_up, test, tear_down)
 
+void add_source_digest_tests (void);
 void add_stored_result_tests (void);
