@@ -470,15 +470,16 @@ clwrap_token_is (const ClwrapToken *token, const char *text)
   return p == token->end && *text == '\0';
 }
 
-gboolean
-clwrap_may_have_odd_spaces (const char *text)
+const char *
+clwrap_find_last_odd_space (const char *text)
 {
   const char *starts = "\\?\xc2\xe1\xe2\xe3\xef"; /* of every way to write one */
+  const char *last = NULL;
 
   for (const char *p = text; (p = strpbrk (p, starts)) != NULL; p++)
     if (is_odd_space (read_extended_character (&(const char *){ p }, CLWRAP_DIALECT_C)))
-      return TRUE;
-  return FALSE;
+      last = p;
+  return last;
 }
 
 void

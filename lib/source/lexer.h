@@ -72,8 +72,8 @@ const char *clwrap_token_get_name (const ClwrapToken *token, GString *name);
 /* Whether token is this identifier, number or punctuator. */
 gboolean clwrap_token_is (const ClwrapToken *token, const char *text);
 
-/* FALSE only if text has no no-break space, nor any of its kin. */
-gboolean clwrap_may_have_odd_spaces (const char *text);
+/* The last no-break space or one of its kin, even in a comment or a literal; or NULL. */
+const char *clwrap_find_last_odd_space (const char *text);
 
 /* Replaces each trigraph in text by the character that it stands for. */
 void clwrap_replace_trigraphs (char *text);

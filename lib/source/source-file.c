@@ -62,11 +62,20 @@ static void
 blank_odd_spaces (char *text, ClwrapDialect dialect)
 {
   g_autoptr (GPtrArray) spaces = g_ptr_array_new ();
+  const char *last = clwrap_find_last_odd_space (text);
   ClwrapLexer lexer = clwrap_lexer_new (text, dialect);
 
   lexer.odd_spaces = spaces;
-  while (*lexer.p != '\0')
-    clwrap_lexer_skip_line (&lexer);
+  while (last != NULL && lexer.p <= last)
+    {
+      const char *stop;
+
+      clwrap_words_skip_plain_code (lexer.p, &stop);
+      if (*stop == '\n')
+        lexer.p = stop + 1;
+      else
+        clwrap_lexer_skip_line (&lexer);
+    }
   for (guint i = 0; i < spaces->len; i += 2)
     for (char *p = spaces->pdata[i]; p < (char *) spaces->pdata[i + 1]; p++)
       if (*p == '\n')
@@ -86,8 +95,7 @@ clwrap_source_normalize (const char *data, gsize length, ClwrapDialect dialect,
     clwrap_replace_trigraphs (text);
   if (had_trigraphs != NULL)
     *had_trigraphs = replaces;
-  if (clwrap_may_have_odd_spaces (text))
-    blank_odd_spaces (text, dialect);
+  blank_odd_spaces (text, dialect);
 
   /* A last backslash would join the file to what follows it. */
   end = text + strlen (text);

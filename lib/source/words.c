@@ -24,20 +24,16 @@ static const struct
   { "_Pragma", CLWRAP_WORD_PRAGMA_OPERATOR },
 };
 
-static inline gboolean
-is_state_pragma (const char *text, gsize length)
-{
-  return (length == 4 && memcmp (text, "once", length) == 0)
-         || (length == 9 && memcmp (text, "pop_macro", length) == 0);
-}
-
 static ClwrapWords
 words_of_name (const char *text, gsize length, const char **name)
 {
   ClwrapWords words = 0;
 
   if (*text != '_')
-    return is_state_pragma (text, length) ? CLWRAP_WORD_STATE_PRAGMA : 0;
+    return (length == 4 && memcmp (text, "once", length) == 0)
+                   || (length == 9 && memcmp (text, "pop_macro", length) == 0)
+               ? CLWRAP_WORD_STATE_PRAGMA
+               : 0;
   for (gsize i = 0; i < G_N_ELEMENTS (reserved); i++)
     if (strncmp (reserved[i].text, text, length) == 0)
       {
@@ -122,13 +118,13 @@ clwrap_words_skip_plain_code (const char *p, const char **stop)
         boundary = ++p;
       else if (kind == OPERATOR || (kind == NEEDS_SPACE && p[1] == ' '))
         p++;
-      else if (!g_ascii_isalnum (*p))
+      else if (!g_ascii_isalnum (*p) && *p != '_')
         break;
       else
         {
           while (g_ascii_isalnum (*p) || *p == '_')
             p++;
-          if (is_state_pragma (word, (gsize) (p - word)))
+          if (words_of_name (word, (gsize) (p - word), &(const char *){ NULL }) != 0)
             break;
         }
     }
