@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/branches.h"
-#include "source/splice.h"
+#include "source/splice-state.h"
 
 /* What a pass does only for the programs that need it, so that the others keep their keys. */
 typedef enum

@@ -107,7 +107,8 @@ would_hit (const Tree *tree, const ClwrapSource *source)
   return again != NULL && again->unknown == NULL && g_str_equal (again->digest, source->digest);
 }
 
-/* Edits each file in turn, and then adds or removes one.  Returns what went wrong, or NULL. */
+/* Edits each file that clang read, and then adds or removes one.  Returns what went wrong, or NULL.
+ */
 static char *
 find_stale_hit (const Tree *tree, guint32 seed, const ClwrapSource *source,
                 const Reference *expected, Counts *counts)
@@ -125,11 +126,13 @@ find_stale_hit (const Tree *tree, guint32 seed, const ClwrapSource *source,
       g_autofree char *edited = g_strconcat (tree->texts->pdata[i], "\n\nedited\n", NULL);
       gboolean hits;
 
+      if (!g_hash_table_contains (expected->entered, path))
+        continue;
       write_file (tree->paths->pdata[i], edited);
       hits = would_hit (tree, source);
       write_file (tree->paths->pdata[i], tree->texts->pdata[i]);
       counts->changes++;
-      if (hits && g_hash_table_contains (expected->entered, path))
+      if (hits)
         return g_strdup_printf ("a stale hit after an edit of %s", (char *) tree->paths->pdata[i]);
     }
   if (g_remove (other) != 0)
