@@ -48,14 +48,14 @@ is_identifier (const char *name)
          && name[strspn (name, IDENTIFIER_CHARACTERS)] == '\0';
 }
 
-/* Rewrites paths to start at root, or to be absolute if they lie outside it.  root may be NULL. */
+/* Rewrites paths to start at root, or to be absolute if they lie outside it. */
 static void
 rebase (GStrv paths, const char *root)
 {
-  g_autofree char *base = root != NULL ? g_canonicalize_filename (root, NULL) : NULL;
-  g_autofree char *prefix = base != NULL ? g_build_filename (base, "/", NULL) : NULL;
+  g_autofree char *base = g_canonicalize_filename (root, NULL);
+  g_autofree char *prefix = g_build_filename (base, "/", NULL);
 
-  for (char **path = paths; root != NULL && path != NULL && *path != NULL; path++)
+  for (char **path = paths; path != NULL && *path != NULL; path++)
     {
       g_autofree char *absolute = g_canonicalize_filename (*path, NULL);
 
@@ -123,10 +123,13 @@ embed (Request *request, GError **error)
   g_autoptr (GString) code = NULL;
 
   /* From the root, the search meets the very paths that it will meet in the program. */
-  rebase (request->sources, request->root);
-  rebase (request->include_dirs, request->root);
-  if (request->root != NULL && chdir (request->root) != 0)
-    return clwrap_file_fail (error, "enter", request->root, NULL);
+  if (request->root != NULL)
+    {
+      rebase (request->sources, request->root);
+      rebase (request->include_dirs, request->root);
+      if (chdir (request->root) != 0)
+        return clwrap_file_fail (error, "enter", request->root, NULL);
+    }
   options = make_options (request);
   files = embed_collect_files ((const char *const *) request->sources, options, warnings, error);
   if (files == NULL || !check_output (output, files, error) || !check_output (depfile, files, error)

@@ -113,6 +113,7 @@ clwrap_adopt (ClwrapContext *context, cl_program handle, GError **error)
 
   if (!check (context->family, handle, &request.input.linkable, error))
     return NULL;
-  request.source = source = clwrap_source_new_foreign ("<cl_program>", request.input.linkable);
+  source = clwrap_source_new_foreign ("<cl_program>", request.input.linkable);
+  request.source = source;
   return clwrap_caching_begin (context, &request, error);
 }

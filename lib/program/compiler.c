@@ -76,8 +76,7 @@ report_failure (ClwrapFamily *family, const ClwrapCompilerInput *input, cl_int s
            || status == CL_INVALID_LINKER_OPTIONS)
     clwrap_set_error (error, CLWRAP_ERROR_INVALID, "the driver refuses the flags '%s': %s%s%s",
                       flags, clwrap_cl_status_name (status), *log != '\0' ? "\n" : "", log);
-  else if ((links || input->linkable)
-           && (status == CL_LINKER_NOT_AVAILABLE || status == CL_INVALID_OPERATION))
+  else if (status == CL_LINKER_NOT_AVAILABLE)
     clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED, NO_LINKER " (%s)",
                       family->device->text[CLWRAP_DEVICE_NAME], clwrap_cl_status_name (status));
   else

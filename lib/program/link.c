@@ -59,7 +59,8 @@ add_variant (const Link *link, const ClwrapCaching *unit, Variant variant, const
     }
   request.input.arg_info = variant == WITH_PADDING;
   request.variant = variant == WITH_PADDING ? padding : "no argument info";
-  request.input.text = text = g_strconcat (padding, request.input.text, NULL);
+  text = g_strconcat (padding, request.input.text, NULL);
+  request.input.text = text;
   return (caching = clwrap_caching_begin (link->context, &request, error)) != NULL
          && add_handle (handles, caching->build->handle, error);
 }

@@ -3,6 +3,6 @@
 
 #include "program/caching.h"
 
-/* As clwrap_probe_types(), in the text of the unit that has each kernel.  units is an array of
+/* As clwrap_probe_types(), in the text of the unit that has each kernel.  cachings is an array of
  * ClwrapCaching, whose builds' locks it takes. */
-gboolean clwrap_unit_types_resolve (GPtrArray *units, GArray *unresolved, GError **error);
+gboolean clwrap_unit_types_resolve (GPtrArray *cachings, GArray *unresolved, GError **error);

@@ -168,15 +168,13 @@ clwrap_build_options_add_file (ClwrapBuildOptions *options, const char *path, GB
 GBytes *
 clwrap_build_options_dup_file (ClwrapBuildOptions *options, const char *path)
 {
-  g_autofree char *simple = NULL;
-  GBytes *contents = NULL;
+  g_autofree char *simple = clwrap_path_simplify (path);
+  GBytes *contents;
 
   if (options == NULL)
     return NULL;
   clwrap_lock (&options->lock);
-  if (g_hash_table_size (options->files) > 0)
-    contents = g_hash_table_lookup (options->files, simple = clwrap_path_simplify (path));
-  if (contents != NULL)
+  if ((contents = g_hash_table_lookup (options->files, simple)) != NULL)
     g_bytes_ref (contents);
   clwrap_unlock (&options->lock);
   return contents;

@@ -180,13 +180,12 @@ look_for_file (const ClwrapFinder *finder, Files files, const char *dir, const c
                Location *location)
 {
   g_autofree char *path = join (dir, name);
-  g_autoptr (GBytes) supplied = NULL;
+  g_autoptr (GBytes) supplied =
+      files == SUPPLIED_FILES ? clwrap_build_options_dup_file (finder->options, path) : NULL;
   struct stat info;
 
-  location->is_file =
-      files == SUPPLIED_FILES
-          ? (supplied = clwrap_build_options_dup_file (finder->options, path)) != NULL
-          : stat (path, &info) == 0 && !S_ISDIR (info.st_mode);
+  location->is_file = files == SUPPLIED_FILES ? supplied != NULL
+                                              : stat (path, &info) == 0 && !S_ISDIR (info.st_mode);
   if (location->is_file)
     location->path = g_steal_pointer (&path);
   return location->is_file;

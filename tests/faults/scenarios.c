@@ -73,12 +73,12 @@ link_and_run (ClwrapContext *context, GError **error)
   g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
   g_autoptr (ClwrapProgram) unit = NULL;
   g_autoptr (ClwrapProgram) program = NULL;
-  g_autofree char *dir = support_make_dir ();
 
-  clwrap_context_set_cache_dir (context, dir);
+  clwrap_build_options_set_transient (options, TRUE);
   clwrap_build_options_set_linkable (options, TRUE);
   TRY (unit = clwrap_program_new_from_source (context, "twice", TWICE, options, error));
-  TRY (program = clwrap_program_link (context, "linked", &unit, 1, NULL, error));
+  clwrap_build_options_set_linkable (options, FALSE);
+  TRY (program = clwrap_program_link (context, "linked", &unit, 1, options, error));
   return run_twice (context, program, error);
 }
 
@@ -116,7 +116,7 @@ build_badly (ClwrapContext *context, GError **error)
 const Scenario program_scenarios[] = {
   { "cold", build_cold, SCENARIO_FRESH | SCENARIO_SLOW },
   { "cached", build_and_run, SCENARIO_FRESH },
-  { "linked", link_and_run, SCENARIO_FRESH | SCENARIO_SLOW },
+  { "linked", link_and_run, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
   { "with-a-mistake", build_badly, 0 },
   { NULL },
 };

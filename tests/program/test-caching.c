@@ -52,7 +52,8 @@ test_old_conclusions_are_drawn_again (Fixture *fixture, G_GNUC_UNUSED gconstpoin
               "#warning see a/*\n#define VALUE get_global_size (0)\n/* x */\n" VALUE_KERNEL);
   clwrap_build_options_add_flags (fixture->options, "-w");
   run (fixture, 1, "*: stored *");
-  key = g_strndup (strrchr (path = support_only_entry (fixture->cache), '/') + 1, 64);
+  path = support_only_entry (fixture->cache);
+  key = g_strndup (strrchr (path, '/') + 1, 64);
   assert_ok (clwrap_store_read (&settings, CLWRAP_STORE_PROGRAM, key, &entry, &error));
   details = g_variant_ref_sink (g_variant_new_parsed (
       "('', [('value', byte 0, [(%u, %u, false, true, true, 'out', 'global int *out')])])",

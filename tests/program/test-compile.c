@@ -27,8 +27,8 @@ static const Case cases[] = {
     12,
     FALSE,
     { MAIN,
-      "#ifdef CL_VERSION_1_0\n#define N \"impl.h\"\n#endif\n#include \"a/top.h\"\n"
-      "#include \"b c/top.h\"\n#define VALUE A + B",
+      ("#ifdef CL_VERSION_1_0\n#define N \"impl.h\"\n#endif\n#include \"a/top.h\"\n"
+       "#include \"b c/top.h\"\n#define VALUE A + B"),
       "a/top.h", "#include N", "b c/top.h", "#include N", "a/impl.h", "#define A 10", "b c/impl.h",
       "#define B 2", "impl.h", "#error the current directory comes last" } },
   { "pragma-operator-once",
@@ -40,8 +40,8 @@ static const Case cases[] = {
     5,
     TRUE,
     { MAIN,
-      "#ifdef cl_no_such_extension\n#line 900\n#endif\n#include \"e.h\"\n"
-      "constant int n = __LINE__;\n#define VALUE n",
+      ("#ifdef cl_no_such_extension\n#line 900\n#endif\n#include \"e.h\"\n"
+       "constant int n = __LINE__;\n#define VALUE n"),
       "e.h", "" } },
   { "two-slashes-in-a-name", 3, TRUE, { MAIN, "#include <a//b.h>", "a/b.h", "#define VALUE 3" } },
   { "include-level",

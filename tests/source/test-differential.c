@@ -139,7 +139,9 @@ find_stale_hit (const Tree *tree, guint32 seed, const ClwrapSource *source,
     write_file (other, "added\n");
   counts->changes++;
   if (would_hit (tree, source))
-    difference = reference_compare (changed = run_clang (tree, TREE_MAIN, TRUE), expected);
+    changed = run_clang (tree, TREE_MAIN, TRUE);
+  if (changed != NULL)
+    difference = reference_compare (changed, expected);
   g_remove (other);
   return difference != NULL
              ? g_strdup_printf ("a stale hit after %s came or went: %s", other, difference)
