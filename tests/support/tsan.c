@@ -42,6 +42,37 @@ void (g_mutex_unlock) (GMutex *mutex)
   __tsan_mutex_post_unlock (mutex, 0);
 }
 
+void (g_cond_wait) (GCond *condition, GMutex *mutex)
+{
+  __tsan_mutex_pre_unlock (mutex, 0);
+  __tsan_mutex_post_unlock (mutex, 0);
+  REAL (g_cond_wait) (condition, mutex);
+  __tsan_mutex_pre_lock (mutex, 0);
+  __tsan_mutex_post_lock (mutex, 0, 0);
+}
+
+/* The library's one pool has no data of its own, so the function goes in its place. */
+static void
+acquire_and_work (gpointer task, gpointer function)
+{
+  __tsan_acquire (task);
+  G_GNUC_EXTENSION ((GFunc) function) (task, NULL);
+}
+
+GThreadPool *(g_thread_pool_new) (GFunc func, gpointer user_data, gint max_threads,
+                                  gboolean exclusive, GError **error)
+{
+  g_assert_null (user_data);
+  return REAL (g_thread_pool_new) (acquire_and_work, G_GNUC_EXTENSION (gpointer) func, max_threads,
+                                   exclusive, error);
+}
+
+gboolean (g_thread_pool_push) (GThreadPool *pool, gpointer data, GError **error)
+{
+  __tsan_release (data);
+  return REAL (g_thread_pool_push) (pool, data, error);
+}
+
 void (g_mutex_clear) (GMutex *mutex)
 {
   __tsan_mutex_destroy (mutex, 0);
