@@ -26,6 +26,9 @@ typedef enum
   CLWRAP_ACTIVITY_CACHE_HIT = 5,   /**< A program that needed no compiler, by its name. */
   CLWRAP_ACTIVITY_CACHE_STORE = 6, /**< A binary written to the disk cache, by its name. */
   CLWRAP_ACTIVITY_REGION = 7,      /**< A stretch of host code, by its name. */
+  CLWRAP_ACTIVITY_FILL = 8,        /**< A fill on a device, by its reason.  @since 1.1 */
+  CLWRAP_ACTIVITY_COPY = 9,        /**< A copy between arrays on a device.  @since 1.1 */
+  CLWRAP_ACTIVITY_WAIT = 10,       /**< The host's wait for a device, by its reason.  @since 1.1 */
 } ClwrapActivityKind;
 
 /** What a profile knows of each label.  Times are in seconds. */
@@ -73,7 +76,8 @@ CLWRAP_API char **clwrap_profile_list_labels (ClwrapProfile *profile, ClwrapActi
 CLWRAP_API double clwrap_profile_get_statistic (ClwrapProfile *profile, ClwrapActivityKind kind,
                                                 const char *label, ClwrapStatistic statistic);
 
-/** Returns every statistic as a table for people to read.
+/** Returns every statistic as a table for people to read.  After it come each context's idle share
+ * and the largest avoidable costs.
  * @owned For `g_free()`.
  * @threadsafe @nofail */
 CLWRAP_API char *clwrap_profile_format_summary (ClwrapProfile *profile);

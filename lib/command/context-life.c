@@ -28,7 +28,7 @@ ref_queues (ClwrapContext *context, GPtrArray *list)
 static void
 wait_quietly (ClwrapQueue *queue)
 {
-  clwrap_queue_wait (queue, queue->issued, NULL);
+  clwrap_queue_wait (queue, queue->issued, NULL, NULL);
 }
 
 void
@@ -174,7 +174,7 @@ clwrap_context_unref_internal (ClwrapContext *context)
   if (!g_atomic_ref_count_dec (&context->internal_refs))
     return;
   if (context->queue != NULL)
-    clwrap_queue_finish (context->queue, NULL);
+    clwrap_queue_finish (context->queue, "releasing the context", NULL);
   clwrap_attachments_clear (&context->attachments);
   g_clear_pointer (&context->queue, clwrap_queue_close);
   family_unref (context->family);
@@ -210,7 +210,7 @@ clwrap_context_finish (ClwrapContext *context, GError **error)
     {
       g_autoptr (GError) later = NULL;
 
-      clwrap_queue_finish (queues[i], first == NULL ? &first : &later);
+      clwrap_queue_finish (queues[i], "finishing the context", first == NULL ? &first : &later);
     }
   if (first == NULL)
     return TRUE;

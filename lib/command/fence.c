@@ -237,7 +237,8 @@ clwrap_fence_wait (ClwrapFence *fence, GError **error)
       GError **failure = first == NULL ? &first : &later;
 
       /* Another wait may have met the failure first. */
-      if (clwrap_queue_wait (part->queue, part->last, failure) && part->first <= part->last
+      if (clwrap_queue_wait (part->queue, part->last, "waiting for a fence", failure)
+          && part->first <= part->last
           && clwrap_queue_has_failed (part->queue, part->first, part->last))
         clwrap_fail_on_device (failure, CL_SUCCESS);
       check_part (fence, part);

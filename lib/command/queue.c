@@ -59,7 +59,7 @@ void
 clwrap_queue_close (ClwrapQueue *queue)
 {
   /* PoCL can crash if the process exits while it still compiles a kernel for this queue. */
-  clwrap_queue_wait (queue, queue->issued, NULL);
+  clwrap_queue_wait (queue, queue->issued, "releasing the context", NULL);
   clFinish (queue->handle);
   clwrap_queue_unref (queue);
 }
@@ -83,7 +83,7 @@ static void
 swap_handles (ClwrapQueue *queue, gboolean timed)
 {
   /* This brings a failure to light while it can still be pinned on the right commands. */
-  clwrap_queue_wait (queue, queue->issued, NULL);
+  clwrap_queue_wait (queue, queue->issued, NULL, NULL);
 
   CLWRAP_LOCK_SCOPE (&queue->lock);
   if (queue->timed != timed && !queue->exported && wait_for_latecomers (queue))

@@ -1,8 +1,9 @@
 /* Waits, and what happens when one meets a failed command. */
 #include "command/wait.h"
 
-#include "base/error.h"
+#include "base/process.h"
 #include "command/retry.h"
+#include "profiling/recorder.h"
 
 cl_int
 clwrap_queue_take_event (ClwrapQueue *queue, guint64 *serial, cl_event *event)
@@ -127,8 +128,11 @@ clwrap_fail_on_device (GError **error, cl_int status)
 }
 
 gboolean
-clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, GError **error)
+clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, const char *reason, GError **error)
 {
+  gboolean is_recorded =
+      G_UNLIKELY (clwrap_n_observers > 0) && reason != NULL && serial > queue->ended;
+  guint64 start = is_recorded ? clwrap_now () : 0;
   guint failures_before = queue->n_failures;
   cl_int status, cause = CL_SUCCESS;
   gboolean failed;
@@ -150,6 +154,8 @@ clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, GError **error)
   if (error != NULL)
     queue->unreported = CL_SUCCESS;
   clwrap_unlock (&queue->lock);
+  if (is_recorded)
+    clwrap_record_wait (reason, start);
   return !failed || clwrap_fail_on_device (error, status);
 }
 

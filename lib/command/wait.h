@@ -25,17 +25,18 @@ cl_int clwrap_queue_follow (ClwrapQueue *queue, ClwrapQueuePoint other, gboolean
 gboolean clwrap_queue_follow_event (ClwrapQueue *queue, cl_event event);
 
 /* Waits until the command has ended.  Fails if a failure came to light meanwhile; with no error to
- * set, the next wait that has one fails too. */
-gboolean clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, GError **error);
+ * set, the next wait that has one fails too.  Profiles record the wait under `reason`, such as
+ * "reading the array", unless that is NULL. */
+gboolean clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, const char *reason, GError **error);
 
 /* The serial that ends after everything queued so far, also by the caller through the raw handle.
  */
 guint64 clwrap_queue_get_last_serial (ClwrapQueue *queue);
 
 static inline gboolean
-clwrap_queue_finish (ClwrapQueue *queue, GError **error)
+clwrap_queue_finish (ClwrapQueue *queue, const char *reason, GError **error)
 {
-  return clwrap_queue_wait (queue, clwrap_queue_get_last_serial (queue), error);
+  return clwrap_queue_wait (queue, clwrap_queue_get_last_serial (queue), reason, error);
 }
 
 /* Raises the error for a command that failed on the device, and returns FALSE. */

@@ -192,7 +192,7 @@ run_rounds (Check *check, ClwrapAttempt *attempt)
       g_clear_error (&attempt->error);
       status = submit_round (check, round);
       /* As without the check, a kernel that fails on the device loses its output. */
-      if (!clwrap_queue_wait (queue, last = queue->issued, &attempt->error)
+      if (!clwrap_queue_wait (queue, last = queue->issued, operation->action, &attempt->error)
           || (clwrap_queue_has_failed (queue, first, last)
               && !clwrap_fail_on_device (&attempt->error, CL_SUCCESS)))
         {
@@ -279,6 +279,6 @@ clwrap_checking_mode_run (ClwrapLaunch *launch, gboolean traced, GError **error)
   /* PoCL 7 corrupts its heap if a sub-buffer is released while a command on its parent is pending.
    */
   if (operation->context->device->quirks & CLWRAP_QUIRK_NO_OVERLAPPING_SUB_BUFFERS)
-    clwrap_queue_wait (queue, queue->issued, NULL);
+    clwrap_queue_wait (queue, queue->issued, operation->action, NULL);
   return succeeded;
 }

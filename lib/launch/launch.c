@@ -137,7 +137,8 @@ wait_for (const ClwrapLaunch *launch, GError **error)
 {
   CLWRAP_ENSURE_ERROR (error);
 
-  if (clwrap_queue_wait (launch->operation.context->queue, launch->operation.serial, error))
+  if (clwrap_queue_wait (launch->operation.context->queue, launch->operation.serial,
+                         launch->operation.action, error))
     return TRUE;
   clwrap_call_blame (launch->kernel->closure, G_MAXUINT, error);
   return FALSE;

@@ -2,11 +2,12 @@
 #include <clwrap/placement.h>
 
 #include "base/process.h"
+#include "command/context-life.h"
 #include "memory-object/array.h"
 #include "memory-object/fast-path.h"
 #include "memory-object/host-access.h"
 #include "memory-object/host-copy.h"
-#include "memory-object/rectangles.h"
+#include "memory-object/transfer-log.h"
 
 static void
 copy_host_memory (ClwrapOperation *operation)
@@ -35,10 +36,14 @@ submit_copy (ClwrapOperation *operation)
   ClwrapMemory source = clwrap_memory_on_device (from->copy);
   ClwrapMemory destination = clwrap_memory_on_device (to->copy);
   ClwrapBatch batch = { .context = operation->context, .queue = operation->context->queue };
+  g_autoptr (ClwrapTransferRecord) record = clwrap_transfer_record_batch (
+      operation, &batch, CLWRAP_ACTIVITY_COPY, clwrap_box_size (&to_box));
   ClwrapPiece piece;
 
   clwrap_piece_between (&from_box, &to_box, &piece);
   clwrap_batch_copy (&batch, &source, &destination, &piece);
+  if (batch.status != CL_SUCCESS)
+    clwrap_transfer_record_drop (record);
   operation->has_begun |= batch.status != CL_SUCCESS && batch.serial != 0;
   return batch.status;
 }
@@ -88,6 +93,8 @@ clwrap_array_copy_from (ClwrapArray *array, ClwrapContext *place, ClwrapArray *s
     return TRUE;
   requests[0].form = requests[1].form =
       place != NULL ? choose_form (source, array) : CLWRAP_AS_SPAN;
+  if (G_UNLIKELY (clwrap_n_observers > 0) && place != NULL)
+    clwrap_context_start_timing (place);
   return place != NULL ? clwrap_task_run (&operation, submit_copy, error)
                        : clwrap_operation_run (&operation, error);
 }

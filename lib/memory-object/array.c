@@ -207,6 +207,7 @@ clwrap_array_wrap_argument (ClwrapContext *context, ClwrapType type, gsize lengt
     return NULL;
   storage = array->storage;
   storage->write_back = FALSE;
+  storage->is_argument = TRUE;
   storage->private_devices = isolated;
   if (storage->host.block != NULL)
     storage->host.block->read_only = access == CLWRAP_READ;

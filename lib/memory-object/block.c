@@ -108,7 +108,7 @@ map_pinned (ClwrapBlock *block)
   if (clwrap_queue_submit_one (block->mapped_on, &map, &serial) != CL_SUCCESS)
     return FALSE;
   block->host = map.to.host;
-  clwrap_queue_wait (block->mapped_on, serial, NULL);
+  clwrap_queue_wait (block->mapped_on, serial, "pinning host memory", NULL);
   return !clwrap_queue_has_failed (block->mapped_on, serial, serial);
 }
 
@@ -290,5 +290,6 @@ void
 clwrap_block_wait (const ClwrapBlock *block)
 {
   for (guint i = 0; i < block->uses.count; i++)
-    clwrap_queue_wait (block->uses.items[i].queue, block->uses.items[i].last, NULL);
+    clwrap_queue_wait (block->uses.items[i].queue, block->uses.items[i].last, "releasing memory",
+                       NULL);
 }

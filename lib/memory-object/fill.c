@@ -2,6 +2,7 @@
 #include <clwrap/placement.h>
 
 #include "base/process.h"
+#include "command/context-life.h"
 #include "memory-object/array.h"
 #include "memory-object/fast-path.h"
 #include "memory-object/host-access.h"
@@ -49,40 +50,43 @@ run_fill_on_host (ClwrapAttempt *attempt)
   return TRUE;
 }
 
-static void
-free_element (G_GNUC_UNUSED cl_event event, gpointer element)
+static cl_int
+upload_element (const ClwrapOperation *operation, ClwrapEndpoint to, gsize size)
 {
-  g_free (element);
+  ClwrapContext *context = operation->context;
+  g_autoptr (ClwrapTransferRecord) record = clwrap_transfer_record_new (
+      operation, context, context->queue, CLWRAP_ACTIVITY_TO_DEVICE, size);
+  ClwrapBatch batch = { .context = context,
+                        .queue = context->queue,
+                        .done = clwrap_transfer_record_done,
+                        .done_data = record };
+
+  record->snapshot = g_memdup2 (operation->data, size);
+  clwrap_batch_submit (&batch, &(ClwrapCommand){ .kind = CLWRAP_COMMAND_COPY,
+                                                 .from.host = record->snapshot,
+                                                 .to = to,
+                                                 .size = { size } });
+  if (batch.status == CL_SUCCESS)
+    clwrap_transfer_log (operation, context, CLWRAP_ACTIVITY_TO_DEVICE, size, 1);
+  else
+    clwrap_transfer_record_drop (record);
+  return batch.status;
 }
 
 /* An element that is no pattern goes up once, and is doubled on the device. */
-static cl_int
-submit_by_doubling (ClwrapOperation *operation, ClwrapEndpoint first, gsize size, gsize bytes)
+static void
+submit_by_doubling (ClwrapOperation *operation, ClwrapBatch *batch, ClwrapEndpoint first,
+                    gsize size, gsize bytes)
 {
-  ClwrapQueue *queue = operation->context->queue;
-  guchar *element = g_memdup2 (operation->data, size);
-  cl_int status = clwrap_queue_submit (queue, &(ClwrapCommand){ .kind = CLWRAP_COMMAND_COPY,
-                                                                .from.host = element,
-                                                                .to = first,
-                                                                .size = { size },
-                                                                .done = free_element,
-                                                                .done_data = element });
-
-  if (status != CL_SUCCESS)
-    {
-      g_free (element);
-      return status;
-    }
-  clwrap_transfer_log (operation, operation->context, CLWRAP_ACTIVITY_TO_DEVICE, size, 1);
-  for (gsize done = size; status == CL_SUCCESS && done < bytes; done *= 2)
-    status = clwrap_queue_submit (
-        queue,
-        &(ClwrapCommand){ .kind = CLWRAP_COMMAND_COPY,
-                          .from = first,
-                          .to = { .memory = first.memory, .origin = { first.origin[0] + done } },
-                          .size = { MIN (done, bytes - done) } });
-  operation->has_begun |= status != CL_SUCCESS;
-  return status;
+  if ((batch->status = upload_element (operation, first, size)) != CL_SUCCESS)
+    return;
+  for (gsize done = size; done < bytes; done *= 2)
+    clwrap_batch_submit (batch, &(ClwrapCommand){ .kind = CLWRAP_COMMAND_COPY,
+                                                  .from = first,
+                                                  .to = { .memory = first.memory,
+                                                          .origin = { first.origin[0] + done } },
+                                                  .size = { MIN (done, bytes - done) } });
+  operation->has_begun |= batch->status != CL_SUCCESS;
 }
 
 static cl_int
@@ -92,15 +96,22 @@ submit_fill (ClwrapOperation *operation)
   ClwrapEndpoint first = { .memory = request->handle.memory, .origin = { request->offset } };
   gsize size = CLWRAP_TYPE_SIZE (request->array->type);
   gsize bytes = clwrap_box_size (&request->array->box);
+  ClwrapBatch batch = { .context = operation->context, .queue = operation->context->queue };
+  g_autoptr (ClwrapTransferRecord) record =
+      clwrap_transfer_record_batch (operation, &batch, CLWRAP_ACTIVITY_FILL, bytes);
 
   if (size > MAX_PATTERN || (size & (size - 1)) != 0)
-    return submit_by_doubling (operation, first, size, bytes);
-  return clwrap_queue_submit (operation->context->queue,
-                              &(ClwrapCommand){ .kind = CLWRAP_COMMAND_FILL,
-                                                .to = first,
-                                                .size = { bytes },
-                                                .pattern = operation->data,
-                                                .pattern_size = size });
+    submit_by_doubling (operation, &batch, first, size, bytes);
+  else
+    clwrap_batch_submit (&batch, &(ClwrapCommand){ .kind = CLWRAP_COMMAND_FILL,
+                                                   .to = first,
+                                                   .size = { bytes },
+                                                   .pattern = operation->data,
+                                                   .pattern_size = size });
+  /* The fill of one element may be its upload alone. */
+  if (batch.status != CL_SUCCESS || batch.serial == 0)
+    clwrap_transfer_record_drop (record);
+  return batch.status;
 }
 
 gboolean
@@ -126,6 +137,8 @@ clwrap_array_fill (ClwrapArray *array, ClwrapContext *place, gconstpointer eleme
     {
       operation.run = clwrap_device_access_run_task;
       operation.submit = submit_fill;
+      if (G_UNLIKELY (clwrap_n_observers > 0))
+        clwrap_context_start_timing (place);
       return clwrap_task_run (&operation, submit_fill, error);
     }
   return clwrap_operation_run (&operation, error);

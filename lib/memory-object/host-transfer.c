@@ -126,7 +126,10 @@ stage_large_pieces (const Transfer *transfer)
   clwrap_attempt_resume (transfer->attempt);
   clwrap_transfer_log_time (transfer->context, transfer->record->kind, start);
   if (transfer->record->activity != NULL)
-    clwrap_activity_add_host_time (transfer->record->activity, start);
+    {
+      clwrap_activity_add_host_time (transfer->record->activity, start);
+      clwrap_record_wait (transfer->attempt->operation->action, start);
+    }
   return staged;
 }
 
@@ -224,11 +227,11 @@ clwrap_host_transfer_submit (ClwrapAttempt *attempt, ClwrapContext *context, Clw
     clwrap_transfer_expect_bounce (attempt, to->storage, bytes);
   transfer.record = record =
       clwrap_transfer_record_new (attempt->operation, context, transfer.queue, kind, transfer.size);
+  clwrap_transfer_record_find_repeat (record, context, to->storage, bytes);
   if ((transfer.is_staged && !stage_large_pieces (&transfer))
       || !submit_other_pieces (&transfer, written))
     {
-      if (record->activity != NULL)
-        clwrap_activity_drop (record->activity);
+      clwrap_transfer_record_drop (record);
       clwrap_transfer_log_bounce (attempt, FALSE);
       return FALSE;
     }

@@ -152,7 +152,7 @@ wait_for_commands (ClwrapAttempt *attempt, gboolean reports_failures)
     {
       ClwrapQueuePoint command = g_array_index (waits, ClwrapQueuePoint, i);
 
-      if (!clwrap_queue_wait (command.queue, command.serial,
+      if (!clwrap_queue_wait (command.queue, command.serial, attempt->operation->action,
                               reports_failures ? &attempt->error : NULL)
           && reports_failures)
         return FALSE;
@@ -175,7 +175,8 @@ recover_from_error (Loop *loop)
     return FALSE;
   g_clear_error (&attempt->error);
   return !operation->has_begun
-         || clwrap_queue_wait (operation->context->queue, operation->serial, &attempt->error);
+         || clwrap_queue_wait (operation->context->queue, operation->serial, operation->action,
+                               &attempt->error);
 }
 
 /* With no storage locked.  FALSE means that the operation has failed, with attempt->error. */

@@ -132,8 +132,8 @@ endpoint_of (const ClwrapMemory *memory, const ClwrapPiece *piece, guint side, g
   return end;
 }
 
-static void
-submit (ClwrapBatch *batch, ClwrapCommand *command)
+void
+clwrap_batch_submit (ClwrapBatch *batch, ClwrapCommand *command)
 {
   if (batch->status != CL_SUCCESS)
     return;
@@ -166,7 +166,7 @@ submit_piece (ClwrapBatch *batch, const ClwrapMemory *const sides[2], const Clwr
     .pattern_size = (piece->offset[CLWRAP_DESTINATION] | piece->count[BYTES]) % 4 == 0 ? 4 : 1,
   };
 
-  submit (batch, &command);
+  clwrap_batch_submit (batch, &command);
 }
 
 static Cut

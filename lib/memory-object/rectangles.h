@@ -29,6 +29,9 @@ typedef struct
 /* The copy's buffer or image. */
 ClwrapMemory clwrap_memory_on_device (const ClwrapCopy *copy);
 
+/* Any command, as part of the batch. */
+void clwrap_batch_submit (ClwrapBatch *batch, ClwrapCommand *command);
+
 /* Uploads, downloads or copies within the device, by what the two sides are. */
 void clwrap_batch_copy (ClwrapBatch *batch, const ClwrapMemory *from, const ClwrapMemory *to,
                         const ClwrapPiece *piece);

@@ -109,7 +109,8 @@ finish_chunk (Transfer *transfer, Chunk *chunk, GError **error)
   guint64 serial = chunk->serial;
 
   chunk->serial = 0;
-  if (serial == 0 || !clwrap_queue_wait (transfer->queue, serial, *error == NULL ? error : NULL)
+  if (serial == 0
+      || !clwrap_queue_wait (transfer->queue, serial, NULL, *error == NULL ? error : NULL)
       || *error != NULL)
     return;
   if (clwrap_queue_has_failed (transfer->queue, serial, serial))

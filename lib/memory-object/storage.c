@@ -52,6 +52,9 @@ clwrap_storage_free (ClwrapStorage *storage)
   clwrap_lock_clear (&storage->lock);
   g_free (storage->image);
   g_free (storage->maybe_only_read);
+  if (storage->last_transfer != NULL)
+    clwrap_set_clear (&storage->last_transfer->bytes);
+  g_free (storage->last_transfer);
   g_free (storage);
 }
 

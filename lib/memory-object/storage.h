@@ -68,6 +68,16 @@ typedef struct
   gsize offset;
 } ClwrapMemo;
 
+/* A storage's latest transfer to or from the host, by which a profile knows a round trip. */
+typedef struct
+{
+  const ClwrapContext *context; /* only compared */
+  gboolean is_upload;
+  gboolean is_round_trip;
+  ClwrapByteSet bytes;
+  char reason[];
+} ClwrapLastTransfer;
+
 struct _ClwrapStorage
 {
   ClwrapLock lock;
@@ -93,6 +103,7 @@ struct _ClwrapStorage
   guint failures_seen;      /* clwrap_n_failures, when it last took note of them */
   guint abandoned_seen;     /* the same for clwrap_n_abandoned_families */
   char *maybe_only_read;    /* with CLWRAP_DEBUG=transfers: the argument that lacked const */
+  ClwrapLastTransfer *last_transfer; /* NULL until a profile has seen one */
 
   /* These never change once other threads can know the storage. */
   gatomicrefcount refs;
@@ -101,6 +112,7 @@ struct _ClwrapStorage
   ClwrapImageShape *image;  /* NULL for plain arrays */
   gboolean write_back;      /* the release makes the caller's memory or buffer current */
   gboolean private_devices; /* no device may share the caller's memory */
+  gboolean is_argument;     /* it is the caller's plain memory, for one call */
   GDestroyNotify destroy;
   gpointer user_data;
 };

@@ -55,7 +55,7 @@ clwrap_transfer_record_new (const ClwrapOperation *operation, ClwrapContext *con
   ClwrapTransferRecord *record = g_atomic_rc_box_new0 (ClwrapTransferRecord);
 
   record->kind = kind;
-  if (queue->timed && kind != CLWRAP_ACTIVITY_STAGING)
+  if (queue->timed && (kind == CLWRAP_ACTIVITY_TO_DEVICE || kind == CLWRAP_ACTIVITY_TO_HOST))
     record->counters = g_atomic_rc_box_acquire (clwrap_counters_of (context));
   if (clwrap_n_observers > 0)
     {
@@ -63,6 +63,66 @@ clwrap_transfer_record_new (const ClwrapOperation *operation, ClwrapContext *con
       record->activity = begin_activity (operation, context, queue, kind, bytes);
     }
   return record;
+}
+
+void
+clwrap_transfer_record_drop (ClwrapTransferRecord *record)
+{
+  if (record != NULL && record->activity != NULL)
+    clwrap_activity_drop (record->activity);
+}
+
+ClwrapTransferRecord *
+clwrap_transfer_record_batch (const ClwrapOperation *operation, ClwrapBatch *batch,
+                              ClwrapActivityKind kind, gsize bytes)
+{
+  if (G_LIKELY (clwrap_n_observers == 0))
+    return NULL;
+  batch->done = clwrap_transfer_record_done;
+  batch->done_data =
+      clwrap_transfer_record_new (operation, batch->context, batch->queue, kind, bytes);
+  return batch->done_data;
+}
+
+static gboolean
+are_same_bytes (const ClwrapByteSet *set, const ClwrapByteSet *other)
+{
+  return clwrap_set_size (set) == clwrap_set_size (other) && !clwrap_sets_clash (set, other)
+         && clwrap_set_covers (set, other);
+}
+
+/* One upload and one download are needed.  A round trip begins when the bytes go up again. */
+void
+clwrap_transfer_record_find_repeat (ClwrapTransferRecord *record, const ClwrapContext *context,
+                                    ClwrapStorage *storage, const ClwrapByteSet *bytes)
+{
+  gboolean up = record->kind == CLWRAP_ACTIVITY_TO_DEVICE, reverses;
+  g_autofree ClwrapLastTransfer *last = NULL;
+  ClwrapLastTransfer *now;
+  const char *reason;
+
+  if (record->activity == NULL)
+    return;
+  reason = record->activity->label;
+  last = storage->last_transfer;
+  reverses = last != NULL && last->context == context && last->is_upload != up
+             && are_same_bytes (&last->bytes, bytes);
+  storage->last_transfer = now = g_malloc (sizeof *now + strlen (reason) + 1);
+  *now = (ClwrapLastTransfer){ context, up, reverses && (up || last->is_round_trip),
+                               clwrap_set_copy (bytes) };
+  memcpy (now->reason, reason, strlen (reason) + 1);
+  if (storage->is_argument)
+    clwrap_activity_set_repeat (record->activity, CLWRAP_REPEAT_HOST_ARGUMENT,
+                                reverses ? last->reason : reason);
+  else if (reverses && now->is_round_trip)
+    {
+      g_autofree char *both =
+          g_strconcat (up ? reason : last->reason, " and ", up ? last->reason : reason, NULL);
+
+      clwrap_activity_set_repeat (record->activity, CLWRAP_REPEAT_ROUND_TRIP, both);
+    }
+  if (last != NULL)
+    clwrap_set_clear (&last->bytes);
 }
 
 guchar *

@@ -4,12 +4,13 @@
 #pragma once
 
 #include "memory-object/attempt.h"
+#include "memory-object/rectangles.h"
 #include "profiling/recorder.h"
 
 /* What the commands of one transfer share until they have ended.  A g_atomic_rc_box. */
 typedef struct
 {
-  ClwrapActivityKind kind;          /* to the device, to the host, or staging */
+  ClwrapActivityKind kind;
   struct _ClwrapCounters *counters; /* where the device's time is added, or NULL */
   ClwrapActivity *activity;         /* NULL if nothing is recording */
   guchar *snapshot;                 /* host memory that the commands read, or NULL */
@@ -21,6 +22,20 @@ ClwrapTransferRecord *clwrap_transfer_record_new (const ClwrapOperation *operati
                                                   ClwrapContext *context, const ClwrapQueue *queue,
                                                   ClwrapActivityKind kind, gsize bytes);
 void clwrap_transfer_record_unref (ClwrapTransferRecord *record);
+
+/* Keeps a transfer whose commands were refused out of the profiles.  record may be NULL. */
+void clwrap_transfer_record_drop (ClwrapTransferRecord *record);
+
+/* Has the profiles record the batch's commands as one fill or copy within the device.  NULL if none
+ * is running. */
+ClwrapTransferRecord *clwrap_transfer_record_batch (const ClwrapOperation *operation,
+                                                    ClwrapBatch *batch, ClwrapActivityKind kind,
+                                                    gsize bytes);
+
+/* Tells the profiles whether a transfer of these bytes between the host and the context may be
+ * avoidable.  It needs the storage's lock. */
+void clwrap_transfer_record_find_repeat (ClwrapTransferRecord *record, const ClwrapContext *context,
+                                         ClwrapStorage *storage, const ClwrapByteSet *bytes);
 
 /* Memory that lasts as long as the record.  NULL if too much of it is in flight already. */
 guchar *clwrap_transfer_record_add_snapshot (ClwrapTransferRecord *record, gsize size);

@@ -177,16 +177,12 @@ work_on_device (ClwrapAttempt *attempt, const Move *move, const ClwrapByteSet *w
   if ((move->from != NULL && !clwrap_order_for_device (attempt, move->from, batch.queue, FALSE))
       || !clwrap_order_for_device (attempt, move->to, batch.queue, TRUE))
     return FALSE;
-  if (move->from != NULL && clwrap_n_observers > 0)
-    {
-      batch.done = clwrap_transfer_record_done;
-      batch.done_data = record = clwrap_transfer_record_new (
-          attempt->operation, context, batch.queue, CLWRAP_ACTIVITY_STAGING, size);
-    }
+  record = clwrap_transfer_record_batch (
+      attempt->operation, &batch,
+      move->from != NULL ? CLWRAP_ACTIVITY_STAGING : CLWRAP_ACTIVITY_FILL, size);
   if (!submit_batch (attempt, move, written, &batch))
     {
-      if (record != NULL && record->activity != NULL)
-        clwrap_activity_drop (record->activity);
+      clwrap_transfer_record_drop (record);
       return FALSE;
     }
   if (move->from != NULL)

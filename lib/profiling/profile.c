@@ -27,7 +27,7 @@ clwrap_profile_start (const char *trace_path, GError **error)
   g_atomic_ref_count_init (&profile->refs);
   clwrap_lock_init (&profile->lock, CLWRAP_LOCK_PROFILE);
   profile->running = TRUE;
-  profile->sink = (ClwrapSink){ .summary = clwrap_summary_new (), .trace = trace, .start = now };
+  profile->sink = (ClwrapSink){ .summary = clwrap_summary_new (now), .trace = trace, .start = now };
   clwrap_recorder_attach (&profile->sink);
   return profile;
 }

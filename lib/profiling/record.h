@@ -3,7 +3,7 @@
 
 #include <clwrap/profile.h>
 
-#define CLWRAP_N_ACTIVITY_KINDS (CLWRAP_ACTIVITY_REGION + 1)
+#define CLWRAP_N_ACTIVITY_KINDS (CLWRAP_ACTIVITY_WAIT + 1)
 
 /* Longer labels and notes are cut, in bytes. */
 #define CLWRAP_MAX_LABEL_LENGTH 255
@@ -15,6 +15,17 @@ typedef enum
   CLWRAP_OUTCOME_FAILED,
   CLWRAP_OUTCOME_UNFINISHED, /* when the profile or the process ended */
 } ClwrapOutcome;
+
+/* For each kind in a summary.  Any more labels share one row. */
+#define CLWRAP_MAX_LABELS 1024
+
+/* Why a transfer may be avoidable.  The record's note then names the data. */
+typedef enum
+{
+  CLWRAP_REPEAT_NONE,
+  CLWRAP_REPEAT_ROUND_TRIP,    /* the same bytes have just gone the other way */
+  CLWRAP_REPEAT_HOST_ARGUMENT, /* a launch was given plain memory, of which no copy is kept */
+} ClwrapRepeat;
 
 /* The rows that a context has in a trace. */
 typedef enum
@@ -34,7 +45,10 @@ typedef struct
   const char *device; /* its name, or NULL */
   guint context;      /* from 1; 0 is the host */
   guint track;        /* a ClwrapTrack, or the number of a host thread */
-  guint64 start, end; /* on the clock of clwrap_now() */
+  guint thread;       /* the number of the host thread that asked for it */
+  ClwrapRepeat repeat;
+  guint64 called; /* when it was asked for; all times are on the clock of clwrap_now() */
+  guint64 start, end;
   guint64 bytes;
   guint dimensions;
   gsize global[3];
@@ -46,3 +60,9 @@ const char *clwrap_activity_kind_name (ClwrapActivityKind kind);
 
 /* How many bytes of text are kept.  A character is never split. */
 gsize clwrap_label_length (const char *text);
+
+/* Appends a label so that it cannot break a line or steer a terminal. */
+void clwrap_append_label (GString *text, const char *label);
+
+/* Appends a number with a decimal point, whatever the locale. */
+void clwrap_append_number (GString *text, const char *format, double number);

@@ -37,10 +37,10 @@ add_to_sink (ClwrapSink *sink, const ClwrapRecord *record)
 }
 
 static void
-add_to_all_sinks (const ClwrapRecord *record, guint64 began)
+add_to_all_sinks (const ClwrapRecord *record)
 {
   for (GList *link = sinks.head; link != NULL; link = link->next)
-    if (began >= ((ClwrapSink *) link->data)->start)
+    if (record->called >= ((ClwrapSink *) link->data)->start)
       add_to_sink (link->data, record);
 }
 
@@ -54,11 +54,11 @@ add_unfinished_to_sink (ClwrapSink *sink)
       const ClwrapActivity *activity = link->data;
       ClwrapRecord record = activity->record;
 
-      if (activity->dropped || activity->began < sink->start)
+      if (activity->dropped || activity->record.called < sink->start)
         continue;
       record.outcome = CLWRAP_OUTCOME_UNFINISHED;
-      record.start = activity->began;
-      record.end = activity->clock == NULL ? now : activity->began;
+      record.start = activity->record.called;
+      record.end = activity->clock == NULL ? now : activity->record.called;
       add_to_sink (sink, &record);
     }
 }
@@ -78,6 +78,7 @@ clwrap_recorder_detach (ClwrapSink *sink)
 {
   clwrap_lock (&clwrap_recorder_lock);
   add_unfinished_to_sink (sink);
+  clwrap_summary_end (sink->summary, clwrap_now ());
   g_queue_unlink (&sinks, &sink->link);
   clwrap_unlock (&clwrap_recorder_lock);
   clwrap_observer_remove ();
@@ -142,10 +143,11 @@ clwrap_activity_begin (ClwrapContext *context, ClwrapActivityKind kind, const ch
   record->note = note != NULL ? copy_label (activity->note, note) : NULL;
   record->context = clock != NULL ? clock->number : 0;
   record->device = clock != NULL ? clock->device : NULL;
-  record->track = clock != NULL ? CLWRAP_TRACK_QUEUE : thread_number ();
-  activity->began = clwrap_now ();
+  record->thread = thread_number ();
+  record->track = clock != NULL ? CLWRAP_TRACK_QUEUE : record->thread;
+  record->called = clwrap_now ();
   activity->matches_clocks =
-      clock != NULL && clwrap_device_clock_wants_match (clock, activity->began);
+      clock != NULL && clwrap_device_clock_wants_match (clock, activity->record.called);
   g_queue_push_tail_link (&pending, &activity->link);
   clwrap_unlock (&clwrap_recorder_lock);
   return activity;
@@ -192,11 +194,11 @@ record_finished (ClwrapActivity *activity)
                      activity->end + (guint64) activity->clock->offset);
   if (record->end == 0)
     {
-      record->start = record->end = activity->began;
+      record->start = record->end = activity->record.called;
       if (record->outcome == CLWRAP_OUTCOME_TIMED)
         record->outcome = CLWRAP_OUTCOME_UNTIMED;
     }
-  add_to_all_sinks (record, activity->began);
+  add_to_all_sinks (record);
 }
 
 static void
@@ -248,7 +250,7 @@ clwrap_activity_command_done (cl_event event, gpointer data)
   if (event == NULL)
     activity->record.outcome = CLWRAP_OUTCOME_FAILED;
   if (queued != 0)
-    clwrap_device_clock_match (activity->clock, activity->began, queued);
+    clwrap_device_clock_match (activity->clock, activity->record.called, queued);
   if (start != 0 && end >= start)
     extend_interval (&activity->start, &activity->end, start, end);
   unref_locked (activity);
@@ -264,6 +266,15 @@ clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start)
 }
 
 void
+clwrap_activity_set_repeat (ClwrapActivity *activity, ClwrapRepeat repeat, const char *subject)
+{
+  clwrap_lock (&clwrap_recorder_lock);
+  activity->record.repeat = repeat;
+  activity->record.note = copy_label (activity->note, subject);
+  clwrap_unlock (&clwrap_recorder_lock);
+}
+
+void
 clwrap_activity_drop (ClwrapActivity *activity)
 {
   clwrap_lock (&clwrap_recorder_lock);
@@ -271,26 +282,38 @@ clwrap_activity_drop (ClwrapActivity *activity)
   clwrap_unlock (&clwrap_recorder_lock);
 }
 
+/* Completes and records something that this thread has done from record.start until now. */
+static void
+record_host_work (ClwrapRecord record)
+{
+  char label[CLWRAP_MAX_LABEL_LENGTH + 1];
+
+  record.end = clwrap_now ();
+  record.label = copy_label (label, record.label);
+  record.track = record.thread = thread_number ();
+  record.called = record.start;
+  clwrap_lock (&clwrap_recorder_lock);
+  add_to_all_sinks (&record);
+  clwrap_unlock (&clwrap_recorder_lock);
+}
+
+void
+clwrap_record_wait (const char *reason, guint64 start)
+{
+  record_host_work (
+      (ClwrapRecord){ .kind = CLWRAP_ACTIVITY_WAIT, .label = reason, .start = start });
+}
+
 void
 clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const char *name,
                        guint64 start, gboolean succeeded)
 {
-  char label[CLWRAP_MAX_LABEL_LENGTH + 1];
-  ClwrapRecord record;
-
-  if (clwrap_n_observers == 0)
-    return;
-  record = (ClwrapRecord){
-    .kind = kind,
-    .outcome = succeeded ? CLWRAP_OUTCOME_TIMED : CLWRAP_OUTCOME_FAILED,
-    .label = copy_label (label, name),
-    .device = context->device->text[CLWRAP_DEVICE_NAME],
-    .track = thread_number (),
-    .start = start,
-    .end = clwrap_now (),
-  };
-
-  clwrap_lock (&clwrap_recorder_lock);
-  add_to_all_sinks (&record, start);
-  clwrap_unlock (&clwrap_recorder_lock);
+  if (clwrap_n_observers > 0)
+    record_host_work ((ClwrapRecord){
+        .kind = kind,
+        .outcome = succeeded ? CLWRAP_OUTCOME_TIMED : CLWRAP_OUTCOME_FAILED,
+        .label = name,
+        .device = context->device->text[CLWRAP_DEVICE_NAME],
+        .start = start,
+    });
 }

@@ -48,7 +48,6 @@ typedef struct
   guint refs;
   GList link;
   ClwrapDeviceClock *clock;
-  guint64 began;
   gboolean dropped;
   gboolean matches_clocks;
   guint64 queued, start, end; /* on the device's clock */
@@ -68,8 +67,15 @@ void clwrap_activity_command_done (cl_event event, gpointer data);
 /* Adds the host's time from start until now. */
 void clwrap_activity_add_host_time (ClwrapActivity *activity, guint64 start);
 
+/* Marks a transfer as one that may be avoidable.  subject names its data. */
+void clwrap_activity_set_repeat (ClwrapActivity *activity, ClwrapRepeat repeat,
+                                 const char *subject);
+
 /* Marks an activity whose command was refused, so that it is not recorded. */
 void clwrap_activity_drop (ClwrapActivity *activity);
+
+/* Records that this thread has waited for a device from start until now. */
+void clwrap_record_wait (const char *reason, guint64 start);
 
 /* Records this thread's work on a program, from start until now, if anything is recording. */
 void clwrap_record_program (ClwrapContext *context, ClwrapActivityKind kind, const char *name,

@@ -1,6 +1,9 @@
 /* Adding records up by label, and formatting the table. */
 #include "profiling/summary.h"
 
+#include "base/process.h"
+#include "profiling/idle-time.h"
+
 /* Times are in nanoseconds, and of those records that have one. */
 typedef struct
 {
@@ -20,16 +23,28 @@ typedef struct
 struct _ClwrapSummary
 {
   Section sections[CLWRAP_N_ACTIVITY_KINDS];
+  ClwrapCosts *costs;
+  ClwrapIdleTime *idle_time;
+  guint64 start, end; /* end is 0 while the profile runs */
 };
 
 ClwrapSummary *
-clwrap_summary_new (void)
+clwrap_summary_new (guint64 start)
 {
   ClwrapSummary *summary = g_new0 (ClwrapSummary, 1);
 
   for (int i = 0; i < CLWRAP_N_ACTIVITY_KINDS; i++)
     summary->sections[i].rows = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  summary->costs = clwrap_costs_new ();
+  summary->idle_time = clwrap_idle_time_new (summary->costs);
+  summary->start = start;
   return summary;
+}
+
+void
+clwrap_summary_end (ClwrapSummary *summary, guint64 end)
+{
+  summary->end = end;
 }
 
 void
@@ -37,6 +52,8 @@ clwrap_summary_free (ClwrapSummary *summary)
 {
   for (int i = 0; i < CLWRAP_N_ACTIVITY_KINDS; i++)
     g_hash_table_unref (summary->sections[i].rows);
+  clwrap_idle_time_free (summary->idle_time);
+  clwrap_costs_free (summary->costs);
   g_free (summary);
 }
 
@@ -81,6 +98,9 @@ clwrap_summary_add (ClwrapSummary *summary, const ClwrapRecord *record)
 
   row_add (row_for (section, record->label), record);
   row_add (&section->all, record);
+  clwrap_idle_time_add (summary->idle_time, record);
+  if (record->kind != CLWRAP_ACTIVITY_LAUNCH)
+    clwrap_costs_add (summary->costs, record);
 }
 
 static int
@@ -164,7 +184,6 @@ append_cell (GString *table, int width, const char *format, double value, gboole
 static void
 append_row (GString *table, ClwrapActivityKind kind, const Row *row)
 {
-  g_autofree char *label = g_utf8_make_valid (row->label, -1);
   gboolean timed = row->timed_count > 0;
 
   g_string_append_printf (table, "%-11s %8" G_GUINT64_FORMAT, clwrap_activity_kind_name (kind),
@@ -174,11 +193,8 @@ append_row (GString *table, ClwrapActivityKind kind, const Row *row)
   append_cell (table, 12, "%.0f", (double) row->bytes, row->bytes > 0);
   append_cell (table, 7, "%.2f", row_get (row, CLWRAP_STATISTIC_GB_PER_SECOND),
                row->bytes > 0 && timed);
-  /* A label must not break the row or steer the terminal. */
   g_string_append (table, "  ");
-  for (const char *p = label; *p != '\0'; p = g_utf8_next_char (p))
-    g_string_append_unichar (table,
-                             g_unichar_iscntrl (g_utf8_get_char (p)) ? '?' : g_utf8_get_char (p));
+  clwrap_append_label (table, row->label);
   g_string_append_c (table, '\n');
 }
 
@@ -196,5 +212,9 @@ clwrap_summary_format (ClwrapSummary *summary)
       for (GList *link = rows; link != NULL; link = link->next)
         append_row (table, kind, link->data);
     }
+  clwrap_idle_time_format (summary->idle_time,
+                           (summary->end != 0 ? summary->end : clwrap_now ()) - summary->start,
+                           table);
+  clwrap_costs_format (summary->costs, table);
   return g_string_free (table, FALSE);
 }

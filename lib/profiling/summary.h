@@ -3,13 +3,13 @@
 
 #include "profiling/record.h"
 
-/* For each kind.  Any more labels share one row. */
-#define CLWRAP_MAX_LABELS 1024
 #define CLWRAP_OTHER_LABELS "(others)"
 
 typedef struct _ClwrapSummary ClwrapSummary;
 
-ClwrapSummary *clwrap_summary_new (void);
+/* It covers the time from start until clwrap_summary_end(), or until it is read. */
+ClwrapSummary *clwrap_summary_new (guint64 start);
+void clwrap_summary_end (ClwrapSummary *summary, guint64 end);
 void clwrap_summary_free (ClwrapSummary *summary);
 void clwrap_summary_add (ClwrapSummary *summary, const ClwrapRecord *record);
 

@@ -22,7 +22,7 @@ end_region (Thread *thread)
       --thread->depth < MAX_DEPTH ? thread->regions[thread->depth] : NULL;
 
   if (region != NULL)
-    clwrap_activity_add_host_time (region, region->began);
+    clwrap_activity_add_host_time (region, region->record.called);
 }
 
 static void

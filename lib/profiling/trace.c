@@ -1,50 +1,42 @@
-/* Formatting records as Chrome trace events, and writing them to the file. */
+/* Formatting records as Chrome trace events: slices, the names of tracks, and arrows. */
 #include "profiling/trace.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/error.h"
+#include "profiling/trace-file.h"
+#include "profiling/trace-track.h"
 
 #define HEAD                                                                                 \
   "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"clwrapTraceVersion\":1},\"traceEvents\":[\n" \
   "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"tid\":0,\"args\":{\"name\":\"host\"}}"
-#define TAIL "\n]}\n"
 
 #define BUFFER_SIZE (64 << 10)
-/* A record with its track's names has four texts, in which each byte can become six. */
-#define RECORD_ROOM (4 * 6 * CLWRAP_MAX_LABEL_LENGTH + 1024)
+/* A record with its call and its track's names has five texts.  Each byte can become six. */
+#define RECORD_ROOM (5 * 6 * CLWRAP_MAX_LABEL_LENGTH + 2048)
 
 /* What a process that is killed can lose, in nanoseconds. */
 #define FLUSH_INTERVAL 100000000
 
-#define KNOWN_TRACKS 256
-
-typedef struct
-{
-  guint id;
-  guint64 end; /* of its latest slice */
-} Track;
+/* A call and its arrow cost several times what a launch's slice does.  So launches get one in each
+ * interval of nanoseconds, and can save up a burst of them. */
+#define ARROW_INTERVAL G_GUINT64_CONSTANT (100000)
+#define ARROW_BURST 32
 
 struct _ClwrapTrace
 {
-  char *path;
-  int fd;
-  pid_t owner;
-  int failure;   /* an errno; nothing is written after one */
-  off_t written; /* up to the tail */
+  ClwrapTraceFile *file;
+  ClwrapTraceTracks tracks;
   guint64 origin, flushed;
-  Track tracks[KNOWN_TRACKS]; /* by id; if two share an entry, their names are written again */
-  ClwrapRecord last;          /* the previous record; only its label is still valid */
+  guint64 latest, latest_written; /* the last end of a slice, and of one that is in the file */
+  guint64 n_arrows;
+  guint64 arrows_spent; /* the end of the last interval whose arrow a launch has taken */
+
+  ClwrapRecord last; /* the previous record; only its label is still valid */
+  const ClwrapTraceTrack *last_track;
   char last_label[CLWRAP_MAX_LABEL_LENGTH + 1];
   const char *description; /* the text of `last` in the buffer, or NULL */
   gsize description_size;
+
   char *next;
-  char buffer[BUFFER_SIZE + RECORD_ROOM];
+  char buffer[BUFFER_SIZE + RECORD_ROOM + CLWRAP_TRACE_TAIL_ROOM];
 };
 
 /* These write at out, and return the end.  printf() would cost as much as a launch. */
@@ -110,40 +102,36 @@ put_sizes (char *out, const gsize *sizes, guint count)
   return put (out, "],");
 }
 
-/* Viewers want a thread's id to be unique among all processes. */
-static guint
-track_id (const ClwrapRecord *record)
+static char *
+put_ids (char *out, const ClwrapTraceTrack *track)
 {
-  guint stride = CLWRAP_N_TRACKS + 1;
-
-  return record->context == 0 ? (record->track + 1000) * stride + CLWRAP_N_TRACKS
-                              : (record->context + 1000) * stride + record->track;
+  out = put_number (put (out, "\"pid\":"), track->pid);
+  return put_number (put (out, ",\"tid\":"), track->tid);
 }
 
+/* Ends an event with the track's ids, and its name as the argument. */
 static char *
-put_ids (char *out, const ClwrapRecord *record)
+put_track (char *out, const ClwrapTraceTrack *track)
 {
-  out = put_number (put (out, "\"pid\":"), record->context + 1);
-  return put_number (put (out, ",\"tid\":"), track_id (record));
+  out = stpcpy (put (put_ids (out, track), ",\"args\":{\"name\":\""), track->name);
+  return put (out, "\"}}");
 }
 
+/* device is NULL for a track of the host. */
 static char *
-put_names (char *out, const ClwrapRecord *record)
+put_names (char *out, ClwrapTraceTrack *track, const char *device)
 {
-  static const char *const tracks[CLWRAP_N_TRACKS] = { "queue", "uploads", "downloads" };
-
-  if (record->context != 0)
+  if (track->is_named)
+    return out;
+  track->is_named = TRUE;
+  if (device != NULL)
     {
-      out = put_ids (put (out, ",\n{\"ph\":\"M\",\"name\":\"process_name\","), record);
-      out = put_number (put (out, ",\"args\":{\"name\":\"context "), record->context);
-      out = put_escaped (put (out, ": "), record->device);
+      out = put_ids (put (out, ",\n{\"ph\":\"M\",\"name\":\"process_name\","), track);
+      out = put_number (put (out, ",\"args\":{\"name\":\"context "), track->pid - 1);
+      out = put_escaped (put (out, ": "), device);
       out = put (out, "\"}}");
     }
-  out = put_ids (put (out, ",\n{\"ph\":\"M\",\"name\":\"thread_name\","), record);
-  out = put (out, ",\"args\":{\"name\":\"");
-  out = record->context != 0 ? stpcpy (out, tracks[record->track])
-                             : put_number (put (out, "thread "), record->track);
-  return put (out, "\"}}");
+  return put_track (put (out, ",\n{\"ph\":\"M\",\"name\":\"thread_name\","), track);
 }
 
 static char *
@@ -153,6 +141,11 @@ put_arguments (char *out, const ClwrapRecord *record)
     [CLWRAP_OUTCOME_UNTIMED] = "\"state\":\"not timed\",",
     [CLWRAP_OUTCOME_FAILED] = "\"state\":\"failed\",",
     [CLWRAP_OUTCOME_UNFINISHED] = "\"state\":\"unfinished\",",
+  };
+  static const char *const notes[] = {
+    [CLWRAP_REPEAT_NONE] = "\"note\":\"",
+    [CLWRAP_REPEAT_ROUND_TRIP] = "\"round trip\":\"",
+    [CLWRAP_REPEAT_HOST_ARGUMENT] = "\"host memory\":\"",
   };
 
   out = put (out, ",\"args\":{");
@@ -167,7 +160,7 @@ put_arguments (char *out, const ClwrapRecord *record)
     }
   if (record->note != NULL)
     {
-      out = put_escaped (put (out, "\"note\":\""), record->note);
+      out = put_escaped (stpcpy (out, notes[record->repeat]), record->note);
       out = put (out, "\",");
     }
   if (record->context == 0 && record->device != NULL)
@@ -182,14 +175,77 @@ put_arguments (char *out, const ClwrapRecord *record)
   return put (out, "}");
 }
 
+/* A slice's text up to its arguments. */
+static char *
+put_opening (char *out, const ClwrapTraceTrack *track, const char *name, const char *category)
+{
+  out = put_escaped (put (out, ",\n{\"ph\":\"X\",\"name\":\""), name);
+  out = stpcpy (put (out, "\",\"cat\":\""), category);
+  return put_ids (put (out, "\","), track);
+}
+
+static char *
+put_times (const ClwrapTrace *trace, char *out, guint64 start, guint64 end)
+{
+  out = put_microseconds (put (out, ",\"ts\":"), start - trace->origin);
+  out = put_microseconds (put (out, ",\"dur\":"), end - start);
+  return put (out, "}");
+}
+
+/* A slice of the host's that stands for a moment. */
+static char *
+put_mark (const ClwrapTrace *trace, char *out, ClwrapTraceTrack *track, const char *name,
+          const char *category, guint64 time)
+{
+  out = put (put_opening (put_names (out, track, NULL), track, name, category), ",\"args\":{}");
+  return put_times (trace, out, time, time + 2 * CLWRAP_SLICE_MARGIN);
+}
+
+/* One end of an arrow, which binds to the slice that starts at this time.  It repeats its track's
+ * name: in version 1 of the format, an event that is not a slice can be taken for a name. */
+static char *
+put_arrow_end (const ClwrapTrace *trace, char *out, const char *phase,
+               const ClwrapTraceTrack *track, guint64 start)
+{
+  out = stpcpy (put (out, ",\n{\"ph\":"), phase);
+  out = put_number (put (out, ",\"name\":\"call\",\"cat\":\"call\",\"id\":"), trace->n_arrows);
+  out = put_microseconds (put (out, ",\"ts\":"), start + CLWRAP_SLICE_MARGIN - trace->origin);
+  return put_track (put (out, ","), track);
+}
+
+/* The moment of the call that queued a command, and an arrow from there to its slice. */
+static char *
+put_call (ClwrapTrace *trace, char *out, const ClwrapRecord *record, const ClwrapSlice *slice)
+{
+  ClwrapTraceTrack *caller = clwrap_trace_tracks_get_thread (&trace->tracks, record->thread);
+
+  trace->n_arrows++;
+  out = put_mark (trace, out, caller, record->label, "call", record->called);
+  out = put_arrow_end (trace, out, "\"s\"", caller, record->called);
+  return put_arrow_end (trace, out, "\"f\",\"bp\":\"e\"", slice->track, slice->start);
+}
+
 static gboolean
-repeats_last_record (const ClwrapTrace *trace, const ClwrapRecord *record)
+take_arrow (ClwrapTrace *trace, const ClwrapRecord *record)
+{
+  guint64 spent = MAX (trace->arrows_spent, record->called) + ARROW_INTERVAL;
+
+  if (record->kind != CLWRAP_ACTIVITY_LAUNCH)
+    return TRUE;
+  if (spent > record->called + ARROW_BURST * ARROW_INTERVAL)
+    return FALSE;
+  trace->arrows_spent = spent;
+  return TRUE;
+}
+
+static gboolean
+repeats_last_record (const ClwrapTrace *trace, const ClwrapRecord *record,
+                     const ClwrapTraceTrack *track)
 {
   const ClwrapRecord *last = &trace->last;
 
-  return trace->description != NULL && record->context != 0 && record->note == NULL
-         && last->note == NULL && record->context == last->context && record->track == last->track
-         && record->kind == last->kind && record->outcome == last->outcome
+  return track == trace->last_track && record->context != 0 && record->note == NULL
+         && last->note == NULL && record->kind == last->kind && record->outcome == last->outcome
          && record->bytes == last->bytes && record->dimensions == last->dimensions
          && memcmp (record->global, last->global, sizeof last->global) == 0
          && memcmp (record->local, last->local, sizeof last->local) == 0
@@ -198,17 +254,18 @@ repeats_last_record (const ClwrapTrace *trace, const ClwrapRecord *record)
 
 /* All of a slice but its times.  Most repeat the one before, which is still in the buffer. */
 static char *
-put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record)
+put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record,
+                 const ClwrapTraceTrack *track)
 {
-  if (repeats_last_record (trace, record))
+  if (trace->description != NULL && repeats_last_record (trace, record, track))
     return mempcpy (out, trace->description, trace->description_size);
   trace->description = out;
   trace->last = *record;
+  trace->last_track = track;
   g_strlcpy (trace->last_label, record->label, sizeof trace->last_label);
   trace->last.label = trace->last_label;
-  out = put_escaped (put (out, ",\n{\"ph\":\"X\",\"name\":\""), record->label);
-  out = stpcpy (put (out, "\",\"cat\":\""), clwrap_activity_kind_name (record->kind));
-  out = put_arguments (put_ids (put (out, "\","), record), record);
+  out = put_opening (out, track, record->label, clwrap_activity_kind_name (record->kind));
+  out = put_arguments (out, record);
   trace->description_size = (gsize) (out - trace->description);
   return out;
 }
@@ -216,113 +273,63 @@ put_description (ClwrapTrace *trace, char *out, const ClwrapRecord *record)
 void
 clwrap_trace_add (ClwrapTrace *trace, const ClwrapRecord *record)
 {
-  guint id = track_id (record);
-  Track *track = &trace->tracks[id % KNOWN_TRACKS];
-  guint64 start = MAX (record->start, trace->origin), end = MAX (record->end, start);
-  char *out = trace->next;
+  ClwrapSlice slice = clwrap_trace_tracks_place (&trace->tracks, record);
+  gboolean is_command = record->context != 0;
+  char *out = put_names (trace->next, slice.track, is_command ? record->device : NULL);
 
-  if (track->id != id)
+  out =
+      put_times (trace, put_description (trace, out, record, slice.track), slice.start, slice.end);
+  if (is_command && take_arrow (trace, record))
+    out = put_call (trace, out, record, &slice);
+  trace->next = out;
+  trace->latest = MAX (trace->latest, slice.end);
+
+  if (trace->next - trace->buffer >= BUFFER_SIZE || slice.end > trace->flushed + FLUSH_INTERVAL)
     {
-      *track = (Track){ id, 0 };
-      out = put_names (out, record);
-    }
-  /* Matching the clocks can make neighbours overlap a little, and viewers drop slices that do. */
-  if (record->context != 0 && start < track->end && end > track->end)
-    start = track->end;
-  track->end = MAX (track->end, end);
-
-  out = put_description (trace, out, record);
-  out = put_microseconds (put (out, ",\"ts\":"), start - trace->origin);
-  out = put_microseconds (put (out, ",\"dur\":"), end - start);
-  trace->next = put (out, "}");
-
-  if (trace->next - trace->buffer >= BUFFER_SIZE || end > trace->flushed + FLUSH_INTERVAL)
-    {
-      trace->flushed = MAX (trace->flushed, end);
+      trace->flushed = MAX (trace->flushed, slice.end);
       clwrap_trace_flush (trace);
     }
 }
 
-/* Returns 0 or an errno. */
-static int
-write_at (int fd, const char *data, gsize size, off_t offset)
+/* The trace of CLWRAP_TRACE has no caller to tell, so the file itself says that it is cut short. */
+static void
+add_notice (ClwrapTrace *trace, int failure)
 {
-  struct rlimit limit;
+  char name[128], *end;
 
-  /* Writing past this limit raises a signal that ends the process. */
-  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && (guint64) offset + size > limit.rlim_cur)
-    return EFBIG;
-  for (gsize done = 0; done < size;)
-    {
-      gssize count = pwrite (fd, data + done, size - done, offset + (off_t) done);
-
-      if (count > 0)
-        done += (gsize) count;
-      else if (count == 0 || errno != EINTR)
-        return count == 0 ? ENOSPC : errno;
-    }
-  return 0;
+  g_snprintf (name, sizeof name, "the trace is cut short here: %s", g_strerror (failure));
+  end = put_mark (trace, trace->buffer, clwrap_trace_tracks_get_thread (&trace->tracks, 0), name,
+                  "error", trace->latest_written);
+  clwrap_trace_file_add_notice (trace->file, trace->buffer, (gsize) (end - trace->buffer));
 }
 
 void
 clwrap_trace_flush (ClwrapTrace *trace)
 {
-  gsize size = (gsize) (trace->next - trace->buffer);
+  int failure =
+      clwrap_trace_file_append (trace->file, trace->buffer, (gsize) (trace->next - trace->buffer));
 
-  memcpy (trace->next, TAIL, strlen (TAIL));
+  if (failure != 0)
+    add_notice (trace, failure);
+  trace->latest_written = trace->latest;
   trace->next = trace->buffer;
   trace->description = NULL;
-  /* A forked child has the same file, and a copy of the buffer. */
-  if (size == 0 || trace->failure != 0 || trace->owner != getpid ())
-    return;
-  trace->failure = write_at (trace->fd, trace->buffer, size + strlen (TAIL), trace->written);
-  if (trace->failure == 0)
-    trace->written += (off_t) size;
-  else if (trace->written > 0 && ftruncate (trace->fd, trace->written + (off_t) strlen (TAIL)) == 0)
-    write_at (trace->fd, TAIL, strlen (TAIL), trace->written);
-}
-
-static gboolean
-refuse (const char *path, ClwrapError code, const char *reason, GError **error)
-{
-  g_autofree char *name = g_utf8_make_valid (path, -1);
-
-  return clwrap_fail (error, code, "cannot write the trace %s: %s", name, reason);
-}
-
-static gboolean
-open_and_lock_file (ClwrapTrace *trace, GError **error)
-{
-  struct stat info;
-
-  if (stat (trace->path, &info) == 0 && !S_ISREG (info.st_mode))
-    return refuse (trace->path, CLWRAP_ERROR_FILE, "it is not a regular file", error);
-  trace->fd = open (trace->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
-  if (trace->fd >= 0 && flock (trace->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    return refuse (trace->path, CLWRAP_ERROR_BUSY, "another profile is writing to it", error);
-  /* ext4 flushes a file that was truncated as soon as it is closed, even if it was empty. */
-  if (trace->fd < 0 || (lseek (trace->fd, 0, SEEK_END) != 0 && ftruncate (trace->fd, 0) != 0))
-    return refuse (trace->path, CLWRAP_ERROR_FILE, g_strerror (errno), error);
-  trace->next = put (trace->buffer, HEAD);
-  clwrap_trace_flush (trace);
-  return trace->failure == 0
-         || refuse (trace->path, CLWRAP_ERROR_FILE, g_strerror (trace->failure), error);
 }
 
 ClwrapTrace *
 clwrap_trace_open (const char *path, guint64 origin, GError **error)
 {
-  ClwrapTrace *trace = g_new0 (ClwrapTrace, 1);
+  ClwrapTraceFile *file = clwrap_trace_file_open (path, HEAD, error);
+  ClwrapTrace *trace;
 
-  trace->path = g_strdup (path);
-  trace->fd = -1;
-  trace->owner = getpid ();
-  trace->origin = trace->flushed = origin;
+  if (file == NULL)
+    return NULL;
+  trace = g_new0 (ClwrapTrace, 1);
+  trace->file = file;
+  clwrap_trace_tracks_init (&trace->tracks);
+  trace->origin = trace->flushed = trace->latest = trace->latest_written = origin;
   trace->next = trace->buffer;
-  if (open_and_lock_file (trace, error))
-    return trace;
-  clwrap_trace_close (trace, NULL);
-  return NULL;
+  return trace;
 }
 
 gboolean
@@ -331,11 +338,8 @@ clwrap_trace_close (ClwrapTrace *trace, GError **error)
   gboolean whole;
 
   clwrap_trace_flush (trace);
-  if (trace->fd >= 0 && close (trace->fd) != 0 && trace->failure == 0)
-    trace->failure = errno;
-  whole = trace->failure == 0
-          || refuse (trace->path, CLWRAP_ERROR_FILE, g_strerror (trace->failure), error);
-  g_free (trace->path);
+  whole = clwrap_trace_file_close (trace->file, error);
+  clwrap_trace_tracks_clear (&trace->tracks);
   g_free (trace);
   return whole;
 }

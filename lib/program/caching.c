@@ -86,7 +86,7 @@ store_locked (ClwrapCaching *caching, GError **error)
 
   /* A launch is compiled when it runs.  If one has failed, the caller's next wait reports that. */
   if (launched && is_costly (caching))
-    clwrap_queue_finish (caching->context->queue, NULL);
+    clwrap_queue_finish (caching->context->queue, "storing a program", NULL);
   start = clwrap_now ();
   if (build->binary == CLWRAP_BINARY_EARLY && improvable)
     binary = get_later_binary (caching, error);

@@ -58,7 +58,8 @@ run_probe (ClwrapFamily *family, cl_program program, ClwrapType *answers, gsize 
     status = clwrap_queue_submit_one (queue, &run, NULL);
   if (status == CL_SUCCESS)
     status = clwrap_queue_submit_one (queue, &read, NULL);
-  ended_well = clwrap_queue_finish (queue, status == CL_SUCCESS ? error : NULL);
+  ended_well = clwrap_queue_finish (queue, "finding the types of arguments",
+                                    status == CL_SUCCESS ? error : NULL);
   g_clear_pointer (&read.from.memory, clReleaseMemObject);
   g_clear_pointer (&run.grid.kernel, clReleaseKernel);
   return status == CL_SUCCESS

@@ -448,12 +448,30 @@ set_event_callback (cl_event event, cl_int state, EventCallback callback, void *
   return CL_SUCCESS;
 }
 
+static void
+disturb_time (cl_event event, cl_profiling_info name, cl_ulong *time)
+{
+  cl_ulong start = 0;
+  guint32 noise;
+
+  below.clGetEventProfilingInfo (event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+  noise = (guint32) (start * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 32);
+  if (start > 20000 && (name == CL_PROFILING_COMMAND_START || name == CL_PROFILING_COMMAND_END))
+    *time = *time - noise % 20000 + (name == CL_PROFILING_COMMAND_END ? noise % 3001 : 0);
+}
+
 static cl_int
 get_profiling_info (cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size)
 {
+  cl_int result;
+
   ENTER (clGetEventProfilingInfo);
-  return shows_failure (1, &event) ? CL_PROFILING_INFO_NOT_AVAILABLE
-                                   : below.clGetEventProfilingInfo (event, name, room, value, size);
+  if (shows_failure (1, &event))
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+  result = below.clGetEventProfilingInfo (event, name, room, value, size);
+  if (result == CL_SUCCESS && value != NULL && plays (LAYER_UNSTEADY_CLOCK))
+    disturb_time (event, name, value);
+  return result;
 }
 
 void

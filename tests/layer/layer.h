@@ -100,6 +100,8 @@ typedef enum
   /* It reports the version of NVIDIA's devices, and events call back only in layer_call_back(). */
   LAYER_LATE_CALLBACKS = 1 << 14,
   LAYER_NO_LINKER = 1 << 15,
+  /* Commands seem to start up to 20 microseconds early, and to take up to 3 more. */
+  LAYER_UNSTEADY_CLOCK = 1 << 16,
 } LayerRoles;
 
 void layer_call_back (void);

@@ -233,6 +233,7 @@ play_from_environment (void)
     "old-gpu",
     "late-callbacks",
     "no-linker",
+    "unsteady-clock",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);

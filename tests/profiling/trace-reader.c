@@ -164,18 +164,14 @@ assert_nested (GPtrArray *slices)
     }
 }
 
-GPtrArray *
-trace_read (const char *path)
+GVariant *
+trace_read_events (const char *path)
 {
-  GPtrArray *slices = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref);
-  g_autoptr (GHashTable) processes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GHashTable) threads = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GVariantIter) events = NULL;
   g_autoptr (GVariant) root = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *contents = NULL;
   const char *text;
-  GVariant *event;
+  GVariant *events;
   gsize length;
 
   assert_ok (g_file_get_contents (path, &contents, &length, &error));
@@ -183,7 +179,20 @@ trace_read (const char *path)
   text = contents;
   root = g_variant_ref_sink (parse_value (&text));
   g_assert_cmpstr (text, ==, "\n");
-  g_assert_true (g_variant_lookup (root, "traceEvents", "av", &events));
+  g_assert_true (g_variant_lookup (root, "traceEvents", "@av", &events));
+  return events;
+}
+
+GPtrArray *
+trace_read (const char *path)
+{
+  GPtrArray *slices = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref);
+  g_autoptr (GHashTable) processes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) threads = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GVariant) all = trace_read_events (path);
+  g_autoptr (GVariantIter) events = g_variant_iter_new (all);
+  GVariant *event;
+
   while (g_variant_iter_loop (events, "v", &event))
     {
       g_autoptr (GVariant) arguments =

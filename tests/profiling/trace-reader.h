@@ -3,6 +3,9 @@
 
 #include "support/support.h"
 
+/* All events of the trace, as an array of variants.  Asserts that the file is strict JSON. */
+GVariant *trace_read_events (const char *path);
+
 /* The slices of the trace, as GVariant dictionaries in which every number is a double.  Each also
  * has its arguments, and "process" and "thread", the names of its track.  Asserts that the file is
  * strict JSON, that each track is named, and that the slices of a track nest. */
