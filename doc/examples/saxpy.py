@@ -1,9 +1,10 @@
 import ctypes as c
-from typing import Any
+from array import array
+from typing import Any, Callable
 
 lib = c.CDLL("libclwrap.so.0")
 glib = c.CDLL("libglib-2.0.so.0")
-Handle, Size, Type = c.c_void_p, c.c_size_t, c.c_uint32
+Pointer, Text, Size, Type = c.c_void_p, c.c_char_p, c.c_size_t, c.c_uint32
 READ, READ_WRITE = 1, 3
 
 
@@ -16,41 +17,52 @@ class Range(c.Structure):
 
 
 class GError(c.Structure):
-    _fields_ = [("domain", c.c_uint32), ("code", c.c_int), ("message", c.c_char_p)]
+    _fields_ = [("domain", c.c_uint32), ("code", c.c_int), ("message", Text)]
 
 
-def call(result: Any, name: str, *args: Any) -> Any:
-    function = lib["clwrap_" + name]
-    function.restype = result
-    return function(*args)
+def declare(result: Any, name: str, *params: Any) -> Callable[..., Any]:
+    return c.CFUNCTYPE(result, *params)(("clwrap_" + name, lib))
 
 
-def checked(result: Any, name: str, *args: Any) -> Any:
-    error = c.POINTER(GError)()
-    value = call(result, name, *args, c.byref(error))
-    if error:
-        message = error.contents.message.decode(errors="replace")
-        glib.g_error_free(error)
-        raise RuntimeError(message)
-    return result(value)
+def declare_checked(result: Any, name: str, *params: Any) -> Callable[..., Any]:
+    function = declare(result, name, *params, c.POINTER(c.POINTER(GError)))
+
+    def checked(*args: Any) -> Any:
+        error = c.POINTER(GError)()
+        value = function(*args, c.byref(error))
+        if error:
+            message = error.contents.message.decode(errors="replace")
+            glib.g_error_free(error)
+            raise RuntimeError(message)
+        return value
+
+    return checked
 
 
-xs = (c.c_float * 4)(1, 2, 3, 4)
-ys = (c.c_float * 4)(10, 20, 30, 40)
-n = Size(len(ys))
-float32 = Type(call(Type, "type_from_name", b"float"))
+type_from_name = declare(Type, "type_from_name", Text)
+arg_real = declare(Arg, "arg_real", c.c_double)
+arg_host = declare(Arg, "arg_host", Type, Pointer, Size, c.c_int)
+range_1d = declare(Range, "range_1d", Size)
+context_new = declare_checked(Pointer, "context_new", Text)
+program_new = declare_checked(Pointer, "program_new_from_file", Pointer, Text, Pointer)
+kernel_new = declare_checked(Pointer, "kernel_new", Pointer, Text)
+kernel_run = declare_checked(c.c_int, "kernel_runv", Pointer, Range, c.POINTER(Arg), Size)
 
-context = checked(Handle, "context_new", None)
-program = checked(Handle, "program_new_from_file", context, b"saxpy.cl", None)
-kernel = checked(Handle, "kernel_new", program, b"saxpy")
+xs = array("f", [1, 2, 3, 4])
+ys = array("f", [10, 20, 30, 40])
+float32 = type_from_name(b"float")
+
+context = context_new(None)
+program = program_new(context, b"saxpy.cl", None)
+kernel = kernel_new(program, b"saxpy")
 args = (Arg * 3)(
-    call(Arg, "arg_real", c.c_double(2)),
-    call(Arg, "arg_host", float32, xs, n, READ),
-    call(Arg, "arg_host", float32, ys, n, READ_WRITE),
+    arg_real(2),
+    arg_host(float32, xs.buffer_info()[0], len(xs), READ),  # in NumPy: xs.ctypes.data
+    arg_host(float32, ys.buffer_info()[0], len(ys), READ_WRITE),
 )
-checked(c.c_int, "kernel_runv", kernel, call(Range, "range_1d", n), args, Size(len(args)))
+kernel_run(kernel, range_1d(len(ys)), args, len(args))
 print(*(f"{y:g}" for y in ys))
 
-call(None, "kernel_unref", kernel)
-call(None, "program_unref", program)
-call(None, "context_unref", context)
+declare(None, "kernel_unref", Pointer)(kernel)
+declare(None, "program_unref", Pointer)(program)
+declare(None, "context_unref", Pointer)(context)
