@@ -19,8 +19,9 @@ bench_programs =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = LICENSE build-aux/quickstart lib/libclwrap.map
-include_HEADERS = include/clwrap.h
-pkginclude_HEADERS =
+include_HEADERS = include/clwrap.h include/clwrap.hpp
+pkginclude_HEADERS = include/clwrap/array.hpp include/clwrap/handle.hpp include/clwrap/kernel.hpp \
+	include/clwrap/tuner.hpp
 nodist_pkginclude_HEADERS = include/clwrap/version.h
 pkgconfig_DATA = clwrap.pc
 

@@ -27,6 +27,9 @@ expect_result C ./c
 c++ -std=c++11 -Wall -Wextra -Werror -x c++ saxpy.c $(pkg-config --cflags --libs clwrap) -o c++
 expect_result C++ ./c++
 
+c++ -Wall -Wextra -Werror saxpy.cc $(pkg-config --cflags --libs clwrap) -o hpp
+expect_result clwrap.hpp ./hpp
+
 # A library configured without --enable-static has no archive.
 if [ "${1-}" = --require-static ] || [ -f "$(pkg-config --variable=libdir clwrap)/libclwrap.a" ]; then
   cc saxpy.c $(pkg-config --static --cflags --libs clwrap | sed 's/-lclwrap/-l:libclwrap.a/') -o static

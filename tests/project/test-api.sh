@@ -13,8 +13,13 @@ each_header () {
 
 # A file that includes the header, since compilers warn of a header that is the main file.
 compile_alone () {
+  case "$*" in
+    *c++*) chosen=$headers ;;
+    *) chosen=$(echo "$headers" | grep -v '\.hpp$') ;;
+  esac
   # shellcheck disable=SC2086 # a list of flags
-  each_header -I HEADER "$@" -fsyntax-only -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic \
+  echo "$chosen" | xargs -d '\n' -I HEADER "$@" -fsyntax-only \
+    -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic \
     -Iinclude -I"$builddir/include" $dependencies -include HEADER /dev/null
 }
 
@@ -58,7 +63,7 @@ unprefixed () {
 umbrella () {
   for header in $PUBLIC_HEADERS; do
     case $header in
-      include/clwrap.h | */interop.h) ;;
+      include/clwrap.h | include/clwrap.hpp | */interop.h) ;;
       *) grep -qr "#include <${header#include/}>" include || echo "nothing includes $header" ;;
     esac
   done
