@@ -5,6 +5,7 @@
 
 #include "base/description.h"
 #include "base/type.h"
+#include "launch/strided.h"
 
 ClwrapArg
 clwrap_arg_signed (gint64 number)
@@ -130,10 +131,11 @@ array_of (const ClwrapArg *arg)
 ClwrapType
 clwrap_arg_get_element_type (const ClwrapArg *arg)
 {
+  ClwrapType known = (ClwrapType) arg->reserved[CLWRAP_WORD_TYPE];
+
   if (array_of (arg) != NULL)
     return clwrap_array_get_element_type (array_of (arg));
-  return arg->reserved[CLWRAP_WORD_TYPE] != 0 ? (ClwrapType) arg->reserved[CLWRAP_WORD_TYPE]
-                                              : arg->type;
+  return known != 0 ? known : arg->type;
 }
 
 const ClwrapDescription *
@@ -148,7 +150,7 @@ static gboolean
 has_unknown_bits (const ClwrapArg *arg)
 {
   gboolean is_memory = arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST;
-  guint64 type = arg->reserved[CLWRAP_WORD_TYPE];
+  guint64 type = clwrap_arg_is_strided (arg) ? 0 : arg->reserved[CLWRAP_WORD_TYPE];
 
   return arg->tag < CLWRAP_ARG_SIGNED || arg->tag > CLWRAP_ARG_RAW
          || arg->access > CLWRAP_READ_WRITE || arg->reserved[2] != 0
@@ -173,7 +175,7 @@ clwrap_arg_find_malformation (const ClwrapArg *arg)
   if ((arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST)
       && !clwrap_type_is_valid (arg->type))
     return "was given memory of no known type; for a void pointer, name one in clwrap_arg_host()";
-  if (arg->reserved[CLWRAP_WORD_TYPE] != 0
+  if ((ClwrapType) arg->reserved[CLWRAP_WORD_TYPE] != 0
       && CLWRAP_TYPE_SIZE (clwrap_arg_get_element_type (arg)) != CLWRAP_TYPE_SIZE (arg->type))
     return "was given a type from clwrap_arg_with_type() that has another size than its elements";
   if (arg->reserved[CLWRAP_WORD_DESCRIPTION] != 0

@@ -2,6 +2,7 @@
 #include "launch/call.h"
 
 #include "base/error.h"
+#include "launch/strided.h"
 
 void
 clwrap_call_blame (const ClwrapClosure *closure, guint index, GError **error)
@@ -133,7 +134,8 @@ collide (const ClwrapSlot *a, const ClwrapSlot *b)
 {
   ClwrapOverlap overlap;
 
-  if (b->access == 0 || (a->access == CLWRAP_READ && b->access == CLWRAP_READ))
+  if (b->access == 0 || (a->access == CLWRAP_READ && b->access == CLWRAP_READ)
+      || (clwrap_arg_is_strided (a->arg) && clwrap_arg_is_strided (b->arg)))
     return FALSE;
   overlap = a->array != NULL && b->array != NULL ? clwrap_array_overlap (a->array, b->array)
                                                  : clwrap_call_host_overlap (a, b);

@@ -1,6 +1,7 @@
 /* The ways of a launch to the driver that are too rare to be inline. */
 #include "launch/dispatch.h"
 
+#include "launch/strided.h"
 #include "profiling/thread.h"
 
 cl_int
@@ -19,6 +20,12 @@ clwrap_function_set_rare_argument (ClwrapFunction *function, guint index, const 
           function, index, (ClwrapSetting){ (guintptr) slot->sampler, CLWRAP_ARG_SAMPLER },
           sizeof (cl_sampler), &slot->sampler);
     case CLWRAP_ARG_VALUE:
+      if (clwrap_arg_is_strided (slot->arg) && index > 0 && slot[-1].request != NULL)
+        {
+          cl_ulong4 where = clwrap_strided_locate (slot - 1);
+
+          return clwrap_function_set_if_changed (function, index, always, sizeof where, &where);
+        }
       return clwrap_function_set_if_changed (function, index, always, slot->size,
                                              slot->arg->value.pointer);
     case CLWRAP_ARG_RAW:

@@ -5,6 +5,7 @@
 #include "launch/checking-mode.h"
 #include "launch/describe.h"
 #include "launch/host-memory.h"
+#include "launch/strided.h"
 #include "memory-object/fast-path.h"
 #include "memory-object/sampler.h"
 #include "profiling/recorder.h"
@@ -85,7 +86,9 @@ make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param
   request->array = slot->array;
   /* Host memory for output starts as zeros, which the device must be given. */
   request->access = is_host_output (slot) ? CLWRAP_READ_WRITE : slot->access;
-  request->form = arg->tag == CLWRAP_ARG_IMAGE ? CLWRAP_AS_IMAGE : CLWRAP_AS_BUFFER;
+  request->form = arg->tag == CLWRAP_ARG_IMAGE  ? CLWRAP_AS_IMAGE
+                  : clwrap_arg_is_strided (arg) ? CLWRAP_AS_ALIGNED_BOX
+                                                : CLWRAP_AS_BUFFER;
   request->param = param->declaration;
   request->index = index;
   request->part = NULL;

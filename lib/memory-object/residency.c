@@ -55,6 +55,8 @@ is_usable_in_place (const ClwrapContext *context, const ClwrapRequest *request, 
 
   if (request->no_sub_buffer || request->form == CLWRAP_AS_IMAGE || box->offset < base)
     return FALSE;
+  if (request->form == CLWRAP_AS_ALIGNED_BOX)
+    return base % sizeof (cl_long16) == 0;
   return request->form == CLWRAP_AS_BOX
          || (clwrap_box_is_contiguous (box)
              && (box->offset - base)

@@ -42,9 +42,10 @@ typedef struct
 /* What a device's command can work on. */
 typedef enum
 {
-  CLWRAP_AS_BUFFER, /* a cl_mem that starts at the first element, with the elements packed */
-  CLWRAP_AS_SPAN,   /* a cl_mem and an offset, with the elements packed */
-  CLWRAP_AS_BOX,    /* a cl_mem, an offset and any pitches */
+  CLWRAP_AS_BUFFER,      /* a cl_mem that starts at the first element, with the elements packed */
+  CLWRAP_AS_SPAN,        /* a cl_mem and an offset, with the elements packed */
+  CLWRAP_AS_BOX,         /* a cl_mem, an offset and any pitches */
+  CLWRAP_AS_ALIGNED_BOX, /* the same, with each offset as aligned as the logical one */
   CLWRAP_AS_IMAGE,
 } ClwrapForm;
 
