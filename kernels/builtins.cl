@@ -8,7 +8,7 @@
   declare (char) declare (uchar) declare (short) declare (ushort) declare (int) declare (uint) \
   declare (long) declare (ulong)
 #define DECLARE_FOR_INTEGER(type) BUILTIN type min (type, type); BUILTIN type mul_hi (type, type);
-#define DECLARE_FOR_FLOAT(type) BUILTIN type min (type, type); BUILTIN type fabs (type);
+#define DECLARE_FOR_FLOAT(type) BUILTIN type min (type, type); BUILTIN type fabs (type); BUILTIN type fma (type, type, type);
 
 BUILTIN size_t get_global_id (uint);
 BUILTIN size_t get_global_size (uint);

@@ -48,6 +48,10 @@
 #define FOR_MINOR for
 #endif
 
+/* A bool is stored as a uchar. */
+#define clwrap_from_bool(stored) ((stored) != 0)
+#define clwrap_to_bool(value) ((uchar) ((value) != 0))
+
 /* Repeats the next statement a constant number of times, or for each of a work-item's ITEMS. */
 #define EACH(k, count) UNROLL for (uint k = 0; k < (count); k++)
 #define EACH_ITEM(k) EACH (k, ITEMS)

@@ -1,30 +1,130 @@
-/* The arrays and numbers of an expression.  The host defines RESULT, and OPERANDS (array, single,
- * number), which applies one of three macros to the type and position of each operand.  It puts the
- * body of clwrap_expression() after all the kernels, where a mistake in it can upset nothing else.
- */
+/* The operands, expressions and outputs of a call.  lib/primitives/bindings.c defines, for them:
+ *
+ *   OPERAND_PARAMS, OPERAND_ARGS   what a kernel gets, each after a comma
+ *   ELEMENT_PARAMS, ELEMENT_ARGS   what an expression gets at `place`, likewise
+ *   OPERAND_k (place)              operand k as it lies in memory, of the type IN for operand 0
+ *   EACH_RESULT (X), RESULT_k      X (k) for each expression, and the type of its value
+ *   EACH_TARGET (X), STORED_k      X (k) for each output, and the type of its elements
+ *   TARGET_PARAMS, TARGET_ARGS     what a kernel gets for the outputs, each before a comma
+ *   TARGET_k (place), TO_STORED_k  an output's element, and a value as that
+ *
+ * The bodies of the expressions come after all the kernels, where a mistake in one can upset
+ * nothing else.  The host also defines GRID if there are several planes, and WALKS_ROWS if anything
+ * may depend on a place's row or column. */
 
-#define POINTER_PARAM(type, k) , global const type *operand##k
-#define NUMBER_PARAM(type, k) , type operand##k
-#define OPERAND(type, k) , operand##k
-#define OPERAND_AT_I(type, k) , operand##k[i]
-#define OPERAND_AT_0(type, k) , operand##k[0]
-
-#define SOURCE_PARAMS ulong cols OPERANDS (POINTER_PARAM, POINTER_PARAM, NUMBER_PARAM)
-#define SOURCE_ARGS cols OPERANDS (OPERAND, OPERAND, OPERAND)
-#define ELEMENT_PARAMS OPERANDS (NUMBER_PARAM, NUMBER_PARAM, NUMBER_PARAM)
-#define ELEMENT_ARGS OPERANDS (OPERAND_AT_I, OPERAND_AT_0, OPERAND)
-
-/* A stencil passes its window as one more parameter. */
-#ifndef WINDOW_PARAM
-
-FUNCTION RESULT clwrap_expression (ulong i, ulong row, ulong col ELEMENT_PARAMS);
-
-/* The divisions vanish unless the expression uses row or col. */
-FUNCTION RESULT
-evaluate (ulong i, SOURCE_PARAMS)
+typedef struct
 {
-  return clwrap_expression (i, i / cols, i % cols ELEMENT_ARGS);
+  ulong i, plane, row, col;
+} Place;
+
+#if WALKS_ROWS
+
+/* An inverse is ULONG_MAX divided by its number. */
+#define SHAPE_PARAMS ulong cols, ulong rows, ulong inverse_cols, ulong inverse_rows
+#define SHAPE_ARGS cols, rows, inverse_cols, inverse_rows
+
+FUNCTION ulong
+quotient (ulong n, ulong divisor, ulong inverse)
+{
+  ulong estimate = mul_hi (n, inverse);
+
+  return estimate + (n - estimate * divisor >= divisor);
 }
 
-#define VALUE(i) evaluate (i, SOURCE_ARGS)
+#else
+
+#define SHAPE_PARAMS ulong cols, ulong rows
+#define SHAPE_ARGS cols, rows
+#define quotient(n, divisor, inverse) ((n) / (divisor))
+
 #endif
+
+#define SOURCE_PARAMS SHAPE_PARAMS OPERAND_PARAMS
+#define SOURCE_ARGS SHAPE_ARGS OPERAND_ARGS
+
+/* The divisions vanish unless something uses more than i. */
+FUNCTION Place
+find_place (ulong i, SHAPE_PARAMS)
+{
+  ulong line = quotient (i, cols, inverse_cols);
+  ulong plane = GRID ? quotient (line, rows, inverse_rows) : 0;
+  Place place = { i, plane, line - plane * rows, i - line * cols };
+
+  return place;
+}
+
+#define PLACE(i) find_place (i, SHAPE_ARGS)
+
+FUNCTION Place
+place_to_the_right (Place place, ulong distance)
+{
+  place.i += distance;
+  place.col += distance;
+  return place;
+}
+
+/* For an output that is indexed by i alone. */
+FUNCTION Place
+place_in_sequence (ulong i)
+{
+  Place place = { i, 0, 0, 0 };
+
+  return place;
+}
+
+/* Runs a statement, which may use k and `place`, for `count` places that are `step` apart.  If they
+ * are in one row it divides only once, and a CPU can vectorize the loop. */
+#define EACH_PLACE(k, first, count, step, statement)                                              \
+  {                                                                                               \
+    Place start = PLACE (first);                                                                  \
+                                                                                                  \
+    if (!WALKS_ROWS || start.col + ((count) -1) * (step) < cols)                                  \
+      EACH (k, count)                                                                             \
+        {                                                                                         \
+          Place place =                                                                           \
+              WALKS_ROWS ? place_to_the_right (start, k * (step)) : PLACE ((first) + k * (step)); \
+                                                                                                  \
+          statement;                                                                              \
+        }                                                                                         \
+    else                                                                                          \
+      EACH (k, count)                                                                             \
+        {                                                                                         \
+          Place place = PLACE ((first) + k * (step));                                             \
+                                                                                                  \
+          statement;                                                                              \
+        }                                                                                         \
+  }
+
+/* A stencil's expression gets its window too. */
+#ifndef WINDOW_PARAM
+#define WINDOW_PARAM
+#define WINDOW_ARG
+#endif
+
+#define DECLARE_EXPRESSION(k)                                               \
+  FUNCTION RESULT_##k clwrap_expression_##k (ulong i, ulong row, ulong col, \
+                                             ulong clwrap_plane ELEMENT_PARAMS WINDOW_PARAM);
+#define DECLARE_VALUE(k) RESULT_##k value##k;
+#define COMPUTE_VALUE(k) \
+  values.value##k =      \
+      clwrap_expression_##k (place.i, place.row, place.col, place.plane ELEMENT_ARGS WINDOW_ARG);
+
+EACH_RESULT (DECLARE_EXPRESSION)
+
+/* What the expressions give at one place. */
+typedef struct
+{
+  EACH_RESULT (DECLARE_VALUE)
+} Values;
+
+FUNCTION Values
+evaluate (Place place, SOURCE_PARAMS WINDOW_PARAM)
+{
+  Values values;
+
+  EACH_RESULT (COMPUTE_VALUE)
+  return values;
+}
+
+#define VALUES(place) evaluate (place, SOURCE_ARGS)
+#define VALUE(i) VALUES (PLACE (i)).value0

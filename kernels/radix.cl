@@ -9,7 +9,8 @@
 
 #if KEY_IS_FLOAT
 
-#define INFINITY_BITS ((KEY) (sizeof (KEY) == 4 ? 0x7f800000ul : 0x7ff0000000000000ul))
+#define INFINITY_BITS \
+  ((KEY) (sizeof (KEY) == 2 ? 0x7c00ul : sizeof (KEY) == 4 ? 0x7f800000ul : 0x7ff0000000000000ul))
 #define LAST_KEY(flip) ALL_BITS
 
 /* Both zeros have one rank, and every NaN has the last. */

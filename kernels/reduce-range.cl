@@ -1,9 +1,9 @@
-/* Reducing a range of an expression's values with one work-group.  COMMUTES says whether they may
- * be taken out of order.  Short runs are combined plainly, and only their results go into the
- * Total.
- */
+/* Reducing a range of the expressions' values with one work-group.  COMMUTES says whether they may
+ * be taken out of order.  Runs are combined plainly, and only their results go into the Total; if
+ * an operator ROUNDS, they are short. */
 
-#define ACC_AT(i) make_acc (VALUE (i), (i) -origin)
+#define ACC_HERE make_acc (VALUES (place), place.i - origin)
+#define ACC_AT(i) make_acc (VALUES (PLACE (i)), (i) -origin)
 
 /* Returns the result to every work-item.  An arg-min counts its index from origin. */
 FUNCTION Acc
@@ -11,62 +11,71 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
 {
   Total total = total_of (identity ());
 
-#if CPU && COMMUTES && !defined OP_ARG_MIN && !defined OP_ARG_MAX
+#if CPU && COMMUTES && ACC_IS_SMALL && !FINDS_INDEX
   /* Independent lanes, since a compiler may not reorder a float sum to vectorize it.  Half of them
    * walk each half of the range: a core keeps more loads in flight over two streams than over one.
    */
-#define LANES 32
 #define SIDE (LANES / 2)
+#define ADD_TO_LANE(k, acc) set_lane (&lanes, k, combine (lane_at (&lanes, k), acc))
   ulong apart = (end - begin) / LANES * SIDE;
 
   for (ulong middle = begin + apart; begin < middle;)
     {
-      ulong stop = min (middle, begin + 32 * SIDE);
-      union
-      {
-        PASTE (T, 16) vectors[LANES / 16];
-        T at[LANES];
-      } lanes;
+      ulong stop = min (middle, begin + (ROUNDS ? 32 : 4096) * SIDE);
+      Lanes lanes;
 
       for (uint k = 0; k < LANES; k++)
-        lanes.at[k] = identity ();
+        set_lane (&lanes, k, identity ());
       for (; begin < stop; begin += SIDE)
         {
-          for (uint k = 0; k < SIDE; k++)
-            lanes.at[k] = combine (lanes.at[k], ACC_AT (begin + k));
-          for (uint k = 0; k < SIDE; k++)
-            lanes.at[SIDE + k] = combine (lanes.at[SIDE + k], ACC_AT (begin + apart + k));
+          EACH_PLACE (k, begin, SIDE, 1, ADD_TO_LANE (k, ACC_HERE))
+          EACH_PLACE (k, begin + apart, SIDE, 1, ADD_TO_LANE (SIDE + k, ACC_HERE))
         }
 #pragma unroll
       for (uint width = LANES / 2; width > 0; width /= 2)
         for (uint k = 0; k < width; k++)
-          lanes.at[k] = combine (lanes.at[k], lanes.at[k + width]);
-      total = total_add (total, lanes.at[0]);
+          ADD_TO_LANE (k, lane_at (&lanes, k + width));
+      total = total_add (total, lane_at (&lanes, 0));
     }
   begin += apart;
-#elif CPU && COMMUTES
+#elif CPU && FINDS_INDEX
   /* Few blocks hold a better value, and asking whether one does can be vectorized. */
 #define BLOCK 256
   for (; end - begin >= BLOCK; begin += BLOCK)
     {
-      uint improves = total.index == ULONG_MAX;
+      Acc best = total_value (total);
+      uint improves = best.index == ULONG_MAX;
 
-      for (uint k = 0; k < BLOCK; k++)
-        {
-          T value = VALUE (begin + k);
-
-          improves |= IS_BETTER (value, total.value) | IS_NAN (value);
-        }
+      EACH_PLACE (k, begin, BLOCK, 1, T value = VALUES (place).value0;
+                  improves |= IS_BETTER (value, best.value) | IS_NAN (value))
       for (uint k = 0; improves && k < BLOCK; k++)
-        total = combine (total, ACC_AT (begin + k));
+        total = total_add (total, ACC_AT (begin + k));
+    }
+#elif FINDS_INDEX
+  /* Within a tile the items come in order, so a short number tells which is best. */
+  for (; end - begin >= TILE; begin += TILE)
+    {
+      T values[ITEMS];
+      T best;
+      uint which = 0;
+
+      EACH_PLACE (k, begin + LID, ITEMS, GROUP, values[k] = VALUES (place).value0)
+      best = values[0];
+      EACH_ITEM (k)
+        {
+          bool improves = !IS_NAN (best) & (IS_BETTER (values[k], best) | IS_NAN (values[k]));
+
+          best = improves ? values[k] : best;
+          which = improves ? k : which;
+        }
+      total = total_add (total, clwrap_make_acc_0 (best, begin + LID + which * GROUP - origin));
     }
 #elif !CPU && COMMUTES
   for (; end - begin >= TILE; begin += TILE)
     {
       Acc run = identity ();
 
-      EACH_ITEM (k)
-        run = combine (run, ACC_AT (begin + LID + k * GROUP));
+      EACH_PLACE (k, begin + LID, ITEMS, GROUP, run = combine (run, ACC_HERE))
       total = total_add (total, run);
     }
 #endif

@@ -1,5 +1,6 @@
 /* Scan in one pass.  A warp takes its share of the tile as rows of 32 vectors of 4, so that loads
- * and stores are wide.  out may be the input.
+ * and stores are wide.  The output may be the input, and both are
+ * packed scalars.
  *
  * The speed depends on how much data a compute unit holds while its tiles wait for their carries.
  * So the first LOCAL_ROWS rows wait in local memory, and the others in registers. */
@@ -14,7 +15,7 @@ load_whole (ulong at, SOURCE_PARAMS)
 {
   IN4 v = *(global const IN4 *) (operand0 + at);
 
-  return (T4) ((T) (RESULT) v.x, (T) (RESULT) v.y, (T) (RESULT) v.z, (T) (RESULT) v.w);
+  return (T4) ((T) (RESULT_0) v.x, (T) (RESULT_0) v.y, (T) (RESULT_0) v.z, (T) (RESULT_0) v.w);
 }
 
 FUNCTION T4
@@ -71,7 +72,7 @@ store_row (global T *out, long capacity, T carry, T4 row)
 }
 
 KERNEL
-scan (global void *result, global ulong *tile_states, ulong n, uint exclusive, SOURCE_PARAMS)
+scan (TARGET_PARAMS global ulong *tile_states, ulong n, uint exclusive, SOURCE_PARAMS)
 {
   local T4 local_rows[LOCAL_ROWS * GROUP + 1];
   local T warp_totals[WARPS];
@@ -80,18 +81,18 @@ scan (global void *result, global ulong *tile_states, ulong n, uint exclusive, S
   uint tile = claim_tile ((global uint *) tile_states, &claimed);
   ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE * 4;
   bool whole = (ulong) (tile + 1) * TILE <= n;
-  global T *out = (global T *) result + first;
+  global T *out = (global T *) target0 + first;
   T4 first_rows[LOCAL_ROWS + 1];
-  T4 rows[PRIVATE_ROWS];
+  T4 private_rows[PRIVATE_ROWS];
   T run = identity ();
   T all;
 
   LOAD (first_rows, 0, LOCAL_ROWS);
   EACH (r, LOCAL_ROWS)
     local_rows[r * GROUP + LID] = scan_row (first_rows[r], &run, exclusive);
-  LOAD (rows, LOCAL_ROWS, PRIVATE_ROWS);
+  LOAD (private_rows, LOCAL_ROWS, PRIVATE_ROWS);
   EACH (r, PRIVATE_ROWS)
-    rows[r] = scan_row (rows[r], &run, exclusive);
+    private_rows[r] = scan_row (private_rows[r], &run, exclusive);
 
   run = scan_warps (run, &all, warp_totals);
   if (WARP == 0)
@@ -105,7 +106,7 @@ scan (global void *result, global ulong *tile_states, ulong n, uint exclusive, S
   run = combine (carry, run);
 
 #define ROW(r) \
-  (r < LOCAL_ROWS ? local_rows[r * GROUP + LID] : rows[r < LOCAL_ROWS ? 0 : r - LOCAL_ROWS])
+  (r < LOCAL_ROWS ? local_rows[r * GROUP + LID] : private_rows[r < LOCAL_ROWS ? 0 : r - LOCAL_ROWS])
   if (whole)
     EACH (r, ROWS)
       store_row (out + r * 128, 4, run, ROW (r));

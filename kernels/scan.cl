@@ -1,8 +1,12 @@
-/* Scan in two launches; see two-pass.cl.  out may be the input. */
+/* Scan in two launches; see two-pass.cl.  The output may be the input.  IS_PLAIN says that both
+ * are packed scalars that need no more than a cast. */
+
+#define ELEMENT_AT(i) make_acc (VALUES (PLACE (i)), 0)
+#define STORE_AT(i, acc) TARGET_0 (PLACE (i)) = TO_STORED_0 (RESULT_OF (acc, 0))
 
 #if CPU
 
-#ifdef OP_SUM
+#if OP == OP_SUM && IS_PLAIN
 #define T16 PASTE (T, 16)
 
 /* Sums TILE elements onto offset, and returns their own sum. */
@@ -14,8 +18,8 @@ sum_tile (global T *out, ulong begin, T offset, uint exclusive, uint streams, SO
 
   for (ulong i = begin; i < begin + TILE; i += 16)
     {
-      T16 v =
-          PASTE (convert_, T16) (PASTE (convert_, PASTE (RESULT, 16)) (vload16 (0, operand0 + i)));
+      T16 v = PASTE (convert_,
+                     T16) (PASTE (convert_, PASTE (RESULT_0, 16)) (vload16 (0, operand0 + i)));
 
       v += (T16) (zero.s0, v.s012, v.s3456, v.s789abcde);
       v += (T16) (zero.s01, v.s01, v.s2345, v.s6789abcd);
@@ -36,20 +40,20 @@ sum_tile (global T *out, ulong begin, T offset, uint exclusive, uint streams, SO
 #endif
 
 FUNCTION Total
-scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, uint streams,
+scan_range (TARGET_PARAMS ulong begin, ulong end, Total carry, uint exclusive, uint streams,
             local Acc *scratch, local T *tile, SOURCE_PARAMS)
 {
-#ifdef OP_SUM
+#if OP == OP_SUM && IS_PLAIN
   for (; end - begin >= TILE; begin += TILE)
-    carry = total_add (carry,
-                       sum_tile (out, begin, total_value (carry), exclusive, streams, SOURCE_ARGS));
+    carry = total_add (carry, sum_tile ((global T *) target0, begin, total_value (carry), exclusive,
+                                        streams, SOURCE_ARGS));
 #endif
   for (ulong i = begin; i < end; i++)
     {
       T before = total_value (carry);
 
-      carry = total_add (carry, (T) VALUE (i));
-      out[i] = exclusive ? before : total_value (carry);
+      carry = total_add (carry, ELEMENT_AT (i));
+      STORE_AT (i, exclusive ? before : total_value (carry));
     }
   return carry;
 }
@@ -59,7 +63,7 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
 /* A work-item scans ITEMS neighbours.  They pass through local memory, with a gap after each run,
  * so that the stores are coalesced. */
 FUNCTION Total
-scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, uint streams,
+scan_range (TARGET_PARAMS ulong begin, ulong end, Total carry, uint exclusive, uint streams,
             local Acc *scratch, local T *tile, SOURCE_PARAMS)
 {
   for (; begin < end; begin += TILE)
@@ -73,7 +77,7 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
         {
           uint at = LID + k * GROUP;
 
-          tile[at + at / ITEMS] = at < valid ? (T) VALUE (begin + at) : identity ();
+          tile[at + at / ITEMS] = at < valid ? ELEMENT_AT (begin + at) : identity ();
         }
       SYNC ();
       EACH_ITEM (k)
@@ -93,7 +97,7 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
           uint at = LID + k * GROUP;
 
           if (at < valid)
-            out[begin + at] = tile[at + at / ITEMS];
+            STORE_AT (begin + at, tile[at + at / ITEMS]);
         }
     }
   return carry;
@@ -102,7 +106,7 @@ scan_range (global T *out, ulong begin, ulong end, Total carry, uint exclusive, 
 #endif
 
 KERNEL
-scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chunk, uint second,
+scan (TARGET_PARAMS global void *part_totals, ulong n, ulong lead, ulong chunk, uint second,
       uint exclusive, uint streams, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
@@ -114,8 +118,8 @@ scan (global void *out, global void *part_totals, ulong n, ulong lead, ulong chu
   bool finishes = second || part.index == 0;
   T start = group_reduce_parts (totals, second ? part.index : 0, scratch);
   T reduced = reduce_range (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
-  Total scanned = scan_range (out, part.begin, finishes ? part.end : part.begin, total_of (start),
-                              exclusive, streams, scratch, tile, SOURCE_ARGS);
+  Total scanned = scan_range (TARGET_ARGS part.begin, finishes ? part.end : part.begin,
+                              total_of (start), exclusive, streams, scratch, tile, SOURCE_ARGS);
 
   if (LID == 0 && !second && lead < n)
     totals[part.index] = finishes ? total_value (scanned) : reduced;

@@ -2,13 +2,14 @@
  * frees the registers and lets it store whole cache lines once the look-back says where. */
 
 KERNEL
-select_chosen (global IN *out, global OUT *count, global ulong *tile_states, ulong n,
-               ulong capacity, SOURCE_PARAMS)
+select_chosen (global IN_PARAM *chosen_elements, global OUT *count, global ulong *tile_states,
+               ulong n, ulong capacity, SOURCE_PARAMS)
 {
   local IN packed[TILE];
   local T warp_totals[WARPS];
   local T carry;
   local uint claimed;
+  global IN *out = chosen_elements;
   uint tile = claim_tile ((global uint *) tile_states, &claimed);
   ulong first = (ulong) tile * TILE + WARP * 32 * ITEMS + LANE;
   local IN *mine = packed + WARP * 32 * ITEMS;
@@ -24,7 +25,7 @@ select_chosen (global IN *out, global OUT *count, global ulong *tile_states, ulo
 
       EACH_ITEM (k)
         {
-          elements[k] = operand0[first + k * 32];
+          elements[k] = OPERAND_0 (PLACE (first + k * 32));
           chosen[k] = VALUE (first + k * 32);
         }
       EACH_ITEM (k)
@@ -43,7 +44,7 @@ select_chosen (global IN *out, global OUT *count, global ulong *tile_states, ulo
         uint lanes = ballot (chosen);
 
         if (chosen)
-          mine[found + popcount (lanes & lanes_below)] = operand0[first + k * 32];
+          mine[found + popcount (lanes & lanes_below)] = OPERAND_0 (PLACE (first + k * 32));
         found += popcount (lanes);
       }
 

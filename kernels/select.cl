@@ -1,6 +1,18 @@
 /* Selection in two launches; see two-pass.cl.  The elements are operand 0, of type IN, and T is
  * wide enough to count them.  Only the first `capacity` that are chosen are stored. */
 
+/* What waits in a tile for the chosen element that lies `k` after `begin`.  A large element stays
+ * where it is. */
+#if IN_SIZE <= 16
+typedef IN Kept;
+#define KEEP(begin, k) OPERAND_0 (PLACE ((begin) + (k)))
+#define RECALL(begin, kept) (kept)
+#else
+typedef uint Kept;
+#define KEEP(begin, k) (k)
+#define RECALL(begin, kept) OPERAND_0 (PLACE ((begin) + (kept)))
+#endif
+
 FUNCTION T
 count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
 {
@@ -10,8 +22,7 @@ count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
     {
       uint found = 0;
 
-      EACH_ITEM (k)
-        found += VALUE (begin + LID + k * GROUP);
+      EACH_PLACE (k, begin + LID, ITEMS, GROUP, found += VALUES (place).value0)
       count += found;
     }
   for (ulong i = begin + LID; i < end; i += GROUP)
@@ -24,12 +35,12 @@ count_range (ulong begin, ulong end, local Acc *scratch, SOURCE_PARAMS)
 /* Packs the chosen ones of `valid` elements into tile.  It always stores, and never branches on the
  * predicate, which could not be predicted. */
 FUNCTION uint
-pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS)
+pack (ulong begin, uint valid, local Acc *scratch, local Kept *tile, SOURCE_PARAMS)
 {
   ulong found = 0;
   ulong i = begin;
 
-#if defined __AVX512F__ && IN_SIZE == 4
+#if defined __AVX512F__ && IN_SIZE == 4 && IN_IS_PACKED
   for (; i + 16 <= begin + valid; i += 16)
     {
       typedef int16 Unaligned __attribute__ ((aligned (4)));
@@ -44,7 +55,7 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
         chosen.at[k] = VALUE (i + k) ? -1 : 0;
       mask = __builtin_ia32_cmpd512_mask (chosen.vector, (int16) 0, 4 /* not equal */, 0xffff);
       *(local Unaligned *) (tile + found) = __builtin_ia32_compresssi512_mask (
-          *(global const int16 *) (operand0 + i), (int16) 0, mask);
+          *(global const int16 *) &OPERAND_0 (PLACE (i)), (int16) 0, mask);
       found += __builtin_popcount (mask);
     }
 #endif
@@ -53,7 +64,7 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
     {
       bool chosen = VALUE (i);
 
-      tile[found] = operand0[i];
+      tile[found] = KEEP (begin, i - begin);
       found += chosen;
     }
   return found;
@@ -62,7 +73,7 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
 #else
 
 FUNCTION uint
-pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS)
+pack (ulong begin, uint valid, local Acc *scratch, local Kept *tile, SOURCE_PARAMS)
 {
   ulong first = begin + LID * ITEMS;
   uint chosen = 0;
@@ -75,7 +86,7 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
   at = group_scan (popcount (chosen), &found, scratch);
   EACH_ITEM (k)
     if (chosen >> k & 1)
-      tile[at++] = operand0[first + k];
+      tile[at++] = KEEP (begin, LID * ITEMS + k);
   SYNC ();
   return found;
 }
@@ -83,11 +94,11 @@ pack (ulong begin, uint valid, local Acc *scratch, local IN *tile, SOURCE_PARAMS
 #endif
 
 KERNEL
-select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulong capacity,
+select_chosen (global IN_PARAM *out, global OUT *count, global T *totals, ulong n, ulong capacity,
                ulong lead, ulong chunk, uint second, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
-  local IN tile[TILE];
+  local Kept tile[TILE];
   Part part = my_part (n, lead, chunk, second);
 
   /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
@@ -102,7 +113,7 @@ select_chosen (global IN *out, global OUT *count, global T *totals, ulong n, ulo
       ulong stored = min ((ulong) found, capacity - min (capacity, total));
 
       for (ulong k = LID; k < stored; k += GROUP)
-        out[total + k] = tile[k];
+        ((global IN *) out)[total + k] = RECALL (begin, tile[k]);
       total += found;
     }
   if (LID == 0 && !second && lead < n)

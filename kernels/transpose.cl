@@ -1,5 +1,14 @@
 /* Transposes square tiles of SIDE by SIDE through local memory, so that both the reads and the
- * writes run along rows.  ELEMENT is any type of the elements' size. */
+ * writes run along rows.  An element is WORDS words of the type WORD. */
+
+#if WORDS == 1
+typedef WORD Element;
+#else
+typedef struct
+{
+  WORD words[WORDS];
+} Element;
+#endif
 
 #if CPU
 #define EACH_CELL(y, x)           \
@@ -14,7 +23,7 @@
 KERNEL
 transpose (global const void *source, global void *target, ulong rows, ulong cols)
 {
-  local ELEMENT tile[SIDE][SIDE + 1];
+  local Element tile[SIDE][SIDE + 1];
   ulong down = (rows + SIDE - 1) / SIDE;
   ulong across = (cols + SIDE - 1) / SIDE;
 
@@ -25,8 +34,8 @@ transpose (global const void *source, global void *target, ulong rows, ulong col
       ulong col = unit / down * SIDE;
       uint height = min (rows - row, (ulong) SIDE);
       uint width = min (cols - col, (ulong) SIDE);
-      global const ELEMENT *restrict in = (global const ELEMENT *) source + row * cols + col;
-      global ELEMENT *restrict out = (global ELEMENT *) target + col * rows + row;
+      global const Element *restrict in = (global const Element *) source + row * cols + col;
+      global Element *restrict out = (global Element *) target + col * rows + row;
       bool whole = height == SIDE && width == SIDE;
 
       if (whole)

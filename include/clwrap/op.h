@@ -57,8 +57,8 @@ typedef enum
 CLWRAP_API ClwrapOp *clwrap_op_get_builtin (ClwrapBuiltinOp which);
 
 /** Makes an operator from an OpenCL C expression in `a` and `b`, such as `a ^ b`, and one for its
- * identity, such as `0`.  Both may use `T`, the result's type.  They are compiled at first use, and
- * a mistake is reported then.
+ * identity, such as `0`.  Both may use `T`, the result's type, which can be a described struct.
+ * They are compiled at first use, and a mistake is reported then.
  * @owned @threadsafe @nofail */
 CLWRAP_API ClwrapOp *clwrap_op_new (const char *expression, const char *identity,
                                     ClwrapOpFlags flags);

@@ -163,6 +163,8 @@ has_unknown_bits (const ClwrapArg *arg)
 const char *
 clwrap_arg_find_malformation (const ClwrapArg *arg)
 {
+  if (arg->tag == CLWRAP_ARG_HELPERS)
+    return "was given clwrap_helpers(), which is only for a primitive's operands";
   if (has_unknown_bits (arg))
     return "was given a ClwrapArg with a tag or reserved bits that this release does not know";
   if (arg->access != 0 && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_IMAGE

@@ -1,250 +1,337 @@
-/* Checks an expression's operands, and writes the parameters and macros through which a kernel
- * passes them.  It launches nothing but copies. */
+/* Checks the operands, outputs and operators of a call, and gives each its name and type. */
 #include "primitives/expression.h"
 
-#include "memory-object/array.h"
+#include "base/declaration.h"
+#include "launch/argument.h"
+#include "primitives/bindings.h"
+#include "primitives/numbers.h"
+#include "primitives/op.h"
+#include "primitives/snippet.h"
+#include "primitives/translation.h"
+
+/* A work-group of one must have room for a few accumulators in local memory. */
+#define LARGEST_ACC 1024
 
 static const char *const position_names[] = { "a", "b", "c", "d", "e", "f", "g", "h" };
 
-typedef struct
-{
-  ClwrapJob *job;
-  const ClwrapExpression *expression;
-  gboolean wide;    /* some array is of 64-bit elements */
-  gboolean doubles; /* some array is of double */
-  gboolean aliased;
-  const char *names[CLWRAP_MAX_OPERANDS + 1];
-  gsize n_names;
-  GString *undefines;
-  GString *params;
-  GString *list;
-} Binder;
+static const char *const out_names[CLWRAP_MAX_RESULTS] = {
+  "out 1", "out 2",  "out 3",  "out 4",  "out 5",  "out 6",  "out 7",  "out 8",
+  "out 9", "out 10", "out 11", "out 12", "out 13", "out 14", "out 15", "out 16",
+};
 
-static ClwrapArray *
-array_of (const ClwrapArg *arg)
+ClwrapArg
+clwrap_helpers (const char *source)
 {
-  return arg->tag == CLWRAP_ARG_ARRAY ? (ClwrapArray *) arg->value.pointer : NULL;
+  return (ClwrapArg){ .tag = CLWRAP_ARG_HELPERS, .value.pointer = source };
 }
 
 static gboolean
-has_elements (const ClwrapArg *arg)
-{
-  return array_of (arg) != NULL || arg->tag == CLWRAP_ARG_HOST;
-}
-
-static gsize
-length_of (const ClwrapArg *arg)
-{
-  return array_of (arg) != NULL ? clwrap_array_get_length (array_of (arg)) : (gsize) arg->count;
-}
-
-/* The operand's own type, or 0 for a bare number, whose type depends on the other operands. */
-static ClwrapType
-stated_type (const ClwrapArg *arg)
-{
-  if (array_of (arg) != NULL)
-    return clwrap_type_of (array_of (arg));
-  return arg->tag == CLWRAP_ARG_HOST || arg->tag == CLWRAP_ARG_VALUE
-             ? clwrap_number_type (arg->type)
-             : 0;
-}
-
-static ClwrapType
-type_of (const Binder *binder, const ClwrapArg *arg)
-{
-  switch (arg->tag)
-    {
-    case CLWRAP_ARG_CHAR:
-    case CLWRAP_ARG_SIGNED:
-      return binder->wide || arg->value.i != (gint32) arg->value.i ? CLWRAP_LONG : CLWRAP_INT;
-    case CLWRAP_ARG_UNSIGNED:
-      return binder->wide || arg->value.u > G_MAXUINT32 ? CLWRAP_ULONG : CLWRAP_UINT;
-    case CLWRAP_ARG_REAL:
-      return binder->doubles ? CLWRAP_DOUBLE : CLWRAP_FLOAT;
-    default:
-      return stated_type (arg);
-    }
-}
-
-ClwrapType
-clwrap_operands_common_type (const ClwrapArg *args, gsize n_args)
-{
-  ClwrapType common = CLWRAP_LONG;
-
-  for (gsize k = 0; k < n_args; k++)
-    {
-      ClwrapType type = args[k].tag == CLWRAP_ARG_REAL ? CLWRAP_FLOAT : stated_type (&args[k]);
-
-      if (type == CLWRAP_DOUBLE || (type == CLWRAP_FLOAT && common != CLWRAP_DOUBLE)
-          || (type == CLWRAP_ULONG && common == CLWRAP_LONG))
-        common = type;
-    }
-  return common;
-}
-
-gboolean
-clwrap_expression_measure (ClwrapExpression *expression)
-{
-  gboolean found = FALSE;
-
-  for (gsize k = 0; k < expression->n_args && (!found || expression->length == 1); k++)
-    if (has_elements (&expression->args[k]))
-      {
-        ClwrapArray *array = array_of (&expression->args[k]);
-
-        found = TRUE;
-        expression->length = length_of (&expression->args[k]);
-        expression->cols = array != NULL ? clwrap_array_get_cols (array) : expression->length;
-      }
-  return found;
-}
-
-static gboolean
-claim_name (Binder *binder, const char *name, GError **error)
+check_name (ClwrapJob *job, const char *name, GError **error)
 {
   static const char *const reserved[] = { "i", "row", "col", NULL };
   static const char *const window[] = { "at", "at2", NULL };
   const char *problem = NULL;
+  g_autofree char *shown = NULL;
 
   if (name[0] == '\0' || g_ascii_isdigit (name[0])
       || name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '\0')
     problem = "is not an identifier";
   else if (g_strv_contains (reserved, name) || g_str_has_prefix (name, "clwrap_")
-           || (binder->expression->has_window && g_strv_contains (window, name)))
+           || (job->spec.has_window && g_strv_contains (window, name)))
     problem = "is reserved";
-  for (gsize k = 0; k < binder->n_names; k++)
-    if (g_str_equal (binder->names[k], name))
+  for (guint k = 0; k < job->spec.n_operands; k++)
+    if (g_str_equal (job->spec.operands[k].name, name))
       problem = "is used twice";
-  if (problem != NULL)
-    {
-      g_autofree char *shown = g_utf8_make_valid (name, -1);
-
-      return clwrap_job_fail (binder->job, error, CLWRAP_ERROR_ARGUMENT, "the operand name '%s' %s",
-                              shown, problem);
-    }
-  binder->names[binder->n_names++] = name;
-  return TRUE;
+  if (problem == NULL)
+    return TRUE;
+  shown = g_utf8_make_valid (name, -1);
+  return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT, "the operand name '%s' %s", shown,
+                          problem);
 }
 
+/* Returns the argument that a kernel gets for one element.  A struct goes in an array, since
+ * drivers disagree on how to pass one. */
 static gboolean
-protect_from_outputs (Binder *binder, ClwrapArg *arg, gboolean is_x, GError **error)
+pass_value (ClwrapJob *job, ClwrapBinding *operand, gconstpointer data, ClwrapArg *arg,
+            GError **error)
 {
-  const ClwrapExpression *expression = binder->expression;
-  gboolean in_place = expression->in_place && !(is_x && expression->has_window);
-  ClwrapArray *array = array_of (arg);
+  ClwrapType type = operand->element.type;
+  ClwrapArray *array;
 
-  if ((array = clwrap_job_input (binder->job, array, expression->out[0], in_place, error)) == NULL
-      || (array = clwrap_job_input (binder->job, array, expression->out[1], FALSE, error)) == NULL)
+  *arg = clwrap_arg_value (clwrap_type_as_stored (type), data);
+  if (!clwrap_type_is_struct (type))
+    return TRUE;
+  if ((array = clwrap_job_temporary (job, type, 1, error)) == NULL
+      || !clwrap_array_write (array, 0, 1, data, error))
     return FALSE;
-  binder->aliased |= expression->out[0] != NULL
-                     && clwrap_array_overlap (array, expression->out[0]) == CLWRAP_OVERLAP_SAME;
+  operand->passing = CLWRAP_PASS_PACKED;
   *arg = clwrap_arg_array (array);
   return TRUE;
 }
 
-static gboolean
-add_operand (Binder *binder, const char *name, ClwrapArg arg, gboolean is_x, GError **error)
+gboolean
+clwrap_job_add_value (ClwrapJob *job, const char *name, ClwrapElement element, gconstpointer data,
+                      GError **error)
 {
-  ClwrapJob *job = binder->job;
-  gsize length = binder->expression->length;
-  ClwrapType type = type_of (binder, &arg);
-  const char *kind = "number";
-  char entry[64];
+  guint k = job->spec.n_operands++;
 
-  if (!claim_name (binder, name, error))
+  job->spec.operands[k] = (ClwrapBinding){ .name = name, .element = element };
+  job->operands[k] = (ClwrapOperand){ .label = name, .shape = { 1, 1, 1, 1 } };
+  return pass_value (job, &job->spec.operands[k], data, &job->operands[k].arg, error);
+}
+
+/* An array is a table if some expression puts a subscript after it. */
+static void
+find_uses (const ClwrapExpressions *expressions, guint dimensions, ClwrapBinding *operand)
+{
+  gboolean indexed = FALSE, bare = FALSE, has_brackets = FALSE;
+
+  for (gsize k = 0; k < expressions->n_results; k++)
+    has_brackets = has_brackets || strchr (expressions->results[k].expression, '[') != NULL;
+  for (gsize k = 0; has_brackets && k < expressions->n_results; k++)
+    clwrap_snippet_find_uses (expressions->results[k].expression, operand->name, &indexed, &bare);
+  operand->table_dimensions = indexed ? dimensions : 0;
+  operand->is_element = bare || !indexed;
+}
+
+static gboolean
+is_readable (const ClwrapArg *arg)
+{
+  if (arg->access != 0 && arg->access != CLWRAP_READ)
     return FALSE;
-  if (type == 0 || (arg.access != 0 && arg.access != CLWRAP_READ))
+  if (arg->tag == CLWRAP_ARG_ARRAY || arg->tag == CLWRAP_ARG_VALUE)
+    return arg->value.pointer != NULL;
+  return arg->tag == CLWRAP_ARG_HOST || clwrap_arg_is_number (arg);
+}
+
+/* A number's type is left for later, since it depends on the other operands. */
+static gboolean
+add_operand (ClwrapJob *job, const ClwrapExpressions *expressions, const char *name,
+             const char *label, const ClwrapArg *arg, GError **error)
+{
+  ClwrapBinding *binding = &job->spec.operands[job->spec.n_operands];
+  ClwrapOperand *operand = &job->operands[job->spec.n_operands];
+  const char *malformation;
+
+  if (!check_name (job, name, error))
+    return FALSE;
+  if (!is_readable (arg))
     return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT,
                             "'%s' is neither a number nor an array to be read", name);
-  if (!clwrap_job_check_number (job, is_x ? "in" : name, type, error))
+  if ((malformation = clwrap_arg_find_malformation (arg)) != NULL)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT, "'%s' %s", name, malformation);
+  job->spec.n_operands++;
+  *binding = (ClwrapBinding){ .name = name, .is_element = TRUE };
+  *operand = (ClwrapOperand){ .label = label, .arg = *arg, .shape = { 1, 1, 1, 1 } };
+  operand->arg.name.bits = 0;
+  if (clwrap_arg_is_number (arg))
+    return TRUE;
+  binding->element = (ClwrapElement){ clwrap_number_type (clwrap_arg_get_element_type (arg)),
+                                      clwrap_arg_get_description (arg) };
+  if (!clwrap_job_check_element (job, label, binding->element, error))
     return FALSE;
-  if (has_elements (&arg))
-    {
-      if (length_of (&arg) != length && length_of (&arg) != 1)
-        return clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE,
-                                "'%s' has length %zu, but needs %zu, or 1", name, length_of (&arg),
-                                length);
-      kind = length_of (&arg) == length ? "array" : "single";
-    }
-  if (array_of (&arg) != NULL && !protect_from_outputs (binder, &arg, is_x, error))
-    return FALSE;
-
-  /* The kernels' own macros must not get in the way of the caller's names. */
-  g_string_append (g_string_append (binder->undefines, "\n#undef "), name);
-  g_string_append (g_string_append (binder->params, ", "), clwrap_type_get_name (type));
-  g_string_append (g_string_append (binder->params, " "), name);
-  g_snprintf (entry, sizeof entry, " %s (%s, %zu)", kind, clwrap_type_get_name (type),
-              job->n_operands - 1);
-  g_string_append (binder->list, entry);
-  arg.name.bits = 0;
-  job->operands[job->n_operands++] = arg;
+  if (arg->tag == CLWRAP_ARG_VALUE)
+    return pass_value (job, binding, arg->value.pointer, &operand->arg, error);
+  binding->passing = CLWRAP_PASS_PACKED;
+  operand->has_elements = TRUE;
+  if (arg->tag == CLWRAP_ARG_ARRAY)
+    operand->shape = ((const ClwrapArray *) arg->value.pointer)->shape;
+  else
+    operand->shape.cols = (gsize) MIN (arg->count, G_MAXSIZE);
+  find_uses (expressions, operand->shape.dimensions, binding);
   return TRUE;
 }
 
-static void
-note_operand_type (Binder *binder, ClwrapType type)
+static gboolean
+add_helpers (ClwrapJob *job, const ClwrapArg *arg, GError **error)
 {
-  binder->wide |= CLWRAP_TYPE_SIZE (type) == 8;
-  binder->doubles |= type == CLWRAP_DOUBLE;
+  if (arg->value.pointer == NULL)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT, "%s",
+                            "clwrap_helpers() was given NULL");
+  if (job->spec.n_helpers == CLWRAP_MAX_HELPERS)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
+                            "there are more than the %d texts of helpers allowed",
+                            CLWRAP_MAX_HELPERS);
+  job->spec.helpers[job->spec.n_helpers++] = arg->value.pointer;
+  return TRUE;
 }
 
 static gboolean
-add_operands (Binder *binder, GError **error)
+add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **error)
 {
-  const ClwrapExpression *expression = binder->expression;
-  ClwrapJob *job = binder->job;
-  gsize position = 0;
+  ClwrapArg x = clwrap_arg_array (expressions->x);
+  gsize position = 0, count = expressions->n_args;
 
-  if (expression->n_args > CLWRAP_MAX_OPERANDS)
+  for (gsize k = 0; k < MIN (expressions->n_args, CLWRAP_MAX_OPERANDS + CLWRAP_MAX_HELPERS + 1);
+       k++)
+    count -= expressions->args[k].tag == CLWRAP_ARG_HELPERS;
+  if (count > CLWRAP_MAX_OPERANDS)
     return clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
-                            "%zu operands are more than the %d allowed", expression->n_args,
+                            "%zu operands are more than the %d allowed", count,
                             CLWRAP_MAX_OPERANDS);
-  note_operand_type (binder, expression->result);
-  for (gsize k = 0; k < expression->n_args; k++)
-    note_operand_type (binder, stated_type (&expression->args[k]));
-  job->operands[job->n_operands++] = clwrap_arg_unsigned (expression->cols);
-  if (expression->x != NULL)
+  if (expressions->x != NULL && !add_operand (job, expressions, "x", "in", &x, error))
+    return FALSE;
+  for (gsize k = 0; k < expressions->n_args; k++)
     {
-      note_operand_type (binder, clwrap_type_of (expression->x));
-      if (!add_operand (binder, "x", clwrap_arg_array (expression->x), TRUE, error))
-        return FALSE;
-      clwrap_job_define_type (job, "IN", clwrap_type_of (expression->x));
-    }
-  for (gsize k = 0; k < expression->n_args; k++)
-    {
-      const ClwrapArg *arg = &expression->args[k];
+      const ClwrapArg *arg = &expressions->args[k];
       const char *name = arg->name.text;
 
+      if (arg->tag == CLWRAP_ARG_HELPERS)
+        {
+          if (!add_helpers (job, arg, error))
+            return FALSE;
+          continue;
+        }
       if (arg->position != 0 || (name == NULL && position == G_N_ELEMENTS (position_names)))
         return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT,
                                 "operand %zu needs a name from clwrap_named()", k);
-      if (!add_operand (binder, name != NULL ? name : position_names[position++], *arg, FALSE,
-                        error))
+      name = name != NULL ? name : position_names[position++];
+      if (!add_operand (job, expressions, name, name, arg, error))
         return FALSE;
+    }
+  return TRUE;
+}
+
+/* An output of structs that has no description takes that of an operand of its size.  The only
+ * operand of a call without text takes the output's likewise. */
+static void
+share_description (ClwrapProgramSpec *spec, const char *role, ClwrapElement *out)
+{
+  for (ClwrapBinding *operand = spec->operands; operand < spec->operands + spec->n_operands;
+       operand++)
+    if (operand->element.type == out->type && out->description == NULL)
+      out->description = operand->element.description;
+    else if (operand->element.type == out->type && operand->element.description == NULL
+             && role == NULL)
+      operand->element.description = out->description;
+}
+
+static gboolean
+add_target (ClwrapJob *job, const char *name, ClwrapArray *out, const char *role, GError **error)
+{
+  ClwrapProgramSpec *spec = &job->spec;
+  ClwrapBinding *target = &spec->targets[spec->n_targets];
+
+  for (guint k = 0; k < spec->n_targets; k++)
+    if (clwrap_array_overlap (out, job->targets[k].array) != CLWRAP_OVERLAP_NONE)
+      return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID, "'%s' overlaps '%s'", name,
+                              spec->targets[k].name);
+  *target = (ClwrapBinding){ .name = name,
+                             .element = clwrap_element_of (out),
+                             .passing = CLWRAP_PASS_PACKED };
+  job->targets[spec->n_targets++] = (ClwrapTarget){ out, FALSE };
+  share_description (spec, role, &target->element);
+  return clwrap_job_check_element (job, name, target->element, error);
+}
+
+static gboolean
+check_operator (ClwrapJob *job, const ClwrapOperator *combiner, GError **error)
+{
+  ClwrapType type = combiner->value.type;
+  const char *name = clwrap_element_name (combiner->value);
+
+  if (clwrap_type_is_struct (type) && combiner->op->builtin != 0)
+    return clwrap_job_fail (
+        job, error, CLWRAP_ERROR_INVALID,
+        "a built-in operator does not take %s; make one with clwrap_op_new(), or reduce the fields",
+        name);
+  if ((clwrap_type_is_complex (type) && clwrap_op_compares (combiner->op))
+      || (clwrap_type_is_vector (type) && clwrap_op_is_arg (combiner->op)))
+    return clwrap_job_fail (
+        job, error, CLWRAP_ERROR_INVALID,
+        "elements of %s have no order; reduce an expression that gives one real number", name);
+  return TRUE;
+}
+
+/* The type in which an arg-min or arg-max compares, once the numbers have their types.  So far the
+ * formula has the type that release 1.0 took from the operands. */
+static void
+choose_compared_type (ClwrapProgramSpec *spec, guint k)
+{
+  ClwrapFormula *formula = &spec->formulas[k];
+  ClwrapType own = clwrap_formula_find_type (spec, k);
+  gboolean is_integer =
+      own == CLWRAP_BOOL || (clwrap_type_is_integer (own) && !clwrap_type_is_vector (own));
+
+  if (own == 0 && clwrap_type_is_float (formula->value.type))
+    formula->value.type = spec->has_fp64 ? CLWRAP_DOUBLE : CLWRAP_FLOAT;
+  else if (own == 0)
+    formula->key = spec->operators[k].op->builtin == CLWRAP_BUILTIN_ARG_MIN
+                       ? CLWRAP_KEY_FOR_LEAST
+                       : CLWRAP_KEY_FOR_GREATEST;
+  else if (!is_integer)
+    formula->value.type = own;
+  else if (clwrap_spec_has (spec, clwrap_type_is_not_plain_scalar))
+    formula->value.type = own == CLWRAP_ULONG ? CLWRAP_ULONG : CLWRAP_LONG;
+}
+
+static ClwrapElement
+choose_value (const ClwrapJob *job, const ClwrapExpressions *expressions, gsize k)
+{
+  const ClwrapOp *op = expressions->results[k].op;
+  ClwrapElement x = clwrap_element_as_value (job->spec.operands[0].element);
+
+  if (expressions->value != 0)
+    return clwrap_element_of_type (expressions->value);
+  if (op == NULL || !clwrap_op_is_arg (op))
+    return clwrap_element_as_value (job->spec.targets[k].element);
+  if (expressions->role != NULL)
+    return clwrap_element_of_type (clwrap_numbers_find_compared_type (job));
+  return x.type == CLWRAP_BOOL ? clwrap_element_of_type (CLWRAP_UCHAR) : x;
+}
+
+static gboolean
+add_results (ClwrapJob *job, const ClwrapExpressions *expressions, GError **error)
+{
+  ClwrapProgramSpec *spec = &job->spec;
+
+  for (gsize k = 0; k < expressions->n_results; k++)
+    {
+      const ClwrapOutput *result = &expressions->results[k];
+      const char *name = expressions->n_results > 1      ? out_names[k]
+                         : expressions->out_name != NULL ? expressions->out_name
+                                                         : "out";
+      ClwrapElement value;
+
+      if (result->out != NULL && !add_target (job, name, result->out, expressions->role, error))
+        return FALSE;
+      value = choose_value (job, expressions, k);
+      spec->formulas[spec->n_formulas++] =
+          (ClwrapFormula){ .text = result->expression, .role = expressions->role, .value = value };
+      if (result->op != NULL)
+        clwrap_job_add_operator (job, result->op, value);
+      if (expressions->role == NULL && expressions->x != NULL
+          && !clwrap_element_converts (spec->operands[0].element, value))
+        return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
+                                "'in' is of %s, but '%s' is of %s",
+                                clwrap_element_name (spec->operands[0].element), name,
+                                clwrap_element_name (spec->targets[k].element));
     }
   return TRUE;
 }
 
 gboolean
-clwrap_job_set_expression (ClwrapJob *job, const ClwrapExpression *expression, gboolean *aliased,
-                           GError **error)
+clwrap_job_set_expressions (ClwrapJob *job, const ClwrapExpressions *expressions, GError **error)
 {
-  const char *result = expression->result != 0 ? clwrap_type_get_name (expression->result) : "bool";
-  g_autoptr (GString) undefines = g_string_sized_new (128);
-  g_autoptr (GString) params = g_string_sized_new (128);
-  g_autoptr (GString) list = g_string_sized_new (128);
-  Binder binder = { job, expression, .undefines = undefines, .params = params, .list = list };
+  ClwrapProgramSpec *spec = &job->spec;
 
-  if (!add_operands (&binder, error))
+  if (expressions->n_results > CLWRAP_MAX_RESULTS)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
+                            "%zu results are more than the %d allowed", expressions->n_results,
+                            CLWRAP_MAX_RESULTS);
+  if (!add_operands (job, expressions, error) || !add_results (job, expressions, error))
     return FALSE;
-  clwrap_job_define (job, "RESULT", result);
-  clwrap_job_define (job, "OPERANDS(array, single, number)", list->str);
-  job->signature = g_strconcat (
-      undefines->str, "\n", result, " clwrap_expression (ulong i, ulong row, ulong col",
-      params->str, expression->has_window ? ", ClwrapWindow clwrap_window)" : ")", NULL);
-  job->spec.snippets[job->spec.n_snippets++] =
-      (ClwrapSnippet){ expression->role, job->signature, expression->text };
-  if (aliased != NULL)
-    *aliased = binder.aliased;
-  return TRUE;
+  clwrap_numbers_choose_types (job);
+  for (guint k = 0; k < spec->n_operators; k++)
+    {
+      if (clwrap_op_is_arg (spec->operators[k].op) && expressions->role != NULL)
+        choose_compared_type (spec, k);
+      spec->operators[k].value = spec->formulas[k].value;
+      if (!check_operator (job, &spec->operators[k], error))
+        return FALSE;
+    }
+  return clwrap_bindings_acc_size (spec) <= LARGEST_ACC
+         || clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
+                             "the results take %zu bytes together, and %d are allowed",
+                             clwrap_bindings_acc_size (spec), LARGEST_ACC);
 }

@@ -1,34 +1,28 @@
-/* Turning a caller's expression and operands into part of a job; kernels/operands.cl is the other
- * half. */
+/* Turning a caller's expressions, operands and outputs into part of a job. */
 #pragma once
 
 #include "primitives/job.h"
 
 typedef struct
 {
-  const char *text;
-  const char *role; /* as in ClwrapSnippet */
+  /* The expressions.  Each `out` that is not NULL becomes a target, and each `op` an operator. */
+  const ClwrapOutput *results;
+  gsize n_results;
+  const char *role;     /* as in ClwrapFormula */
+  ClwrapType value;     /* what the expressions give, or 0 if that follows from the outputs */
+  const char *out_name; /* for messages; NULL means "out" */
+
+  ClwrapArray *x; /* the first operand, called x, or NULL */
   const ClwrapArg *args;
   gsize n_args;
-  ClwrapArray *x;    /* the first operand, called x, or NULL */
-  gsize length;      /* of every array operand that does not have just one element */
-  gsize cols;        /* for row and col */
-  ClwrapType result; /* or 0 for a truth value */
+} ClwrapExpressions;
 
-  /* Operands that overlap these are copied first.  With in_place, one may be the same elements as
-   * out[0], and x may be too unless the expression reads its neighbours through a window. */
-  ClwrapArray *out[2];
-  gboolean in_place;
-  gboolean has_window;
-} ClwrapExpression;
+/* Checks all of that but the arrays' shapes, and adds it to the spec.  Call clwrap_job_place()
+ * next.
+ */
+gboolean clwrap_job_set_expressions (ClwrapJob *job, const ClwrapExpressions *expressions,
+                                     GError **error);
 
-/* Checks the operands, defines RESULT and OPERANDS (and IN, the type of x), and gives the job its
- * last snippet and its operands.  Sets *aliased, if given, when an operand is out[0]. */
-gboolean clwrap_job_set_expression (ClwrapJob *job, const ClwrapExpression *expression,
-                                    gboolean *aliased, GError **error);
-
-/* The type that holds the values of all the operands best: see "Reductions" in the manual. */
-ClwrapType clwrap_operands_common_type (const ClwrapArg *args, gsize n_args);
-
-/* Takes the length and the columns from the operands.  Returns FALSE if none is an array. */
-gboolean clwrap_expression_measure (ClwrapExpression *expression);
+/* Adds an operand that no expression sees: one element, which must outlast the job. */
+gboolean clwrap_job_add_value (ClwrapJob *job, const char *name, ClwrapElement element,
+                               gconstpointer data, GError **error);

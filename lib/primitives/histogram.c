@@ -2,7 +2,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "primitives/job.h"
+#include "primitives/arguments.h"
+#include "primitives/expression.h"
+#include "primitives/places.h"
 
 #define MAX_BINS (1 << 30)
 
@@ -11,36 +13,69 @@
 #define COPIES_BYTES (20 * 1024)
 
 static const ClwrapKernelSet kernel_set = {
-  .files = { "histogram.cl" },
+  .files = { "operands.cl", "histogram.cl" },
   .kernels = { "histogram", "histogram_merge" },
   .few_builtins = TRUE,
 };
 
-static void
-add_binning_argument (ClwrapJob *job, ClwrapArg arg)
+/* The arguments of the first kernel: its own, and then BINNING_PARAMS. */
+#define N_OWN_ARGS 6
+
+typedef struct
 {
-  job->operands[job->n_operands++] = arg;
+  ClwrapArg args[N_OWN_ARGS + 7];
+  gsize n_args;
+  cl_float2 pairs[2]; /* what the last two point to on a device without fp64 */
+} Binning;
+
+static void
+add_binning_argument (Binning *binning, ClwrapArg arg)
+{
+  binning->args[binning->n_args++] = arg;
+}
+
+/* Passes a double, or two floats that add up to it. */
+static void
+add_exact_argument (ClwrapJob *job, Binning *binning, cl_float2 *pair, double number)
+{
+  pair->s[0] = (float) CLAMP (number, -FLT_MAX, FLT_MAX);
+  pair->s[1] = (float) CLAMP (number - pair->s[0], -FLT_MAX, FLT_MAX);
+  add_binning_argument (binning,
+                        job->spec.has_fp64 ? clwrap_arg_real (number) : clwrap_value (*pair));
 }
 
 static gboolean
-set_float_binning (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
-                   GError **error)
+set_float_binning (ClwrapJob *job, Binning *binning, ClwrapType type, gsize bins, double lower,
+                   double upper, GError **error)
 {
-  double most = type == CLWRAP_FLOAT ? FLT_MAX : DBL_MAX;
+  gboolean is_single = type == CLWRAP_FLOAT;
+  double most = is_single ? FLT_MAX : DBL_MAX, farthest = MAX (fabs (lower), fabs (upper));
+  double first = is_single && farthest <= most ? (float) lower : lower;
+  double last = is_single && farthest <= most ? (float) upper : upper;
+  double scale = (double) bins / (last - first), margin;
+  int exponent;
 
-  if (type == CLWRAP_FLOAT && MAX (fabs (lower), fabs (upper)) <= most)
-    {
-      lower = (float) lower;
-      upper = (float) upper;
-    }
-  if (MAX (fabs (lower), fabs (upper)) > most || upper - lower > most || upper == lower
-      || (double) bins / (upper - lower) > most)
+  if (farthest > most || last - first > most || last == first || scale > most)
     return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
                             "the bounds are too far apart, or too close, for %s",
                             clwrap_type_get_name (type));
-  add_binning_argument (job, clwrap_arg_real (lower));
-  add_binning_argument (job, clwrap_arg_real (upper));
-  add_binning_argument (job, clwrap_arg_real ((double) bins / (upper - lower)));
+
+  /* An estimate takes three roundings, and an edge a few of the size of the bounds. */
+  margin = 4 * (is_single ? FLT_EPSILON : DBL_EPSILON) * ((double) bins + farthest * scale)
+           + (is_single ? FLT_MIN : DBL_MIN) * scale;
+
+  /* Multiplying by a power of two rounds nothing. */
+  if (lower == 0 && last == upper && frexp (scale, &exponent) == 0.5
+      && scale * upper == (double) bins && scale >= FLT_MIN && margin < 0.25)
+    clwrap_job_define (job, "ESTIMATE", "ESTIMATE_EXACT");
+  else
+    clwrap_job_define (job, "ESTIMATE", margin < 0.25 ? "ESTIMATE_CLOSE" : "ESTIMATE_ROUGH");
+  add_binning_argument (binning, clwrap_arg_real (first));
+  add_binning_argument (binning, clwrap_arg_real (last));
+  add_binning_argument (binning, clwrap_arg_real (scale));
+  add_binning_argument (binning, clwrap_arg_real (MIN (margin, 1)));
+  add_exact_argument (job, binning, &binning->pairs[0], lower);
+  add_exact_argument (job, binning, &binning->pairs[1], (upper - lower) / (double) bins);
   return TRUE;
 }
 
@@ -68,8 +103,8 @@ next_quotient_bits (guint64 *rest, guint64 last)
 }
 
 static gboolean
-set_integer_binning (ClwrapJob *job, ClwrapType type, gsize bins, double lower, double upper,
-                     GError **error)
+set_integer_binning (ClwrapJob *job, Binning *binning, ClwrapType type, gsize bins, double lower,
+                     double upper, GError **error)
 {
   gboolean is_narrow = CLWRAP_TYPE_SIZE (type) <= 4
                        && (type == CLWRAP_UINT ? lower >= 0 && upper <= 0x1p32
@@ -98,13 +133,13 @@ set_integer_binning (ClwrapJob *job, ClwrapType type, gsize bins, double lower, 
   by_shift = bins > 1 && last % bins == bins - 1 && (width & (width + 1)) == 0;
   clwrap_job_define (job, "OFFSET", is_narrow ? "uint" : "ulong");
   clwrap_job_define (job, "BY_SHIFT", by_shift ? "1" : "0");
-  add_binning_argument (job,
+  add_binning_argument (binning,
                         clwrap_arg_unsigned (is_narrow ? (guint32) wrap (lower) : wrap (lower)));
-  add_binning_argument (job, clwrap_arg_unsigned (last));
+  add_binning_argument (binning, clwrap_arg_unsigned (last));
   add_binning_argument (
-      job, clwrap_arg_unsigned (by_shift ? (guint64) __builtin_popcountll (width) : whole));
-  add_binning_argument (job, clwrap_arg_unsigned (high));
-  add_binning_argument (job, clwrap_arg_unsigned (low));
+      binning, clwrap_arg_unsigned (by_shift ? (guint64) __builtin_popcountll (width) : whole));
+  add_binning_argument (binning, clwrap_arg_unsigned (high));
+  add_binning_argument (binning, clwrap_arg_unsigned (low));
   return TRUE;
 }
 
@@ -121,47 +156,50 @@ choose_copies (ClwrapJob *job, gsize bins)
 }
 
 static gboolean
-launch (ClwrapJob *job, ClwrapArray *in, ClwrapArray *counts, gsize copies, GError **error)
+launch (ClwrapJob *job, Binning *binning, gsize n, gsize bins, gsize copies, GError **error)
 {
   gboolean on_cpu = job->path == CLWRAP_PATH_CPU;
-  gsize n = clwrap_array_get_length (in);
-  gsize bins = clwrap_array_get_length (counts);
   gsize pitch = clwrap_divide_up (bins + 1, 16) * 16;
-  gsize chunk = clwrap_job_countable_chunk (job, n);
-  gsize groups, groups_per_row, n_rows;
-  ClwrapArray *rows;
 
   /* A work-group should have more elements to count than counters to clear and add up. */
-  chunk = MAX (chunk, copies * pitch);
-  groups = clwrap_divide_up (n, chunk);
-  groups_per_row = G_MAXUINT32 / chunk;
-  n_rows = on_cpu ? groups * copies : clwrap_divide_up (groups, groups_per_row);
-  if ((rows = clwrap_job_temporary (job, CLWRAP_UINT, n_rows * pitch, error)) == NULL
-      || !clwrap_job_run (
-          job, 0, groups, error, in, on_cpu ? clwrap_overwrite (rows) : clwrap_inout (rows), n,
-          chunk, pitch, groups_per_row,
-          clwrap_local (CLWRAP_UINT, on_cpu || copies == 0 ? 1 : copies * (bins + 1))))
+  gsize chunk = MAX (clwrap_job_countable_chunk (job, n), copies * pitch);
+  gsize groups = clwrap_divide_up (n, chunk), groups_per_row = G_MAXUINT32 / chunk;
+  gsize n_rows = on_cpu ? groups * copies : clwrap_divide_up (groups, groups_per_row);
+  ClwrapArray *rows = clwrap_job_temporary (job, CLWRAP_UINT, n_rows * pitch, error);
+  const ClwrapArg own[N_OWN_ARGS] = {
+    clwrap_optional (rows, on_cpu ? CLWRAP_OVERWRITE : CLWRAP_READ_WRITE),
+    clwrap_arg (n),
+    clwrap_arg (chunk),
+    clwrap_arg (pitch),
+    clwrap_arg (groups_per_row),
+    clwrap_local (CLWRAP_UINT, on_cpu || copies == 0 ? 1 : copies * (bins + 1))
+  };
+
+  memcpy (binning->args, own, sizeof own);
+  if (rows == NULL || !clwrap_job_runv (job, 0, groups, 0, binning->args, binning->n_args, error))
     return FALSE;
   chunk = clwrap_job_chunk (job, bins);
-  return clwrap_job_run (job, 1, clwrap_divide_up (bins, chunk), error, clwrap_overwrite (counts),
-                         rows, bins, chunk, n_rows, pitch);
+  return clwrap_job_run_into (job, 1, clwrap_divide_up (bins, chunk), CLWRAP_OVERWRITE, error, rows,
+                              bins, chunk, n_rows, pitch);
 }
 
-gboolean
-clwrap_histogram (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lower,
-                  double upper, GError **error)
+/* For arrays of real numbers. */
+static gboolean
+count (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lower, double upper,
+       GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
-  ClwrapType type;
-  gsize bins, copies;
+  ClwrapType type = in->type == CLWRAP_BOOL ? CLWRAP_UCHAR
+                                            : clwrap_element_as_value (clwrap_element_of (in)).type;
+  ClwrapOutput result = { counts, "x", NULL };
+  ClwrapExpressions expressions = {
+    .results = &result, .n_results = 1, .value = type, .out_name = "counts", .x = in
+  };
+  Binning binning = { .n_args = N_OWN_ARGS };
+  gsize bins = clwrap_array_get_length (counts), copies;
 
-  g_return_val_if_fail (context != NULL && in != NULL && counts != NULL, FALSE);
-
-  type = clwrap_type_of (in);
-  bins = clwrap_array_get_length (counts);
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_HISTOGRAM, "histogram", error)
-      || !clwrap_job_check_number (&job, "in", type, error)
-      || !clwrap_job_check_number (&job, "counts", clwrap_type_of (counts), error))
+      || !clwrap_job_set_expressions (&job, &expressions, error))
     return FALSE;
   if (!isfinite (lower) || !isfinite (upper) || lower >= upper)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID,
@@ -172,13 +210,63 @@ clwrap_histogram (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, 
   if (bins == 0)
     return TRUE;
 
-  add_binning_argument (&job, clwrap_arg_unsigned (bins));
-  if (!(clwrap_type_is_float (type) ? set_float_binning
-                                    : set_integer_binning) (&job, type, bins, lower, upper, error))
+  add_binning_argument (&binning, clwrap_arg_unsigned (bins));
+  if (!(clwrap_type_is_float (type) ? set_float_binning : set_integer_binning) (
+          &job, &binning, type, bins, lower, upper, error)
+      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape }, error))
     return FALSE;
   copies = choose_copies (&job, bins);
-  clwrap_job_define_type (&job, "IN", type);
-  clwrap_job_define_type (&job, "OUT", clwrap_type_of (counts));
   clwrap_job_define_number (&job, "COPIES", copies);
-  return clwrap_job_build (&job, &kernel_set, 0, error) && launch (&job, in, counts, copies, error);
+  return clwrap_job_build (&job, &kernel_set, 0, error)
+         && launch (&job, &binning, clwrap_array_get_length (in), bins, copies, error);
+}
+
+/* Each lane of the counts is the histogram of that lane.  They are gathered in a temporary array,
+ * so that a failure changes nothing and the input may overlap the counts. */
+static gboolean
+count_lanes (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lower,
+             double upper, GError **error)
+{
+  g_auto (ClwrapJob) job = { .context = context, .name = "histogram" };
+  ClwrapType lane = clwrap_type_scalar (in->type), count_lane = clwrap_type_scalar (counts->type);
+  ClwrapArray *all =
+      clwrap_job_temporary (&job, counts->type, clwrap_array_get_length (counts), error);
+
+  if (all == NULL
+      || (clwrap_array_has_gaps (in) && (in = clwrap_job_copy (&job, "in", in, error)) == NULL))
+    return FALSE;
+  for (guint k = 0; k < CLWRAP_TYPE_LANES (in->type); k++)
+    {
+      g_autoptr (ClwrapArray) from =
+          clwrap_array_view_field (in, k * CLWRAP_TYPE_SIZE (lane), lane, error);
+      g_autoptr (ClwrapArray) to =
+          from != NULL
+              ? clwrap_array_view_field (all, k * CLWRAP_TYPE_SIZE (count_lane), count_lane, error)
+              : NULL;
+
+      if (to == NULL || !count (context, from, to, lower, upper, error))
+        return FALSE;
+    }
+  if (clwrap_array_copy_from (counts, context, all, error))
+    return TRUE;
+  g_prefix_error (error, "histogram: argument 'counts': ");
+  return FALSE;
+}
+
+gboolean
+clwrap_histogram (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lower,
+                  double upper, GError **error)
+{
+  g_return_val_if_fail (context != NULL && in != NULL && counts != NULL, FALSE);
+
+  if (clwrap_type_is_real (in->type) && clwrap_type_is_real (counts->type))
+    return count (context, in, counts, lower, upper, error);
+  if (clwrap_type_is_vector (in->type)
+      && CLWRAP_TYPE_LANES (in->type) == CLWRAP_TYPE_LANES (counts->type))
+    return count_lanes (context, in, counts, lower, upper, error);
+  return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                      "histogram: 'in' is of %s and 'counts' of %s, but both need to be real "
+                      "numbers, or vectors of as many lanes; a view of a field can be counted",
+                      clwrap_element_name (clwrap_element_of (in)),
+                      clwrap_element_name (clwrap_element_of (counts)));
 }

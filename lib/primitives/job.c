@@ -1,4 +1,4 @@
-/* What every primitive does: check arrays, define macros, fit work-groups to the device and launch.
+/* What every primitive does: check arrays, define macros and fit work-groups to the device.
  * It takes no lock of its own. */
 #include "primitives/job.h"
 
@@ -13,8 +13,11 @@
 /* No kernel's loops take 65,535 turns over this many tiles. */
 #define SHORT_CHUNK 128
 
-/* The most that any kernel takes before its operands. */
-#define MAX_ARGS 16
+/* The caches do not keep an output of this size. */
+#define STREAMED_BYTES (32 << 20)
+
+/* A CPU's work-item keeps a tile on its stack, and in its first cache. */
+#define LARGEST_CPU_TILE 8192
 
 gboolean
 clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primitive,
@@ -36,7 +39,8 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
     job->path = CLWRAP_PATH_PORTABLE;
   job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
   job->spec.path = job->path;
-  job->spec.defines = g_string_sized_new (1024);
+  job->spec.defines = g_string_sized_new (200);
+  job->spec.has_fp64 = context->device->fp64;
   clwrap_job_define_number (job, "CPU", job->path == CLWRAP_PATH_CPU);
   return TRUE;
 }
@@ -53,41 +57,62 @@ clwrap_job_clear (ClwrapJob *job)
 {
   drop_kernels (job);
   g_clear_pointer (&job->temporaries, g_ptr_array_unref);
-  g_free (job->signature);
   if (job->spec.defines != NULL)
     g_string_free (job->spec.defines, TRUE);
 }
 
-ClwrapType
-clwrap_unsigned_type_of_size (ClwrapType type)
+void
+clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive)
 {
-  gsize size = CLWRAP_TYPE_SIZE (type);
-
-  return size == 16 ? CLWRAP_VECTOR (CLWRAP_UINT, 4) : CLWRAP_TYPE (CLWRAP_KIND_UNSIGNED, 1, size);
+  if (job->path != CLWRAP_PATH_NVIDIA)
+    return;
+  job->spec.path = job->path = CLWRAP_PATH_PORTABLE;
+  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
 }
 
-static gboolean
-is_integer (ClwrapType type)
+void
+clwrap_job_scale_items (ClwrapJob *job, gboolean grows)
 {
-  return CLWRAP_TYPE_LANES (type) == 1
-         && (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED
-             || CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_UNSIGNED);
+  const ClwrapProgramSpec *spec = &job->spec;
+  gsize largest = 1;
+
+  for (guint k = 0; k < spec->n_operands; k++)
+    if (spec->operands[k].walk != 0)
+      largest = MAX (largest, CLWRAP_TYPE_SIZE (spec->operands[k].element.type));
+  for (guint k = 0; k < spec->n_targets; k++)
+    largest = MAX (largest, CLWRAP_TYPE_SIZE (spec->targets[k].element.type));
+  if (job->path == CLWRAP_PATH_CPU)
+    while (job->shape.items > 1 && job->shape.items * largest > LARGEST_CPU_TILE)
+      job->shape.items /= 2;
+  else if (grows && largest < 3)
+    job->shape.items *= 4 / largest;
+  else
+    for (; largest > 8 && job->shape.items > 1; largest = clwrap_divide_up (largest, 2))
+      job->shape.items /= 2;
 }
 
 gboolean
-clwrap_job_check_number (ClwrapJob *job, const char *what, ClwrapType type, GError **error)
+clwrap_job_wants_streaming_stores (const ClwrapJob *job)
 {
-  ClwrapDevice *device = clwrap_context_get_device (job->context);
+  gsize bytes = 0;
 
-  if (!is_integer (type) && type != CLWRAP_FLOAT && type != CLWRAP_DOUBLE)
-    return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
-                            "'%s' is of %s, not of an integer type, float or double", what,
-                            clwrap_type_get_name (type));
-  if (type == CLWRAP_DOUBLE && !clwrap_device_has (device, "fp64"))
-    return clwrap_job_fail (job, error, CLWRAP_ERROR_UNSUPPORTED,
-                            "'%s' is of double, but %s lacks fp64", what,
-                            clwrap_device_get_text (device, CLWRAP_DEVICE_NAME));
-  return TRUE;
+  for (guint k = 0; k < job->spec.n_targets; k++)
+    {
+      if (job->targets[k].is_read || job->spec.targets[k].passing != CLWRAP_PASS_PACKED
+          || job->shape.items * CLWRAP_TYPE_SIZE (job->spec.targets[k].element.type) % 64 != 0)
+        return FALSE;
+      bytes += clwrap_box_size (&job->targets[k].array->box);
+    }
+  return bytes >= STREAMED_BYTES;
+}
+
+gboolean
+clwrap_job_check_element (ClwrapJob *job, const char *what, ClwrapElement element, GError **error)
+{
+  return job->spec.has_fp64 || !clwrap_element_has (element, clwrap_type_needs_fp64)
+         || clwrap_job_fail (
+             job, error, CLWRAP_ERROR_UNSUPPORTED, "'%s' is of %s, but %s lacks fp64", what,
+             clwrap_element_name (element), job->context->device->text[CLWRAP_DEVICE_NAME]);
 }
 
 gboolean
@@ -97,7 +122,7 @@ clwrap_job_check_integer (ClwrapJob *job, const char *what, ClwrapArray *array, 
   ClwrapType type = clwrap_type_of (array);
   gsize bits = 8 * CLWRAP_TYPE_SIZE (type) - (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED);
 
-  if (!is_integer (type))
+  if (!clwrap_type_is_integer (type) || clwrap_type_is_vector (type))
     return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
                             "'%s' is of %s, not of an integer type", what,
                             clwrap_type_get_name (type));
@@ -109,24 +134,15 @@ clwrap_job_check_integer (ClwrapJob *job, const char *what, ClwrapArray *array, 
 }
 
 gboolean
-clwrap_job_check_movable (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error)
-{
-  ClwrapType type = clwrap_type_of (array);
-  gsize size = CLWRAP_TYPE_SIZE (type);
-
-  return (size <= 16 && (size & (size - 1)) == 0)
-         || clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
-                             "'%s' is of %s, but elements must have 1, 2, 4, 8 or 16 bytes", what,
-                             clwrap_type_get_name (type));
-}
-
-gboolean
 clwrap_job_check_same_type (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, GError **error)
 {
-  return clwrap_type_of (in) == clwrap_type_of (out)
+  ClwrapElement from = clwrap_element_of (in), to = clwrap_element_of (out);
+
+  return (from.type == to.type
+          && (from.description == to.description || from.description == NULL
+              || to.description == NULL))
          || clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID, "'in' is of %s, but 'out' is of %s",
-                             clwrap_type_get_name (clwrap_type_of (in)),
-                             clwrap_type_get_name (clwrap_type_of (out)));
+                             clwrap_element_name (from), clwrap_element_name (to));
 }
 
 gboolean
@@ -147,19 +163,13 @@ clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, gsize cols
                              clwrap_array_get_rows (out), clwrap_array_get_cols (out), rows, cols);
 }
 
-static void
-define_with_suffix (ClwrapJob *job, const char *name, const char *suffix, const char *text)
-{
-  const char *words[] = { "#define ", name, suffix, " ", text, "\n" };
-
-  for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
-    g_string_append (job->spec.defines, words[k]);
-}
-
 void
 clwrap_job_define (ClwrapJob *job, const char *name, const char *text)
 {
-  define_with_suffix (job, name, "", text);
+  const char *words[] = { "#define ", name, " ", text, "\n" };
+
+  for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
+    g_string_append (job->spec.defines, words[k]);
 }
 
 void
@@ -172,14 +182,9 @@ clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number)
 }
 
 void
-clwrap_job_define_type (ClwrapJob *job, const char *name, ClwrapType type)
+clwrap_job_add_operator (ClwrapJob *job, ClwrapOp *op, ClwrapElement value)
 {
-  char size[24];
-
-  g_snprintf (size, sizeof size, "%zu", CLWRAP_TYPE_SIZE (type));
-  define_with_suffix (job, name, "", clwrap_type_get_name (type));
-  define_with_suffix (job, name, "_SIZE", size);
-  define_with_suffix (job, name, "_IS_FLOAT", clwrap_type_is_float (type) ? "1" : "0");
+  job->spec.operators[job->spec.n_operators++] = (ClwrapOperator){ op, value };
 }
 
 gsize
@@ -270,7 +275,7 @@ clwrap_job_countable_chunk (ClwrapJob *job, gsize n)
 ClwrapArray *
 clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **error)
 {
-  ClwrapArray *array = clwrap_array_new (job->context, type, length, error);
+  ClwrapArray *array = clwrap_array_new_temporary (job->context, type, length, error);
 
   if (array == NULL)
     return NULL;
@@ -296,56 +301,40 @@ clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **erro
 }
 
 ClwrapArray *
-clwrap_job_input (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, gboolean in_place,
+clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error)
+{
+  ClwrapArray *copy =
+      clwrap_job_temporary (job, array->type, clwrap_array_get_length (array), error);
+
+  if (copy != NULL && clwrap_array_copy_from (copy, job->context, array, error))
+    return copy;
+  g_prefix_error (error, "%s: argument '%s': ", job->name, what);
+  return NULL;
+}
+
+ClwrapArray *
+clwrap_job_input (ClwrapJob *job, const char *what, ClwrapArray *in, ClwrapArray *out,
                   GError **error)
 {
-  ClwrapType type = clwrap_array_get_element_type (in);
-  gsize length = clwrap_array_get_length (in);
-  ClwrapArray *copy;
-
-  if (out == NULL || clwrap_array_overlap (in, out) == CLWRAP_OVERLAP_NONE
-      || (in_place && clwrap_array_overlap (in, out) == CLWRAP_OVERLAP_SAME
-          && length == clwrap_array_get_length (out)))
-    return in;
-  copy = clwrap_job_temporary (job, type, length, error);
-  return copy != NULL && clwrap_array_copy_from (copy, job->context, in, error) ? copy : NULL;
+  if (clwrap_array_overlap (in, out) != CLWRAP_OVERLAP_NONE)
+    return clwrap_job_copy (job, what, in, error);
+  clwrap_job_label (job, in, what);
+  return in;
 }
 
-ClwrapArg
-clwrap_optional (ClwrapArray *array, ClwrapAccess access)
+void
+clwrap_job_label (ClwrapJob *job, const ClwrapArray *array, const char *label)
 {
-  return array != NULL ? clwrap_arg_with_access (clwrap_arg_array (array), access)
-                       : clwrap_arg_pointer (NULL);
+  g_assert (job->n_labelled < G_N_ELEMENTS (job->labelled));
+  job->labelled[job->n_labelled].array = array;
+  job->labelled[job->n_labelled++].label = label;
 }
 
-/* A launch's message starts with its kernel, which the caller has never heard of. */
-static void
-name_job_in_error (const ClwrapJob *job, GError *error)
+const char *
+clwrap_job_find_label (const ClwrapJob *job, const ClwrapArray *array)
 {
-  static const char place[] = "(" CLWRAP_PRIMITIVE_NAME "): ";
-  g_autofree char *message = error->message;
-  const char *found = strstr (message, place);
-
-  error->message =
-      g_strconcat (job->name, ": ", found != NULL ? found + strlen (place) : message, NULL);
-}
-
-gboolean
-clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *args, gsize n_args,
-                 GError **error)
-{
-  ClwrapRange range = clwrap_range_in_groups (
-      clwrap_range_with_local (clwrap_range_1d (groups), job->shape.group, 1, 1));
-  ClwrapArg all[MAX_ARGS + G_N_ELEMENTS (job->operands)];
-  gsize n_operands =
-      clwrap_kernel_get_n_params (job->kernels[kernel]) > n_args ? job->n_operands : 0;
-
-  g_assert (n_args <= MAX_ARGS);
-  memcpy (all, args, n_args * sizeof *args);
-  memcpy (all + n_args, job->operands, n_operands * sizeof *args);
-  if (clwrap_kernel_runv (job->kernels[kernel], range, all, n_args + n_operands, error))
-    return TRUE;
-  if (error != NULL)
-    name_job_in_error (job, *error);
-  return FALSE;
+  for (guint k = 0; k < job->n_labelled; k++)
+    if (job->labelled[k].array == array)
+      return job->labelled[k].label;
+  return NULL;
 }

@@ -1,13 +1,27 @@
-/* One call of a primitive: it checks its arrays, describes its program, builds, and launches. */
+/* One call of a primitive: it checks its arrays, describes its program, and builds it. */
 #pragma once
 
 #include <clwrap.h>
 
 #include "base/error.h"
-#include "base/type.h"
+#include "memory-object/view.h"
 #include "primitives/program-table.h"
 
-#define CLWRAP_MAX_OPERANDS 24
+/* What a kernel gets for the operand with this index in the spec. */
+typedef struct
+{
+  const char *label; /* what messages call it */
+  ClwrapArg arg;
+  ClwrapExtents shape;
+  gboolean has_elements; /* the caller gave an array or host memory */
+} ClwrapOperand;
+
+/* Likewise for an output. */
+typedef struct
+{
+  ClwrapArray *array;
+  gboolean is_read; /* an operand overlaps it */
+} ClwrapTarget;
 
 typedef struct
 {
@@ -20,13 +34,22 @@ typedef struct
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
   GPtrArray *temporaries;
 
-  /* From expression.c.  A kernel that has room for the operands gets them as its last arguments. */
-  char *signature;
-  ClwrapArg operands[CLWRAP_MAX_OPERANDS + 2];
-  gsize n_operands;
+  /* From expression.c and places.c. */
+  ClwrapOperand operands[CLWRAP_MAX_OPERANDS + 2];
+  ClwrapTarget targets[CLWRAP_MAX_RESULTS];
+  ClwrapExtents extents; /* of the places */
+
+  /* The caller's arrays that the primitive passes by itself. */
+  struct
+  {
+    const ClwrapArray *array;
+    const char *label;
+  } labelled[3];
+  guint n_labelled;
 } ClwrapJob;
 
-/* Chooses the path and the shape.  job must be all zeros.  A job belongs to one thread. */
+/* Chooses the path and the shape.  A job belongs to one thread.  One that launches nothing
+ * itself needs only its context and name. */
 gboolean clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primitive,
                            const char *name, GError **error);
 void clwrap_job_clear (ClwrapJob *job);
@@ -43,15 +66,6 @@ clwrap_type_of (ClwrapArray *array)
   return clwrap_number_type (clwrap_array_get_element_type (array));
 }
 
-static inline gboolean
-clwrap_type_is_float (ClwrapType type)
-{
-  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT;
-}
-
-/* The unsigned type, or for 16 bytes the vector, that can move elements of this type. */
-ClwrapType clwrap_unsigned_type_of_size (ClwrapType type);
-
 static inline gsize
 clwrap_divide_up (gsize count, gsize each)
 {
@@ -59,22 +73,15 @@ clwrap_divide_up (gsize count, gsize each)
   return count / each + (count % each != 0);
 }
 
-/* Whether a CPU should write out past its caches, which would not keep so much; see
+/* Whether a CPU should write the targets past its caches, which would not keep so much; see
  * kernels/stream.cl. */
-static inline gboolean
-clwrap_wants_streaming_stores (ClwrapArray *out, gboolean is_read)
-{
-  return !is_read
-         && clwrap_array_get_length (out) * CLWRAP_TYPE_SIZE (clwrap_type_of (out)) >= 32 << 20;
-}
+gboolean clwrap_job_wants_streaming_stores (const ClwrapJob *job);
 
 /* These check an argument of the call.  `what` is the parameter's name in the public header. */
-gboolean clwrap_job_check_number (ClwrapJob *job, const char *what, ClwrapType type,
-                                  GError **error);
+gboolean clwrap_job_check_element (ClwrapJob *job, const char *what, ClwrapElement element,
+                                   GError **error);
 gboolean clwrap_job_check_integer (ClwrapJob *job, const char *what, ClwrapArray *array,
                                    guint64 must_hold, GError **error);
-gboolean clwrap_job_check_movable (ClwrapJob *job, const char *what, ClwrapArray *array,
-                                   GError **error);
 gboolean clwrap_job_check_same_type (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out,
                                      GError **error);
 gboolean clwrap_job_check_length (ClwrapJob *job, const char *what, ClwrapArray *array,
@@ -86,8 +93,15 @@ gboolean clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, g
 void clwrap_job_define (ClwrapJob *job, const char *name, const char *text);
 void clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number);
 
-/* Also defines NAME_SIZE and NAME_IS_FLOAT. */
-void clwrap_job_define_type (ClwrapJob *job, const char *name, ClwrapType type);
+/* Adds an operator on values of this element; see kernels/op.cl. */
+void clwrap_job_add_operator (ClwrapJob *job, ClwrapOp *op, ClwrapElement value);
+
+/* For elements that the NVIDIA path's kernel does not take.  Other paths stay as they are. */
+void clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive);
+
+/* Fits the shape's items, which are for elements of 4 bytes, to the largest that the job reads or
+ * writes.  With `grows`, a GPU gets more of smaller ones. */
+void clwrap_job_scale_items (ClwrapJob *job, gboolean grows);
 
 /* The local memory that a work-group may plan on, leaving some for small things. */
 gsize clwrap_job_local_memory (ClwrapJob *job);
@@ -118,17 +132,15 @@ gsize clwrap_job_countable_chunk (ClwrapJob *job, gsize n);
 ClwrapArray *clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
 ClwrapArray *clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
 
-/* Returns in, or a copy of it if it overlaps out.  With in_place, the two may be the same elements.
- */
-ClwrapArray *clwrap_job_input (ClwrapJob *job, ClwrapArray *in, ClwrapArray *out, gboolean in_place,
+/* Lends a packed copy of one of the caller's arrays. */
+ClwrapArray *clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error);
+
+/* Labels in, and returns it, or a copy of it if it overlaps out. */
+ClwrapArray *clwrap_job_input (ClwrapJob *job, const char *what, ClwrapArray *in, ClwrapArray *out,
                                GError **error);
 
-/* An array with this access, or the null buffer for NULL. */
-ClwrapArg clwrap_optional (ClwrapArray *array, ClwrapAccess access);
+/* Says what messages call an array that the primitive passes by itself.  array may be NULL. */
+void clwrap_job_label (ClwrapJob *job, const ClwrapArray *array, const char *label);
 
-/* Launches the kernel with this index in the job's kernel set. */
-gboolean clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, const ClwrapArg *args,
-                          gsize n_args, GError **error);
-
-#define clwrap_job_run(job, kernel, groups, ...) \
-  CLWRAP_CALL_ (clwrap_job_runv, ((job), (kernel), (groups)), __VA_ARGS__)
+/* NULL for an array that has no label. */
+const char *clwrap_job_find_label (const ClwrapJob *job, const ClwrapArray *array);

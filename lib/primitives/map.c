@@ -1,125 +1,94 @@
-/* The primitives that evaluate an expression for each element: map, iota and stencil. */
+/* The primitives that evaluate expressions for each element: map and iota. */
+#include "primitives/map.h"
+
+#include "primitives/arguments.h"
 #include "primitives/expression.h"
+#include "primitives/lanes.h"
+#include "primitives/places.h"
 
-/* An offset past this is rare, and would leave few places far enough from the edges. */
-#define MAX_REACH 64
+/* For fewer vectors, reading the expression takes longer than is saved by taking their lanes. */
+#define FEWEST_BY_LANE 16384
 
-static const ClwrapKernelSet map_kernels = {
+static const ClwrapKernelSet kernel_set = {
   .files = { "operands.cl", "stream.cl", "map.cl" },
   .kernels = { "map" },
 };
-static const ClwrapKernelSet stencil_kernels = {
-  .files = { "window.cl", "operands.cl", "stream.cl", "stencil.cl" },
-  .kernels = { "stencil" },
-};
-
-static ClwrapExpression
-expression_into (ClwrapArray *out, const char *text, const ClwrapArg *args, gsize n_args)
-{
-  return (ClwrapExpression){ .text = text,
-                             .role = "expression",
-                             .args = args,
-                             .n_args = n_args,
-                             .length = clwrap_array_get_length (out),
-                             .cols = clwrap_array_get_cols (out),
-                             .result = clwrap_type_of (out),
-                             .out = { out },
-                             .in_place = TRUE };
-}
 
 static gboolean
-map (ClwrapContext *context, const char *name, ClwrapArray *out, const char *text,
-     const ClwrapArg *args, gsize n_args, GError **error)
+map (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions, GError **error)
 {
+  g_autoptr (GPtrArray) texts = NULL;
   g_auto (ClwrapJob) job = { 0 };
-  ClwrapExpression expression = expression_into (out, text, args, n_args);
-  gsize n = expression.length;
-  gboolean aliased;
-  gsize chunk;
+  ClwrapPlaces places = { .shape = expressions->results[0].out->shape, .writes_places = TRUE };
+  gsize n = clwrap_extents_count (places.shape), chunk;
 
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_MAP, name, error)
-      || !clwrap_job_check_number (&job, "out", expression.result, error)
-      || !clwrap_job_set_expression (&job, &expression, &aliased, error)
-      || !clwrap_job_build (&job, &map_kernels, 0, error))
+      || !clwrap_job_set_expressions (&job, expressions, error))
+    return FALSE;
+  for (guint k = 1; k < job.spec.n_targets; k++)
+    if (!clwrap_job_check_length (&job, job.spec.targets[k].name, job.targets[k].array, n, error))
+      return FALSE;
+  if (!clwrap_job_place (&job, &places, error))
+    return FALSE;
+  if (job.path == CLWRAP_PATH_CPU && n >= FEWEST_BY_LANE)
+    n *= clwrap_job_separate_lanes (&job, texts = g_ptr_array_new_with_free_func (g_free));
+
+  /* More items share the division that finds their row. */
+  if (job.spec.walks_rows && job.path != CLWRAP_PATH_CPU)
+    job.shape.items *= 2;
+  clwrap_job_scale_items (&job, TRUE);
+  if (!clwrap_job_build (&job, &kernel_set, 0, error))
     return FALSE;
   chunk = clwrap_job_chunk (&job, n);
-  return clwrap_job_run (&job, 0, clwrap_divide_up (n, chunk), error,
-                         aliased ? clwrap_inout (out) : clwrap_overwrite (out), n, chunk,
-                         clwrap_wants_streaming_stores (out, aliased));
+  return clwrap_job_run_into (&job, 0, clwrap_divide_up (n, chunk), CLWRAP_OVERWRITE, error, n,
+                              chunk, clwrap_job_wants_streaming_stores (&job));
+}
+
+gboolean
+clwrap_map_manyv (ClwrapContext *context, const ClwrapOutput *results, gsize n_results,
+                  const ClwrapArg *args, gsize n_args, GError **error)
+{
+  ClwrapExpressions expressions = {
+    .results = results, .n_results = n_results, .role = "expression", .args = args, .n_args = n_args
+  };
+
+  g_return_val_if_fail (context != NULL && (results != NULL || n_results == 0), FALSE);
+  g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
+  for (gsize k = 0; k < MIN (n_results, CLWRAP_MAX_RESULTS); k++)
+    g_return_val_if_fail (
+        results[k].out != NULL && results[k].expression != NULL && results[k].op == NULL, FALSE);
+
+  return n_results == 0 || map (context, "map", &expressions, error);
 }
 
 gboolean
 clwrap_mapv (ClwrapContext *context, ClwrapArray *out, const char *expression,
              const ClwrapArg *args, gsize n_args, GError **error)
 {
-  g_return_val_if_fail (context != NULL && out != NULL && expression != NULL, FALSE);
-  g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
+  return clwrap_map_manyv (context, &(ClwrapOutput){ out, expression, NULL }, 1, args, n_args,
+                           error);
+}
 
-  return map (context, "map", out, expression, args, n_args, error);
+gboolean
+clwrap_iota_as (const char *name, ClwrapContext *context, ClwrapArray *out, gint64 start,
+                gint64 step, GError **error)
+{
+  const ClwrapArg args[] = { clwrap_arg (start), clwrap_arg (step) };
+  ClwrapOutput result = { out, "(long) (a + i * b)", NULL };
+
+  if (clwrap_type_is_struct (clwrap_type_of (out)))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s: 'out' is of %s, not of numbers", name,
+                        clwrap_element_name (clwrap_element_of (out)));
+  return map (context, name,
+              &(ClwrapExpressions){
+                  .results = &result, .n_results = 1, .args = args, .n_args = G_N_ELEMENTS (args) },
+              error);
 }
 
 gboolean
 clwrap_iota (ClwrapContext *context, ClwrapArray *out, gint64 start, gint64 step, GError **error)
 {
-  const ClwrapArg args[] = { clwrap_value (start), clwrap_value (step) };
-
   g_return_val_if_fail (context != NULL && out != NULL, FALSE);
 
-  return map (context, "iota", out, "(long) (a + i * b)", args, G_N_ELEMENTS (args), error);
-}
-
-gboolean
-clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapEdge edge,
-                 ClwrapArg outside, const char *expression, const ClwrapArg *args, gsize n_args,
-                 GError **error)
-{
-  static const char *const edges[] = { [CLWRAP_EDGE_CLAMP] = "EDGE_CLAMP",
-                                       [CLWRAP_EDGE_CYCLIC] = "EDGE_CYCLIC",
-                                       [CLWRAP_EDGE_CONSTANT] = "EDGE_CONSTANT" };
-  g_auto (ClwrapJob) job = { 0 };
-  ClwrapExpression source;
-  gsize rows, cols, work, groups, reach[2];
-  gboolean aliased, tall;
-
-  g_return_val_if_fail (context != NULL && in != NULL && out != NULL && expression != NULL, FALSE);
-  g_return_val_if_fail (edge >= CLWRAP_EDGE_CLAMP && edge <= CLWRAP_EDGE_CONSTANT, FALSE);
-  g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
-
-  rows = clwrap_array_get_rows (in);
-  cols = clwrap_array_get_cols (in);
-  source = expression_into (out, expression, args, n_args);
-  source.x = in;
-  source.has_window = TRUE;
-  if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_STENCIL, "stencil", error)
-      || !clwrap_job_check_number (&job, "out", source.result, error)
-      || !clwrap_job_check_shape (&job, out, rows, cols, error)
-      || !clwrap_job_set_expression (&job, &source, &aliased, error))
-    return FALSE;
-
-  clwrap_snippet_find_reach (expression, MAX_REACH, reach);
-  tall = job.path != CLWRAP_PATH_CPU && rows >= job.shape.items;
-  clwrap_job_define (&job, edges[edge], "1");
-  clwrap_job_define_number (&job, "REACH_ROWS", reach[0]);
-  clwrap_job_define_number (&job, "REACH_COLS", reach[1]);
-  clwrap_job_define_number (&job, "TALL", tall != FALSE);
-  if (!clwrap_job_build (&job, &stencil_kernels, 0, error))
-    return FALSE;
-
-  /* A CPU's kernel is told the length of a chunk, and the others the number of tiles. */
-  if (job.path == CLWRAP_PATH_CPU)
-    {
-      work = clwrap_job_chunk (&job, source.length);
-      groups = clwrap_divide_up (source.length, work);
-    }
-  else
-    {
-      work =
-          tall ? clwrap_divide_up (rows, job.shape.items) * clwrap_divide_up (cols, job.shape.group)
-               : rows * clwrap_divide_up (cols, clwrap_job_tile (&job));
-      groups = MIN (work, clwrap_job_groups_for (&job, G_MAXSIZE));
-    }
-  return clwrap_job_run (&job, 0, groups, error,
-                         aliased ? clwrap_inout (out) : clwrap_overwrite (out), rows, work,
-                         clwrap_wants_streaming_stores (out, aliased),
-                         edge == CLWRAP_EDGE_CONSTANT ? outside : clwrap_arg_signed (0));
+  return clwrap_iota_as ("iota", context, out, start, step, error);
 }

@@ -1,13 +1,27 @@
-/* Operators, as kernels/op.cl wants them. */
+/* The inside of an operator.  It never changes, so it has no lock. */
 #pragma once
 
-#include "primitives/job.h"
+#include <clwrap/op.h>
+
+struct _ClwrapOp
+{
+  ClwrapBuiltinOp builtin; /* 0 for the caller's own, which is a GAtomicRcBox */
+  gboolean commutes;
+  char *expression; /* these two are NULL for a built-in one */
+  char *identity;
+};
 
 /* Whether it finds an index. */
-gboolean clwrap_op_is_arg (ClwrapOp *op);
+static inline gboolean
+clwrap_op_is_arg (const ClwrapOp *op)
+{
+  return op->builtin == CLWRAP_BUILTIN_ARG_MIN || op->builtin == CLWRAP_BUILTIN_ARG_MAX;
+}
 
-/* Whether it has no answer for no elements. */
-gboolean clwrap_op_needs_elements (ClwrapOp *op);
-
-/* Defines T and the operator.  Call it before clwrap_job_set_expression(). */
-void clwrap_job_set_op (ClwrapJob *job, ClwrapOp *op, ClwrapType type);
+/* Whether it compares, and so has no answer for no elements. */
+static inline gboolean
+clwrap_op_compares (const ClwrapOp *op)
+{
+  return clwrap_op_is_arg (op) || op->builtin == CLWRAP_BUILTIN_MIN
+         || op->builtin == CLWRAP_BUILTIN_MAX;
+}

@@ -1,13 +1,12 @@
-/* Assembles a primitive's program from the files of kernels/, builds it, and keeps its kernels in
- * the context's table. */
+/* Keeps a context's settings for its primitives, and the kernels that have been built for them. */
 #include "primitives/program-table.h"
 
 #include <clwrap/primitives.h>
 
 #include "base/lock.h"
 #include "base/process.h"
+#include "primitives/assembly.h"
 #include "program/program.h"
-#include "source/build-options.h"
 
 /* A program that makes up expressions as it goes must not grow without bound. */
 #define MAX_ENTRIES 256
@@ -34,14 +33,6 @@ typedef struct
   guint64 last_use;
 } Entry;
 
-static const struct
-{
-  const char *name;
-  const char *text;
-} files[] = {
-#include "lib/primitives/kernels.inc"
-};
-
 static void
 entry_free (gpointer data)
 {
@@ -54,6 +45,12 @@ entry_free (gpointer data)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Entry, entry_free)
 
+static void
+key_free (gpointer key)
+{
+  g_string_free (key, TRUE);
+}
+
 static gpointer
 table_new (gpointer context)
 {
@@ -63,7 +60,8 @@ table_new (gpointer context)
   table->native_path = clwrap_path_for (clwrap_context_get_device (context));
   clwrap_lock_init (&table->lock, CLWRAP_LOCK_INNERMOST);
   memcpy (table->shapes, clwrap_default_shapes, sizeof table->shapes);
-  table->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free);
+  table->entries = g_hash_table_new_full ((GHashFunc) g_string_hash, (GEqualFunc) g_string_equal,
+                                          key_free, entry_free);
   return table;
 }
 
@@ -132,127 +130,6 @@ clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath *path, G
   return chosen;
 }
 
-static void
-add_source (GPtrArray *names, GPtrArray *texts, const char *name, const char *text)
-{
-  g_ptr_array_add (names, (gpointer) name);
-  g_ptr_array_add (texts, (gpointer) text);
-}
-
-static void
-add_file (GPtrArray *names, GPtrArray *texts, const char *name)
-{
-  for (gsize k = 0; k < G_N_ELEMENTS (files); k++)
-    if (g_str_equal (files[k].name, name))
-      add_source (names, texts, name, files[k].text);
-}
-
-/* The compiler's log gives places within a snippet; this says whose text they are in. */
-static void
-name_snippets_in_error (const ClwrapProgramSpec *spec, GError **error)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  if (error == NULL || !g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD))
-    return;
-  for (guint k = 0; k < spec->n_snippets && spec->snippets[k].role != NULL; k++)
-    {
-      g_autofree char *subject = clwrap_snippet_describe (&spec->snippets[k]);
-
-      g_string_append_printf (names, "%s%s", k > 0 ? " or " : "", subject);
-    }
-  if (names->len > 0)
-    g_prefix_error (error, "%s does not compile: ", names->str);
-}
-
-/* A caller's text may call any built-in function. */
-static gboolean
-can_omit_declarations (ClwrapContext *context, const ClwrapProgramSpec *spec)
-{
-  gboolean can = (context->device->quirks & CLWRAP_QUIRK_COSTLY_DECLARATIONS)
-                 && spec->path == CLWRAP_PATH_CPU && spec->kernel_set->few_builtins;
-
-  for (guint k = 0; k < spec->n_snippets; k++)
-    can &= spec->snippets[k].role == NULL;
-  return can;
-}
-
-static Entry *
-build (ClwrapContext *context, const ClwrapProgramSpec *spec, GError **error)
-{
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  g_autoptr (GPtrArray) texts = g_ptr_array_new ();
-  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_autoptr (ClwrapProgram) program = NULL;
-  g_autoptr (Entry) entry = g_new0 (Entry, 1);
-  g_autoptr (GString) hidden = g_string_new (NULL);
-
-  add_source (names, texts, "settings", spec->defines->str);
-  add_file (names, texts, "common.cl");
-  if (can_omit_declarations (context, spec))
-    {
-      /* As a flag, since the driver reads its header before the program's own defines. */
-      g_string_append (options->flags, "-D_OPENCL_H_ ");
-      add_file (names, texts, "builtins.cl");
-    }
-  for (const char *const *name = spec->kernel_set->files; *name != NULL; name++)
-    add_file (names, texts, *name);
-  for (guint k = 0; k < texts->len && spec->snippets[0].role != NULL; k++)
-    clwrap_snippet_hide_macros (hidden, texts->pdata[k]);
-  add_source (names, texts, "settings", hidden->str);
-
-  /* Each snippet is a source of its own, so that the log counts lines and columns within it. */
-  for (guint k = 0; k < spec->n_snippets; k++)
-    {
-      const char *role = spec->snippets[k].role;
-
-      if (!clwrap_snippet_check (&spec->snippets[k], error))
-        return NULL;
-      add_source (names, texts, "operands", spec->snippets[k].signature);
-      add_source (names, texts, "operands", "{ return (");
-      add_source (names, texts, role != NULL ? role : "element", spec->snippets[k].text);
-      add_source (names, texts, "end of text", "); }");
-    }
-
-  /* Nobody could read the warnings, and some drivers print their number. */
-  clwrap_build_options_add_flags (options, "-w");
-  options->store_at_once = TRUE;
-
-  /* A program is named after its last source. */
-  add_source (names, texts, CLWRAP_PRIMITIVE_NAME, "");
-  program = clwrap_program_new_from_sources (context, (const char *const *) names->pdata,
-                                             (const char *const *) texts->pdata, names->len,
-                                             options, error);
-  if (program == NULL)
-    {
-      name_snippets_in_error (spec, error);
-      return NULL;
-    }
-  for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS && spec->kernel_set->kernels[k] != NULL; k++)
-    if ((entry->kernels[k] = clwrap_kernel_new (program, spec->kernel_set->kernels[k], error))
-        == NULL)
-      return NULL;
-  clwrap_program_disown_context (program);
-  return g_steal_pointer (&entry);
-}
-
-static char *
-key_for (const ClwrapProgramSpec *spec)
-{
-  GString *key = g_string_sized_new (1024);
-  char number[32];
-
-  g_snprintf (number, sizeof number, "%p", (gconstpointer) spec->kernel_set);
-  g_string_append (g_string_append (key, number), spec->defines->str);
-  for (guint k = 0; k < spec->n_snippets; k++)
-    {
-      g_snprintf (number, sizeof number, "%zu:", strlen (spec->snippets[k].text));
-      g_string_append (key, spec->snippets[k].signature);
-      g_string_append (g_string_append (key, number), spec->snippets[k].text);
-    }
-  return g_string_free (key, FALSE);
-}
-
 /* Gives a reference to each of the entry's kernels.  Needs the table's lock. */
 static void
 take_kernels (ClwrapProgramTable *table, Entry *entry,
@@ -282,7 +159,7 @@ steal_oldest (ClwrapProgramTable *table)
         oldest_key = key;
       }
   g_hash_table_steal (table->entries, oldest_key);
-  g_free (oldest_key);
+  key_free (oldest_key);
   return oldest;
 }
 
@@ -290,7 +167,7 @@ gboolean
 clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgramSpec *spec,
                                   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
 {
-  g_autofree char *key = key_for (spec);
+  g_autoptr (GString) key = clwrap_spec_make_key (spec);
   g_autoptr (Entry) unused = NULL;
   Entry *entry, *oldest = NULL;
 
@@ -302,7 +179,8 @@ clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgram
     return TRUE;
 
   /* Other threads go on meanwhile, and one of them may build the same. */
-  if ((unused = build (table->context, spec, error)) == NULL)
+  unused = g_new0 (Entry, 1);
+  if (!clwrap_assemble (table->context, spec, unused->kernels, error))
     return FALSE;
   clwrap_lock (&table->lock);
   if ((entry = g_hash_table_lookup (table->entries, key)) == NULL)

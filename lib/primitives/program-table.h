@@ -3,32 +3,7 @@
 
 #include <clwrap/kernel.h>
 
-#include "primitives/shapes.h"
-#include "primitives/snippet.h"
-
-#define CLWRAP_MAX_SET_KERNELS 2
-
-/* What messages call the program of any primitive. */
-#define CLWRAP_PRIMITIVE_NAME "a primitive"
-
-/* Files of kernels/ that make a program, after common.cl, and the kernels in it.  Have a set for
- * each way in which a call can go, so that it builds only the kernels that it launches. */
-typedef struct
-{
-  const char *files[9]; /* NULL after the last */
-  const char *kernels[CLWRAP_MAX_SET_KERNELS];
-  gboolean few_builtins; /* on the CPU path, its files call only those of kernels/builtins.cl */
-} ClwrapKernelSet;
-
-/* Everything that a program is made from. */
-typedef struct
-{
-  const ClwrapKernelSet *kernel_set;
-  ClwrapPath path;
-  GString *defines;
-  ClwrapSnippet snippets[3];
-  guint n_snippets;
-} ClwrapProgramSpec;
+#include "primitives/spec.h"
 
 typedef struct _ClwrapProgramTable ClwrapProgramTable;
 

@@ -1,15 +1,19 @@
-/* Reductions of arrays, of rows or columns, and of expressions.  It launches kernels/reduce.cl. */
+/* Reductions of arrays and of expressions, over any of their dimensions.  It launches
+ * kernels/reduce.cl. */
+#include "memory-object/array.h"
+#include "primitives/arguments.h"
+#include "primitives/bindings.h"
 #include "primitives/expression.h"
 #include "primitives/op.h"
+#include "primitives/places.h"
 
-/* Columns that a CPU's work-item walks side by side: enough to vectorize and to prefetch. */
+/* Columns that a CPU's work-item walks side by side: enough to vectorize and to prefetch, as far as
+ * their accumulators fit its first cache. */
 #define CPU_STRIP 512
+#define CPU_STRIP_BYTES 16384
 
 /* A GPU gives a row up to this long to one work-item, since most of a work-group would idle. */
 #define SHORT_ROW 64
-
-/* The size of an Acc that holds an index. */
-#define ARG_SIZE 16
 
 static const ClwrapKernelSet whole_kernels = {
   .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "reduce.cl" },
@@ -23,38 +27,73 @@ static const ClwrapKernelSet parts_kernels = {
   .few_builtins = TRUE,
 };
 
+/* The sequences that are reduced, in the terms of kernels/reduce.cl. */
 typedef struct
 {
-  const char *name;
-  ClwrapExpression expression;
-  ClwrapType compared; /* the type in which an arg-min compares */
-  ClwrapOp *op;
-  ClwrapAxis axis; /* 0 for everything at once */
   gsize outputs;
-  gsize length; /* of each sequence */
-} Reduction;
+  gsize length;
+  gsize spread;
+  gboolean by_column;
+  gsize strip; /* how many of them a work-item walks, or 0 if work-groups share them */
+} Sequences;
 
-static gboolean
-check (ClwrapJob *job, const Reduction *reduction, ClwrapArray *out, GError **error)
+static Sequences
+find_sequences (ClwrapExtents shape, ClwrapOver over)
 {
-  if (!clwrap_job_check_length (job, "out", out, reduction->outputs, error))
-    return FALSE;
-  if (reduction->length == 0 && reduction->outputs > 0 && clwrap_op_needs_elements (reduction->op))
-    return clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE, "%s",
-                            "there is no minimum or maximum of no elements");
-  if (clwrap_op_is_arg (reduction->op))
-    return clwrap_job_check_integer (job, "out", out, MAX (reduction->length, 1) - 1, error);
-  return clwrap_job_check_number (job, "out", clwrap_type_of (out), error);
+  gsize kept_planes = over & CLWRAP_OVER_PLANES ? 1 : shape.planes;
+  gsize kept_rows = over & CLWRAP_OVER_ROWS ? 1 : shape.rows;
+  gsize kept_cols = over & CLWRAP_OVER_COLS ? 1 : shape.cols;
+  gsize outputs = kept_planes * kept_rows * kept_cols;
+  gsize length = clwrap_extents_count (shape) / MAX (outputs, 1);
+
+  if (outputs <= 1 || length == 0)
+    return (Sequences){ .outputs = outputs, .length = length, .spread = 1 };
+  if (over == (CLWRAP_OVER_PLANES | CLWRAP_OVER_COLS))
+    return (Sequences){ .outputs = outputs, .length = shape.cols, .spread = shape.planes };
+  if (over == CLWRAP_OVER_PLANES)
+    return (
+        Sequences){ .outputs = outputs, .length = length, .spread = outputs, .by_column = TRUE };
+  return (Sequences){
+    .outputs = outputs, .length = length, .spread = kept_cols, .by_column = kept_cols > 1
+  };
 }
 
-/* How many sequences a work-item walks, or 0 if work-groups share them. */
+/* The runs that make up one sequence. */
 static gsize
-choose_strip (const ClwrapJob *job, const Reduction *reduction)
+count_runs (const Sequences *sequences)
+{
+  return sequences->by_column ? 1 : sequences->spread;
+}
+
+static gboolean
+check_targets (ClwrapJob *job, const Sequences *sequences, GError **error)
+{
+  gsize length = sequences->length * count_runs (sequences);
+
+  for (guint k = 0; k < job->spec.n_targets; k++)
+    {
+      const ClwrapOp *op = job->spec.operators[k].op;
+      const char *name = job->spec.targets[k].name;
+      ClwrapArray *out = job->targets[k].array;
+
+      if (!clwrap_job_check_length (job, name, out, sequences->outputs, error))
+        return FALSE;
+      if (length == 0 && sequences->outputs > 0 && clwrap_op_compares (op))
+        return clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE, "%s",
+                                "there is no minimum or maximum of no elements");
+      if (clwrap_op_is_arg (op)
+          && !clwrap_job_check_integer (job, name, out, MAX (length, 1) - 1, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gsize
+choose_strip (const ClwrapJob *job, const Sequences *sequences, gsize acc_size)
 {
   if (job->path == CLWRAP_PATH_CPU)
-    return reduction->axis == CLWRAP_EACH_COLUMN ? CPU_STRIP : 0;
-  return reduction->axis == CLWRAP_EACH_COLUMN
-         || (reduction->axis == CLWRAP_EACH_ROW && reduction->length <= SHORT_ROW);
+    return sequences->by_column ? MIN (CPU_STRIP, CPU_STRIP_BYTES / acc_size) : 0;
+  return sequences->by_column || (sequences->outputs > 1 && sequences->length <= SHORT_ROW);
 }
 
 /* How the sequences are cut, and for how many work-groups. */
@@ -66,155 +105,172 @@ typedef struct
 } Cut;
 
 static Cut
-cut_sequences (ClwrapJob *job, const Reduction *reduction, gsize strip)
+cut_sequences (ClwrapJob *job, const Sequences *sequences)
 {
-  gsize outputs = MAX (reduction->outputs, 1);
-  gsize length = MAX (reduction->length, 1);
-  gsize groups = clwrap_job_groups_for (job, length * outputs);
-  gsize units = strip > 0 ? clwrap_divide_up (outputs, strip) : outputs;
+  gsize outputs = MAX (sequences->outputs, 1), length = MAX (sequences->length, 1);
+  gsize runs = count_runs (sequences), strip = sequences->strip;
+  gsize groups = clwrap_job_groups_for (job, length * runs * outputs);
+  gsize units = sequences->by_column
+                    ? outputs / sequences->spread * clwrap_divide_up (sequences->spread, strip)
+                    : outputs * runs;
   gsize units_per_group = strip > 0 ? job->shape.group : 1;
   gsize step = strip > 0 ? 16 : clwrap_job_tile (job);
   gsize steps = clwrap_divide_up (length, step);
 
-  /* Sequences are cut only as far as it takes to keep the device busy. */
+  /* Runs are cut only as far as it takes to keep the device busy. */
   gsize chunk = step * clwrap_divide_up (steps, clwrap_divide_up (groups * units_per_group, units));
   gsize parts = clwrap_divide_up (length, chunk);
 
   if (job->path != CLWRAP_PATH_CPU)
     groups = MIN (clwrap_divide_up (units * parts, units_per_group),
                   clwrap_job_groups_for (job, G_MAXSIZE));
-  return (Cut){ groups, chunk, parts };
+  return (Cut){ groups, chunk, parts * runs };
 }
 
 /* The build may shrink the work-groups, and a sequence that was whole may then be cut. */
 static gboolean
-build (ClwrapJob *job, const Reduction *reduction, gsize strip, gsize acc_size, Cut *cut,
-       GError **error)
+build (ClwrapJob *job, const Sequences *sequences, gsize acc_size, Cut *cut, GError **error)
 {
-  *cut = cut_sequences (job, reduction, strip);
+  clwrap_job_define_number (job, "BY_COLUMN", sequences->by_column != FALSE);
+  if (sequences->strip > 0)
+    clwrap_job_define_number (job, "STRIP", sequences->strip);
+  *cut = cut_sequences (job, sequences);
   do
     {
       if (!clwrap_job_build (job, cut->parts > 1 ? &parts_kernels : &whole_kernels, 2 * acc_size,
                              error))
         return FALSE;
-      *cut = cut_sequences (job, reduction, strip);
+      *cut = cut_sequences (job, sequences);
     }
   while (cut->parts > 1 && job->spec.kernel_set != &parts_kernels);
   return TRUE;
 }
 
 static gboolean
-launch (ClwrapJob *job, const Reduction *reduction, Cut cut, gsize acc_size, ClwrapArray *out,
-        GError **error)
+launch (ClwrapJob *job, const Sequences *sequences, Cut cut, gsize acc_size, GError **error)
 {
-  gsize outputs = reduction->outputs;
+  gsize outputs = sequences->outputs;
   ClwrapArray *partials = NULL;
 
   if (cut.parts > 1
       && (partials = clwrap_job_scratch (job, CLWRAP_UCHAR, outputs * cut.parts * acc_size, error))
              == NULL)
     return FALSE;
-  if (!clwrap_job_run (job, 0, cut.groups, error,
-                       clwrap_optional (cut.parts == 1 ? out : NULL, CLWRAP_OVERWRITE),
-                       clwrap_optional (partials, CLWRAP_READ_WRITE), outputs, reduction->length,
-                       cut.parts, cut.chunk))
+  if (!clwrap_job_run_into (job, 0, cut.groups, cut.parts == 1 ? CLWRAP_OVERWRITE : 0, error,
+                            clwrap_optional (partials, CLWRAP_READ_WRITE), outputs,
+                            sequences->length, sequences->spread, cut.parts, cut.chunk))
     return FALSE;
   return cut.parts == 1
-         || clwrap_job_run (job, 1, MIN (outputs, cut.groups), error, clwrap_overwrite (out),
-                            partials, outputs, cut.parts);
+         || clwrap_job_run_into (job, 1, MIN (outputs, cut.groups), CLWRAP_OVERWRITE, error,
+                                 partials, outputs, cut.parts);
 }
 
 static gboolean
-reduce (ClwrapContext *context, Reduction *reduction, ClwrapArray *out, GError **error)
+reduce (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions,
+        ClwrapOver over, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
-  gboolean is_arg = clwrap_op_is_arg (reduction->op);
-  ClwrapType type = is_arg ? reduction->compared : clwrap_type_of (out);
-  gsize acc_size = is_arg ? ARG_SIZE : CLWRAP_TYPE_SIZE (type);
-  gsize strip;
+  ClwrapPlaces places = { 0 };
+  Sequences sequences;
+  gsize acc_size;
   Cut cut;
 
-  if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_REDUCE, reduction->name, error)
-      || !check (&job, reduction, out, error))
+  if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_REDUCE, name, error)
+      || !clwrap_job_set_expressions (&job, expressions, error)
+      || !clwrap_job_find_shape (&job, &places.shape, error))
     return FALSE;
-  reduction->expression.result = type;
-  reduction->expression.out[0] = out;
-  clwrap_job_set_op (&job, reduction->op, type);
-  clwrap_job_define_type (&job, "OUT", clwrap_type_of (out));
-  if ((strip = choose_strip (&job, reduction)) > 0)
-    {
-      clwrap_job_define_number (&job, "STRIP", strip);
-      clwrap_job_define_number (&job, "BY_COLUMN", reduction->axis == CLWRAP_EACH_COLUMN);
-    }
-  return clwrap_job_set_expression (&job, &reduction->expression, NULL, error)
-         && build (&job, reduction, strip, acc_size, &cut, error)
-         && (reduction->outputs == 0 || launch (&job, reduction, cut, acc_size, out, error));
+  sequences = find_sequences (places.shape, over);
+  if (!check_targets (&job, &sequences, error) || !clwrap_job_place (&job, &places, error))
+    return FALSE;
+  acc_size = clwrap_bindings_acc_size (&job.spec);
+  sequences.strip = choose_strip (&job, &sequences, acc_size);
+  if (job.path != CLWRAP_PATH_CPU)
+    clwrap_job_scale_items (&job, FALSE);
+  return build (&job, &sequences, acc_size, &cut, error)
+         && (sequences.outputs == 0 || launch (&job, &sequences, cut, acc_size, error));
 }
 
-static Reduction
-reduction_of (ClwrapArray *in, ClwrapOp *op)
+static gboolean
+reduce_array (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp *op,
+              ClwrapOver over, GError **error)
 {
-  gsize n = clwrap_array_get_length (in);
+  ClwrapOutput result = { out, "x", op };
 
-  return (Reduction){ .name = "reduce",
-                      .expression = { .text = "x", .x = in, .length = n, .cols = n },
-                      .compared = clwrap_type_of (in),
-                      .op = op,
-                      .outputs = 1,
-                      .length = n };
+  g_return_val_if_fail (context != NULL && in != NULL && out != NULL && op != NULL, FALSE);
+
+  return reduce (context, "reduce",
+                 &(ClwrapExpressions){ .results = &result, .n_results = 1, .x = in }, over, error);
 }
 
 gboolean
 clwrap_reduce (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp *op,
                GError **error)
 {
-  Reduction reduction;
-
-  g_return_val_if_fail (context != NULL && in != NULL && out != NULL && op != NULL, FALSE);
-
-  reduction = reduction_of (in, op);
-  return reduce (context, &reduction, out, error);
+  return reduce_array (context, in, out, op, CLWRAP_OVER_ALL, error);
 }
 
 gboolean
 clwrap_reduce_axis (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp *op,
                     ClwrapAxis axis, GError **error)
 {
-  Reduction reduction;
-  gsize rows, cols;
-
-  g_return_val_if_fail (context != NULL && in != NULL && out != NULL && op != NULL, FALSE);
   g_return_val_if_fail (axis == CLWRAP_EACH_ROW || axis == CLWRAP_EACH_COLUMN, FALSE);
 
-  rows = clwrap_array_get_rows (in);
-  cols = clwrap_array_get_cols (in);
-  reduction = reduction_of (in, op);
-  reduction.outputs = axis == CLWRAP_EACH_ROW ? rows : cols;
-  reduction.length = axis == CLWRAP_EACH_ROW ? cols : rows;
-  reduction.axis = reduction.outputs == 1 ? 0 : axis;
-  return reduce (context, &reduction, out, error);
+  return reduce_array (
+      context, in, out, op,
+      axis == CLWRAP_EACH_ROW ? CLWRAP_OVER_COLS : CLWRAP_OVER_PLANES | CLWRAP_OVER_ROWS, error);
+}
+
+gboolean
+clwrap_reduce_manyv (ClwrapContext *context, const ClwrapOutput *results, gsize n_results,
+                     ClwrapOver over, const ClwrapArg *args, gsize n_args, GError **error)
+{
+  ClwrapExpressions expressions = {
+    .results = results, .n_results = n_results, .role = "expression", .args = args, .n_args = n_args
+  };
+
+  g_return_val_if_fail (context != NULL && (results != NULL || n_results == 0), FALSE);
+  g_return_val_if_fail (over >= CLWRAP_OVER_COLS && over <= CLWRAP_OVER_ALL, FALSE);
+  g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
+  for (gsize k = 0; k < MIN (n_results, CLWRAP_MAX_RESULTS); k++)
+    g_return_val_if_fail (
+        results[k].out != NULL && results[k].expression != NULL && results[k].op != NULL, FALSE);
+
+  return n_results == 0 || reduce (context, "map-reduce", &expressions, over, error);
 }
 
 gboolean
 clwrap_map_reducev (ClwrapContext *context, ClwrapArray *out, ClwrapOp *op, const char *expression,
                     const ClwrapArg *args, gsize n_args, GError **error)
 {
-  Reduction reduction = {
-    .name = "map-reduce",
-    .expression = { .text = expression, .role = "expression", .args = args, .n_args = n_args },
-    .op = op,
-    .outputs = 1
-  };
+  return clwrap_reduce_manyv (context, &(ClwrapOutput){ out, expression, op }, 1, CLWRAP_OVER_ALL,
+                              args, n_args, error);
+}
 
-  g_return_val_if_fail (context != NULL && out != NULL && op != NULL && expression != NULL, FALSE);
-  g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
+/* The product of a and b in the type of out, or NULL if there is none.  T is unsigned for an
+ * integer sum, so the product wraps too.  Two vectors give one number by adding their lanes'
+ * products. */
+static char *
+write_product (ClwrapElement a, ClwrapElement b, ClwrapElement out)
+{
+  const char *type = clwrap_type_is_complex (out.type) ? "T" : clwrap_element_value_name (out);
+  guint lanes = CLWRAP_TYPE_LANES (a.type);
+  gboolean adds_lanes =
+      clwrap_type_is_real (out.type) && lanes > 1 && lanes == CLWRAP_TYPE_LANES (b.type);
+  GString *text;
 
-  if (!clwrap_expression_measure (&reduction.expression))
-    return clwrap_fail (error, CLWRAP_ERROR_ARGUMENT,
-                        "map-reduce: no operand is an array, so nothing gives the length");
-  reduction.compared = clwrap_operands_common_type (args, n_args);
-  reduction.length = reduction.expression.length;
-  return reduce (context, &reduction, out, error);
+  if (!adds_lanes
+      && (clwrap_type_is_struct (out.type) || !clwrap_element_converts (a, out)
+          || !clwrap_element_converts (b, out)
+          || (!clwrap_type_is_complex (out.type)
+              && (clwrap_type_is_complex (a.type) || clwrap_type_is_complex (b.type)))))
+    return NULL;
+  if (!adds_lanes)
+    return g_strconcat ("1u * (T) (", type, ") a * (T) (", type, ") b", NULL);
+  text = g_string_new (NULL);
+  for (guint k = 0; k < lanes; k++)
+    g_string_append_printf (text, "%s1u * (T) (%s) a.s%x * (T) (%s) b.s%x", k > 0 ? " + " : "",
+                            type, k, type, k);
+  return g_string_free (text, FALSE);
 }
 
 gboolean
@@ -222,23 +278,25 @@ clwrap_dot (ClwrapContext *context, ClwrapArray *a, ClwrapArray *b, ClwrapArray 
             GError **error)
 {
   const ClwrapArg args[] = { clwrap_arg_array (a), clwrap_arg_array (b) };
-
-  /* T is unsigned for an integer sum, so the product wraps too. */
-  Reduction reduction = {
-    .name = "dot",
-    .expression = { .text = "1u * (T) (RESULT) a * (T) (RESULT) b", .args = args, .n_args = 2 },
-    .op = CLWRAP_OP_SUM,
-    .outputs = 1
-  };
+  ClwrapOutput result = { out, NULL, CLWRAP_OP_SUM };
+  g_autofree char *product = NULL;
 
   g_return_val_if_fail (context != NULL && a != NULL && b != NULL && out != NULL, FALSE);
 
-  reduction.length = clwrap_array_get_length (a);
-  reduction.expression.length = reduction.expression.cols = reduction.length;
-  if (clwrap_array_get_length (b) != reduction.length)
+  if (clwrap_array_get_length (a) != clwrap_array_get_length (b))
     return clwrap_fail (error, CLWRAP_ERROR_RANGE, "dot: 'a' has length %zu, but 'b' has %zu",
-                        reduction.length, clwrap_array_get_length (b));
-  return reduce (context, &reduction, out, error);
+                        clwrap_array_get_length (a), clwrap_array_get_length (b));
+  result.expression = product =
+      write_product (clwrap_element_of (a), clwrap_element_of (b), clwrap_element_of (out));
+  if (product == NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "dot: %s times %s does not give %s",
+                        clwrap_element_name (clwrap_element_of (a)),
+                        clwrap_element_name (clwrap_element_of (b)),
+                        clwrap_element_name (clwrap_element_of (out)));
+  return reduce (
+      context, "dot",
+      &(ClwrapExpressions){ .results = &result, .n_results = 1, .args = args, .n_args = 2 },
+      CLWRAP_OVER_ALL, error);
 }
 
 gboolean
@@ -249,7 +307,7 @@ clwrap_reduce_read (ClwrapContext *context, ClwrapArray *in, ClwrapType type, gp
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new (context, type, 1, error))
+  return (out = clwrap_array_new_temporary (context, type, 1, error))
          && clwrap_reduce (context, in, out, op, error)
          && clwrap_array_read (out, 0, 1, result, error);
 }
@@ -263,7 +321,7 @@ clwrap_map_reduce_readv (ClwrapContext *context, ClwrapType type, gpointer resul
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new (context, type, 1, error))
+  return (out = clwrap_array_new_temporary (context, type, 1, error))
          && clwrap_map_reducev (context, out, op, expression, args, n_args, error)
          && clwrap_array_read (out, 0, 1, result, error);
 }
@@ -276,6 +334,6 @@ clwrap_dot_read (ClwrapContext *context, ClwrapArray *a, ClwrapArray *b, ClwrapT
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new (context, type, 1, error))
+  return (out = clwrap_array_new_temporary (context, type, 1, error))
          && clwrap_dot (context, a, b, out, error) && clwrap_array_read (out, 0, 1, result, error);
 }

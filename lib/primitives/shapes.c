@@ -16,7 +16,8 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
     [CLWRAP_PRIMITIVE_GATHER] = { 1, 64, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_SCATTER] = { 1, 64, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_TRANSPOSE] = { 1, 1, .groups_per_unit = 8, .tile_side = 64 },
-    [CLWRAP_PRIMITIVE_STENCIL] = { 1, 64, .groups_per_unit = 8 },
+    [CLWRAP_PRIMITIVE_STENCIL] = { 1, 1024, .groups_per_unit = 8 },
+    [CLWRAP_PRIMITIVE_GRID_STENCIL] = { 1, 1024, .groups_per_unit = 8, .depth = 1 },
   },
   [CLWRAP_PATH_PORTABLE] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
@@ -30,6 +31,7 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
     [CLWRAP_PRIMITIVE_SCATTER] = { 256, 4, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_TRANSPOSE] = { 256, 1, .groups_per_unit = 4096, .tile_side = 32 },
     [CLWRAP_PRIMITIVE_STENCIL] = { 256, 8, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_GRID_STENCIL] = { 128, 16, .groups_per_unit = 4096, .depth = 4 },
   },
   [CLWRAP_PATH_NVIDIA] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
@@ -43,6 +45,7 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
     [CLWRAP_PRIMITIVE_SCATTER] = { 256, 4, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_TRANSPOSE] = { 256, 1, .groups_per_unit = 4096, .tile_side = 64 },
     [CLWRAP_PRIMITIVE_STENCIL] = { 256, 16, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_GRID_STENCIL] = { 64, 32, .groups_per_unit = 4096, .depth = 4 },
   },
 };
 

@@ -24,6 +24,7 @@ typedef enum
   CLWRAP_PRIMITIVE_SCATTER,
   CLWRAP_PRIMITIVE_TRANSPOSE,
   CLWRAP_PRIMITIVE_STENCIL,
+  CLWRAP_PRIMITIVE_GRID_STENCIL,
   CLWRAP_N_PRIMITIVES
 } ClwrapPrimitive;
 
@@ -39,6 +40,7 @@ typedef struct
   gsize local_items;    /* a scan in one pass: items that wait in local memory, besides `items` */
   gsize counter_copies; /* a histogram: the most copies of the counters for a work-group */
   gsize tile_side;      /* a transposition: a power of two */
+  gsize depth;          /* a stencil over a grid: the planes that a work-item's items lie in */
 } ClwrapShape;
 
 extern const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]

@@ -7,24 +7,22 @@
 #define MAX_SHOWN 200
 
 char *
-clwrap_snippet_describe (const ClwrapSnippet *snippet)
+clwrap_snippet_describe (const char *role, const char *snippet)
 {
-  g_autofree char *text = g_utf8_make_valid (snippet->text, -1);
+  g_autofree char *text = g_utf8_make_valid (snippet, -1);
   g_autofree char *start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_SHOWN));
 
-  return g_strdup_printf ("the %s '%s%s'", snippet->role, start,
-                          g_str_equal (text, start) ? "" : "...");
+  return g_strdup_printf ("the %s '%s%s'", role, start, g_str_equal (text, start) ? "" : "...");
 }
 
-/* A snippet is compiled as a source of its own, and so is read as one. */
-static char *
-normalize (const char *text)
+char *
+clwrap_snippet_normalize (const char *text)
 {
   return clwrap_source_normalize (text, strlen (text), CLWRAP_DIALECT_C, NULL);
 }
 
-static gboolean
-next_token (ClwrapLexer *lexer, ClwrapToken *token)
+gboolean
+clwrap_snippet_next_token (ClwrapLexer *lexer, ClwrapToken *token)
 {
   while (clwrap_lexer_next (lexer, token) == CLWRAP_TOKEN_NEWLINE)
     continue;
@@ -44,14 +42,14 @@ assigns (const ClwrapToken *token)
 static const char *
 find_mistake (const char *snippet)
 {
-  g_autofree char *text = normalize (snippet);
+  g_autofree char *text = clwrap_snippet_normalize (snippet);
   ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
   /* For each open bracket, ',' if it holds a list, as that of a call or a vector does. */
   g_autoptr (GString) open = g_string_new (" ");
   gboolean may_call = FALSE;
   guint braces = 0;
 
-  for (ClwrapToken token; next_token (&lexer, &token);)
+  for (ClwrapToken token; clwrap_snippet_next_token (&lexer, &token);)
     {
       char c = token.punctuator[0];
 
@@ -72,12 +70,19 @@ find_mistake (const char *snippet)
 }
 
 gboolean
-clwrap_snippet_check (const ClwrapSnippet *snippet, GError **error)
+clwrap_snippet_check (const char *role, const char *text, GError **error)
 {
-  const char *mistake = snippet->role != NULL ? find_mistake (snippet->text) : NULL;
-  g_autofree char *subject = mistake != NULL ? clwrap_snippet_describe (snippet) : NULL;
+  const char *mistake = find_mistake (text);
+  g_autofree char *subject = mistake != NULL ? clwrap_snippet_describe (role, text) : NULL;
 
   return mistake == NULL || clwrap_fail (error, CLWRAP_ERROR_BUILD, "%s %s", subject, mistake);
+}
+
+static gboolean
+is_for_snippets (const ClwrapToken *macro)
+{
+  return g_str_has_prefix (macro->start, "clwrap_") || clwrap_token_is (macro, "at")
+         || clwrap_token_is (macro, "at2") || clwrap_token_is (macro, "at3");
 }
 
 void
@@ -85,33 +90,71 @@ clwrap_snippet_hide_macros (GString *lines, const char *source)
 {
   ClwrapLexer lexer = clwrap_lexer_new (source, CLWRAP_DIALECT_C);
 
-  for (ClwrapToken token; next_token (&lexer, &token);)
-    if (token.kind == CLWRAP_TOKEN_DIRECTIVE && next_token (&lexer, &token)
-        && clwrap_token_is (&token, "define") && next_token (&lexer, &token)
-        && g_ascii_isupper (*token.start) && token.end - token.start > 1)
+  for (ClwrapToken token; clwrap_snippet_next_token (&lexer, &token);)
+    if (token.kind == CLWRAP_TOKEN_DIRECTIVE && clwrap_snippet_next_token (&lexer, &token)
+        && clwrap_token_is (&token, "define") && clwrap_snippet_next_token (&lexer, &token)
+        && !is_for_snippets (&token))
       g_string_append_printf (lines, "#undef %.*s\n", (int) (token.end - token.start), token.start);
 }
 
 void
-clwrap_snippet_find_reach (const char *snippet, gsize most, gsize reach[2])
+clwrap_snippet_find_reach (const char *snippet, gsize most, gsize reach[3])
 {
-  g_autofree char *text = normalize (snippet);
+  static const char *const calls[] = { "at3", "at2", "at" };
+  g_autofree char *text = clwrap_snippet_normalize (snippet);
   ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
-  int axis = -1; /* of the offset that is being read, if it is a plain number so far */
+  gsize axis =
+      G_N_ELEMENTS (calls); /* of the offset that is being read, while it is a plain number */
 
-  reach[0] = reach[1] = 0;
-  for (ClwrapToken token; next_token (&lexer, &token);)
-    if (clwrap_token_is (&token, "at") || clwrap_token_is (&token, "at2"))
-      axis = clwrap_token_is (&token, "at");
-    else if (axis >= 0 && token.kind == CLWRAP_TOKEN_NUMBER)
+  reach[0] = reach[1] = reach[2] = 0;
+  for (ClwrapToken token; clwrap_snippet_next_token (&lexer, &token);)
+    if (token.kind == CLWRAP_TOKEN_IDENTIFIER)
+      for (axis = 0; axis < G_N_ELEMENTS (calls) && !clwrap_token_is (&token, calls[axis]);)
+        axis++;
+    else if (axis < G_N_ELEMENTS (calls) && token.kind == CLWRAP_TOKEN_NUMBER)
       {
         guint64 offset = g_ascii_strtoull (token.start, NULL, 0);
 
         reach[axis] = MAX (reach[axis], offset <= most ? (gsize) offset : 0);
       }
-    else if (axis >= 0 && clwrap_token_is (&token, ","))
-      axis = 1;
+    else if (clwrap_token_is (&token, ","))
+      axis++;
     else if (!clwrap_token_is (&token, "(") && !clwrap_token_is (&token, "+")
              && !clwrap_token_is (&token, "-"))
-      axis = -1;
+      axis = G_N_ELEMENTS (calls);
+}
+
+void
+clwrap_snippet_skip_braces (ClwrapLexer *lexer, ClwrapToken *token)
+{
+  for (guint depth = 1; depth > 0 && clwrap_snippet_next_token (lexer, token);)
+    depth += (guint) (clwrap_token_is (token, "{") - clwrap_token_is (token, "}"));
+}
+
+void
+clwrap_snippet_find_uses (const char *snippet, const char *name, gboolean *indexed, gboolean *bare)
+{
+  g_autofree char *text = clwrap_snippet_normalize (snippet);
+  ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
+  ClwrapToken before = { 0 };
+
+  for (ClwrapToken token, after, index; clwrap_snippet_next_token (&lexer, &token); before = token)
+    {
+      ClwrapLexer ahead = lexer;
+
+      /* Statements are plain OpenCL C, and may use any operand's element. */
+      if (before.punctuator[0] == '(' && token.punctuator[0] == '{')
+        {
+          clwrap_snippet_skip_braces (&lexer, &token);
+          *bare = TRUE;
+        }
+      else if (clwrap_token_is (&token, name) && before.punctuator[0] != '.')
+        {
+          gboolean has_subscript =
+              clwrap_snippet_next_token (&ahead, &after) && after.punctuator[0] == '['
+              && clwrap_snippet_next_token (&ahead, &index) && *index.start != '"';
+
+          *(has_subscript ? indexed : bare) = TRUE;
+        }
+    }
 }

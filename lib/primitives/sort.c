@@ -1,195 +1,159 @@
-/* The sort: plans the passes of a radix sort for each path, and launches them. */
-#include "memory-object/array.h"
-#include "primitives/op.h"
+/* Sorts any keys and values.  Where the radix sort cannot move them itself, it sorts their indices,
+ * once for each number in a key, and the elements are then gathered. */
+#include <clwrap/interop.h>
 
-static const ClwrapKernelSet cpu_kernels = {
-  .files = { "radix.cl", "stream.cl", "sort-cpu.cl" },
-  .kernels = { "sort" },
-  .few_builtins = TRUE,
-};
-static const ClwrapKernelSet portable_kernels = {
-  .files = { "op.cl", "group.cl", "radix.cl", "sort.cl" },
-  .kernels = { "sort_count", "sort_move" },
-};
-static const ClwrapKernelSet nvidia_kernels = {
-  .files = { "op.cl", "warp.cl", "look-back.cl", "radix.cl", "sort-nvidia.cl" },
-  .kernels = { "sort_count", "sort_move" },
-};
+#include "primitives/map.h"
+#include "primitives/permute.h"
+#include "primitives/places.h"
+#include "primitives/radix-sort.h"
+
+#define MAX_KEY_NUMBERS 64
+
+/* A real number within a key. */
+typedef struct
+{
+  gsize offset;
+  ClwrapType type;
+} KeyNumber;
 
 typedef struct
 {
-  gsize n;
-  gsize key_size;
-  gsize value_size; /* 0 for no values */
-  guint64 flip;     /* see kernels/radix.cl */
-
-  /* The caller's arrays, and the temporary ones that passes alternate with. */
-  ClwrapArray *keys[2];
-  ClwrapArray *values[2];
-} Sort;
-
-/* A shape's items are for 4 bytes.  Narrower elements get no more of them. */
-static gsize
-widest (const Sort *sort)
-{
-  return MAX (MAX (sort->key_size, sort->value_size), 4);
-}
+  KeyNumber each[MAX_KEY_NUMBERS]; /* the most significant first */
+  gsize count;
+} KeyNumbers;
 
 static gboolean
-sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
+list_numbers (ClwrapJob *job, KeyNumbers *numbers, ClwrapElement element, gsize offset,
+              GError **error)
 {
-  gsize last_step = 2 * sort->key_size;
-  gsize narrowest = sort->value_size > 0 ? MIN (sort->key_size, sort->value_size) : sort->key_size;
-  gsize chunk, groups;
-  ClwrapArray *table;
+  const ClwrapDescription *description = element.description;
+  ClwrapType lane = clwrap_type_lane (element.type);
 
-  /* A digit's write buffer must be whole cache lines, of keys and of values. */
-  job->shape.items = MAX (job->shape.items * 4 / widest (sort), 64 / MAX (narrowest, 1));
-  clwrap_job_define_number (job, "DIGIT_BITS", 8);
-  if (!clwrap_job_build (job, &cpu_kernels, 0, error))
-    return FALSE;
-  chunk = clwrap_job_countable_chunk (job, sort->n);
-  groups = clwrap_divide_up (sort->n, chunk);
-  if ((table = clwrap_job_scratch (job, CLWRAP_ULONG, groups * (256 + 8), error)) == NULL)
-    return FALSE;
-  for (gsize step = 0; step <= (groups == 1 ? 0 : last_step); step++)
-    if (!clwrap_job_run (job, 0, groups, error, clwrap_inout (sort->keys[0]),
-                         clwrap_optional (sort->values[0], CLWRAP_READ_WRITE), sort->keys[1],
-                         clwrap_optional (sort->values[1], CLWRAP_READ_WRITE), table, sort->n,
-                         chunk, sort->flip, step, groups == 1 ? last_step : step))
-      return FALSE;
+  if (clwrap_type_is_struct (element.type) && description == NULL)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
+                            "'keys' has a %s, which has no order until it is described",
+                            clwrap_element_name (element));
+  for (gsize k = 0; description != NULL && k < description->n_fields; k++)
+    for (gsize j = 0; j < clwrap_field_count (&description->fields[k]); j++)
+      {
+        const ClwrapField *field = &description->fields[k];
+
+        if (!list_numbers (job, numbers,
+                           (ClwrapElement){ clwrap_number_type (field->type), field->description },
+                           offset + field->offset + j * CLWRAP_TYPE_SIZE (field->type), error))
+          return FALSE;
+      }
+  for (guint k = 0;
+       description == NULL && k < CLWRAP_TYPE_LANES (clwrap_type_as_opencl (element.type)); k++)
+    {
+      if (numbers->count == MAX_KEY_NUMBERS)
+        return clwrap_job_fail (
+            job, error, CLWRAP_ERROR_LIMIT,
+            "a key has more than the %d numbers allowed; sort by a view of a field",
+            MAX_KEY_NUMBERS);
+      numbers->each[numbers->count++] = (KeyNumber){ offset + k * CLWRAP_TYPE_SIZE (lane), lane };
+    }
   return TRUE;
 }
 
+/* Asks for the array before anything is changed, since keys and values are written one by one. */
 static gboolean
-sort_portably (ClwrapJob *job, Sort *sort, GError **error)
+check_writable (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error)
 {
-  gsize chunk, groups;
-  ClwrapArray *table;
+  ClwrapLoan *loan =
+      array != NULL ? clwrap_array_borrow (array, job->context, CLWRAP_READ_WRITE, error) : NULL;
 
-  clwrap_job_define_number (job, "DIGIT_BITS", 4);
-  clwrap_job_set_op (job, CLWRAP_OP_SUM, CLWRAP_UINT);
-  if (!clwrap_job_build (job, &portable_kernels,
-                         MAX (44 + job->shape.items * (sort->key_size + sort->value_size), 64),
-                         error))
+  if (loan != NULL)
+    clwrap_loan_return (loan, NULL);
+  else if (array != NULL)
+    g_prefix_error (error, "%s: argument '%s': ", job->name, what);
+  return array == NULL || loan != NULL;
+}
+
+/* Lends a new array of in's elements at the indices. */
+static ClwrapArray *
+gather (ClwrapJob *job, ClwrapArray *in, ClwrapArray *indices, GError **error)
+{
+  ClwrapArray *out = clwrap_job_temporary (job, in->type, clwrap_array_get_length (indices), error);
+
+  return out != NULL && clwrap_gather_as (job->name, job->context, in, indices, out, error) ? out
+                                                                                            : NULL;
+}
+
+/* Sorts the indices, which start in order, by one number of the keys after the other. */
+static gboolean
+sort_indices (ClwrapJob *job, ClwrapArray *keys, const KeyNumbers *numbers, ClwrapArray *indices,
+              ClwrapOrder order, GError **error)
+{
+  if (clwrap_array_has_gaps (keys) && (keys = clwrap_job_copy (job, "keys", keys, error)) == NULL)
     return FALSE;
-  chunk = clwrap_job_countable_chunk (job, sort->n);
-  groups = clwrap_divide_up (sort->n, chunk);
-  if ((table = clwrap_job_scratch (job, CLWRAP_UINT, groups * 16, error)) == NULL)
-    return FALSE;
-  for (gsize pass = 0; pass < 2 * sort->key_size; pass++)
+  for (gsize k = numbers->count; k-- > 0;)
     {
-      gsize from = pass % 2;
+      g_autoptr (ClwrapArray) field =
+          clwrap_array_view_field (keys, numbers->each[k].offset, numbers->each[k].type, error);
+      g_auto (ClwrapJob) pass = { .context = job->context, .name = job->name };
+      ClwrapArray *digits = field != NULL ? gather (&pass, field, indices, error) : NULL;
 
-      if (!clwrap_job_run (job, 0, groups, error, sort->keys[from], table, sort->n, chunk,
-                           sort->flip, 4 * pass)
-          || !clwrap_job_run (job, 1, groups, error, clwrap_inout (sort->keys[from]),
-                              clwrap_optional (sort->values[from], CLWRAP_READ_WRITE),
-                              clwrap_inout (sort->keys[!from]),
-                              clwrap_optional (sort->values[!from], CLWRAP_READ_WRITE), table,
-                              sort->n, chunk, sort->flip, 4 * pass))
+      if (digits == NULL || !clwrap_radix_sort (job->context, digits, indices, order, error))
         return FALSE;
     }
   return TRUE;
 }
 
+/* `moved` has the arrays to rearrange; either may be NULL. */
 static gboolean
-sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
+sort_by_indices (ClwrapJob *job, ClwrapArray *keys, ClwrapArray *const moved[2], ClwrapOrder order,
+                 GError **error)
 {
-  ClwrapType count_type = sort->n >> 30 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
-  gsize passes = sort->key_size;
-  gsize chunk, tiles;
-  ClwrapArray *tile_states;
+  gsize n = clwrap_array_get_length (keys);
+  KeyNumbers numbers = { .count = 0 };
+  ClwrapArray *indices, *sorted[2] = { NULL, NULL };
 
-  /* Wide counts take local memory from the tile. */
-  job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
-  job->shape.items = job->shape.items * 4 / widest (sort);
-  clwrap_job_define_number (job, "DIGIT_BITS", 8);
-  clwrap_job_set_op (job, CLWRAP_OP_SUM, count_type);
-  if (!clwrap_job_build (job, &nvidia_kernels, 0, error))
+  if (!list_numbers (job, &numbers, clwrap_element_of (keys), 0, error))
     return FALSE;
-  chunk = clwrap_job_countable_chunk (job, sort->n);
-  tiles = clwrap_divide_up (sort->n, clwrap_job_tile (job));
-  if ((tile_states = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error))
-          == NULL
-      || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0],
-                          tile_states, sort->n, chunk, sort->flip))
-    return FALSE;
-  for (gsize pass = 0; pass < passes; pass++)
-    if (!clwrap_job_run (job, 1, tiles, error, clwrap_inout (sort->keys[pass % 2]),
-                         clwrap_optional (sort->values[pass % 2], CLWRAP_READ_WRITE),
-                         clwrap_inout (sort->keys[!(pass % 2)]),
-                         clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE),
-                         tile_states, sort->n, sort->flip, pass))
-      return FALSE;
-  return passes % 2 == 0
-         || (clwrap_array_copy_from (sort->keys[0], job->context, sort->keys[1], error)
-             && (sort->values[0] == NULL
-                 || clwrap_array_copy_from (sort->values[0], job->context, sort->values[1],
-                                            error)));
-}
-
-static gboolean
-check (ClwrapJob *job, ClwrapArray *keys, ClwrapArray *values, GError **error)
-{
-  ClwrapType type = clwrap_type_of (keys);
-
-  /* Keys are sorted by their bits, which takes no fp64. */
-  if (type != CLWRAP_DOUBLE && !clwrap_job_check_number (job, "keys", type, error))
-    return FALSE;
-  if (values == NULL)
+  if (n < 2)
     return TRUE;
-  if (clwrap_array_overlap (keys, values) != CLWRAP_OVERLAP_NONE)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "sort: 'values' overlaps 'keys'");
-  return clwrap_job_check_movable (job, "values", values, error)
-         && clwrap_job_check_length (job, "values", values, clwrap_array_get_length (keys), error);
-}
-
-static gboolean
-make_temporary (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
-{
-  return pair[0] == NULL
-         || (pair[1] = clwrap_job_scratch (job, clwrap_array_get_element_type (pair[0]),
-                                           clwrap_array_get_length (pair[0]), error));
+  if (!check_writable (job, "keys", moved[0], error)
+      || !check_writable (job, "values", moved[1], error)
+      || (indices = clwrap_job_temporary (job, (guint64) n >> 32 != 0 ? CLWRAP_ULONG : CLWRAP_UINT,
+                                          n, error))
+             == NULL
+      || !clwrap_iota_as (job->name, job->context, indices, 0, 1, error)
+      || !sort_indices (job, keys, &numbers, indices, order, error))
+    return FALSE;
+  for (gsize k = 0; k < G_N_ELEMENTS (sorted); k++)
+    if (moved[k] != NULL && (sorted[k] = gather (job, moved[k], indices, error)) == NULL)
+      return FALSE;
+  for (gsize k = 0; k < G_N_ELEMENTS (sorted); k++)
+    if (moved[k] != NULL && !clwrap_array_copy_from (moved[k], job->context, sorted[k], error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
 clwrap_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values, ClwrapOrder order,
              GError **error)
 {
-  g_auto (ClwrapJob) job = { 0 };
-  Sort sort = { .keys = { keys }, .values = { values } };
-  ClwrapType type;
-  guint64 sign;
+  g_auto (ClwrapJob) job = { .context = context, .name = "sort" };
+  gboolean is_field = FALSE;
 
   g_return_val_if_fail (context != NULL && keys != NULL, FALSE);
   g_return_val_if_fail (order == CLWRAP_ASCENDING || order == CLWRAP_DESCENDING, FALSE);
 
-  if (!clwrap_job_start (&job, context,
-                         values != NULL ? CLWRAP_PRIMITIVE_SORT_PAIRS : CLWRAP_PRIMITIVE_SORT_KEYS,
-                         "sort", error)
-      || !check (&job, keys, values, error))
+  if (values != NULL && clwrap_array_overlap (keys, values) != CLWRAP_OVERLAP_NONE)
+    {
+      is_field =
+          clwrap_array_overlap (keys, values) == CLWRAP_OVERLAP_PARTIAL
+          && (clwrap_array_is_part_of_each (keys, values) || clwrap_array_get_length (values) == 1);
+      if (!is_field)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID, "sort: 'values' overlaps 'keys'");
+    }
+  if (values != NULL
+      && !clwrap_job_check_length (&job, "values", values, clwrap_array_get_length (keys), error))
     return FALSE;
-  if ((sort.n = clwrap_array_get_length (keys)) < 2)
-    return TRUE;
-
-  type = clwrap_type_of (keys);
-  sort.key_size = CLWRAP_TYPE_SIZE (type);
-  sort.value_size = values != NULL ? CLWRAP_TYPE_SIZE (clwrap_type_of (values)) : 0;
-  sign = G_GUINT64_CONSTANT (1) << (8 * sort.key_size - 1);
-  sort.flip = (order == CLWRAP_DESCENDING ? sign | (sign - 1) : 0)
-              ^ (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED ? sign : 0);
-  clwrap_job_define (&job, "KEY", clwrap_type_get_name (clwrap_unsigned_type_of_size (type)));
-  clwrap_job_define_number (&job, "KEY_IS_FLOAT", clwrap_type_is_float (type) != FALSE);
-  clwrap_job_define_number (&job, "PAIRS", values != NULL);
-  clwrap_job_define_type (&job, "PAYLOAD",
-                          values != NULL ? clwrap_unsigned_type_of_size (clwrap_type_of (values))
-                                         : CLWRAP_UCHAR);
-  if (!make_temporary (&job, sort.keys, error) || !make_temporary (&job, sort.values, error))
-    return FALSE;
-  if (job.path == CLWRAP_PATH_CPU)
-    return sort_on_cpu (&job, &sort, error);
-  if (job.path == CLWRAP_PATH_NVIDIA)
-    return sort_in_one_sweep (&job, &sort, error);
-  return sort_portably (&job, &sort, error);
+  if (!is_field && clwrap_type_is_real (keys->type)
+      && (values == NULL || clwrap_radix_sort_takes_values (values->type)))
+    return clwrap_radix_sort (context, keys, values, order, error);
+  return sort_by_indices (&job, keys, (ClwrapArray *const[]){ is_field ? NULL : keys, values },
+                          order, error);
 }

@@ -33,6 +33,22 @@ map_in_place (ClwrapContext *context, GError **error)
   return sweep_expect (array, 1, 2, error);
 }
 
+/* Every other element, where it lies. */
+static gboolean
+map_a_column (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) pairs = NULL;
+  g_autoptr (ClwrapArray) odd = NULL;
+
+  if (!counting (context, 2 * N, 0, 1, &array, error))
+    return FALSE;
+  TRY (pairs = clwrap_array_reinterpret (array, CLWRAP_VECTOR (CLWRAP_INT, 2), error));
+  TRY (odd = clwrap_array_view_field (pairs, sizeof (int), CLWRAP_INT, error));
+  TRY (clwrap_map (context, odd, "a.x + a.y", error, pairs));
+  return sweep_expect (odd, 1, 4, error);
+}
+
 static gboolean
 reduce (ClwrapContext *context, GError **error)
 {
@@ -113,6 +129,7 @@ permute_in_place (ClwrapContext *context, GError **error)
 
 const Scenario primitive_scenarios[] = {
   { "map", map_in_place, SCENARIO_FRESH },
+  { "map-a-column", map_a_column, SCENARIO_BOTH_MODES },
   { "reduce", reduce, SCENARIO_BOTH_MODES },
   { "scan", scan_in_place, SCENARIO_BOTH_MODES },
   { "sort", sort_pairs, SCENARIO_BOTH_MODES | SCENARIO_SLOW_TO_SIMULATE },

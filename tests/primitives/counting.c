@@ -116,12 +116,21 @@ scale_exactly (guint64 offset, gsize bins, guint64 span)
 static gsize
 bin_of (ClwrapType type, Number x, gsize bins, double lower, double upper)
 {
-  double scale = (double) bins / (upper - lower);
+  gsize first = 0, last = bins - 1;
 
-  if (type == CLWRAP_FLOAT)
-    return MIN ((gsize) (((float) x - (float) lower) * (float) scale), bins - 1);
-  if (type == CLWRAP_DOUBLE)
-    return MIN ((gsize) (((double) x - lower) * scale), bins - 1);
+  /* The last bin whose edge, as NumPy's linspace() gives it, is not above x. */
+  while (is_float (type) && first < last)
+    {
+      gsize middle = (first + last + 1) / 2;
+      volatile double product = (double) middle * ((upper - lower) / (double) bins);
+
+      if (x >= (type == CLWRAP_FLOAT ? (float) (lower + product) : lower + product))
+        first = middle;
+      else
+        last = middle - 1;
+    }
+  if (is_float (type))
+    return first;
   return scale_exactly ((guint64) (x - lower), bins, (guint64) ((Number) upper - lower));
 }
 

@@ -82,10 +82,9 @@ test_bad_arrays (ClwrapContext *context)
   g_autoptr (ClwrapArray) floats = array_filled (context, CLWRAP_FLOAT, 300, 0);
   g_autoptr (ClwrapArray) byte = array_filled (context, CLWRAP_UCHAR, 1, 0);
   g_autoptr (ClwrapArray) odd = array_filled (context, clwrap_type_struct (12), 300, 0);
-  g_autoptr (ClwrapArray) halves = array_filled (context, CLWRAP_HALF, 300, 0);
 
-  assert_fails (clwrap_iota (context, halves, 0, 1, &error), CLWRAP_ERROR_INVALID,
-                "iota: 'out' is of half, not of an integer type, float or double");
+  assert_fails (clwrap_iota (context, odd, 0, 1, &error), CLWRAP_ERROR_INVALID,
+                "iota: 'out' is of 12-byte struct, not of numbers");
   assert_fails (clwrap_reduce (context, ints, floats, CLWRAP_OP_SUM, &error), CLWRAP_ERROR_RANGE,
                 "reduce: 'out' has length 300, but needs 1");
   assert_fails (clwrap_reduce (context, ints, byte, CLWRAP_OP_ARG_MAX, &error), CLWRAP_ERROR_RANGE,
@@ -96,8 +95,6 @@ test_bad_arrays (ClwrapContext *context)
                 CLWRAP_ERROR_INVALID, "scan: arg-min and arg-max only reduce");
   assert_fails (clwrap_sort (context, ints, ints, CLWRAP_ASCENDING, &error), CLWRAP_ERROR_INVALID,
                 "sort: 'values' overlaps 'keys'");
-  assert_fails (clwrap_sort (context, ints, odd, CLWRAP_ASCENDING, &error), CLWRAP_ERROR_INVALID,
-                "sort: 'values' is of 12-byte struct, but elements must have *");
   assert_fails (clwrap_select (context, ints, floats, first, "x", &error), CLWRAP_ERROR_INVALID,
                 "select: 'in' is of int, but 'out' is of float");
   assert_fails (clwrap_select (context, ints, ints, first, "x", &error), CLWRAP_ERROR_INVALID,

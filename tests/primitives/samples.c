@@ -1,5 +1,6 @@
 #include "primitives/samples.h"
 
+#include <CL/cl_half.h>
 #include <float.h>
 
 typedef struct
@@ -70,6 +71,12 @@ samples_end (void)
 {
   for (int portable = FALSE; portable <= TRUE; portable++)
     g_clear_pointer (&contexts[portable], clwrap_context_unref);
+}
+
+ClwrapContext *
+shared_context (gboolean portable)
+{
+  return contexts[portable];
 }
 
 gboolean
@@ -188,6 +195,8 @@ set_bits (ClwrapType type, gpointer data, gsize i, guint64 bits)
 Number
 number_at (ClwrapType type, gconstpointer data, gsize i)
 {
+  if (type == CLWRAP_HALF)
+    return cl_half_to_float (((const cl_half *) data)[i]);
   if (is_float (type))
     return type == CLWRAP_FLOAT ? ((const float *) data)[i] : ((const double *) data)[i];
   if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED)

@@ -52,6 +52,9 @@ gboolean samples_are_small (void);
 /* A context of the caller's own, which leaves the disk cache alone. */
 ClwrapContext *fresh_context (gboolean portable);
 
+/* Lends the context that tests share, of the device's own path or of the portable one. */
+ClwrapContext *shared_context (gboolean portable);
+
 /* Runs func over many lengths, for each path.  usual names the types, such as "int float", that are
  * run without -m thorough.  A name that ends in / or * is run only on the device's own path, or on
  * the portable one. */

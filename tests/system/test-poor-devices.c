@@ -58,6 +58,8 @@ test_no_fp64 (void)
   g_autoptr (ClwrapArray) floats = NULL;
   g_autoptr (ClwrapArray) doubles = NULL;
   g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapArray) counts = NULL;
+  int counted[4];
   float sum;
 
   if (!proof_play (LAYER_NO_FP64))
@@ -68,6 +70,13 @@ test_no_fp64 (void)
   assert_ok (clwrap_map (context, floats, "i * a", &error, 0.5));
   assert_ok (clwrap_reduce_to_host (context, floats, &sum, CLWRAP_OP_SUM, &error));
   g_assert_cmpfloat (sum, ==, 3);
+
+  /* Each value is a bin's edge, which must be worked out without doubles. */
+  assert_ok (clwrap_array_write (floats, 0, 4, (float[]){ 0.3f, 0.7f, 1.1f, 1.5f }, &error));
+  assert_ok (counts = clwrap_array_new (context, CLWRAP_INT, 4, &error));
+  assert_ok (clwrap_histogram (context, floats, counts, 0.3, 1.9, &error));
+  assert_ok (clwrap_array_read (counts, 0, 4, counted, &error));
+  assert_bytes (counted, ((int[]){ 1, 1, 1, 1 }), sizeof counted);
   assert_ok (doubles = clwrap_array_new (context, CLWRAP_DOUBLE, 4, &error));
   assert_fails (clwrap_map (context, doubles, "i * a", &error, 0.5), CLWRAP_ERROR_UNSUPPORTED,
                 "*fp64*");

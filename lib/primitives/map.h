@@ -1,0 +1,8 @@
+/* Maps that other primitives are made of. */
+#pragma once
+
+#include <clwrap/primitives.h>
+
+/* As clwrap_iota(), with another name in its messages. */
+gboolean clwrap_iota_as (const char *name, ClwrapContext *context, ClwrapArray *out, gint64 start,
+                         gint64 step, GError **error);

@@ -1,0 +1,179 @@
+/* Plans the passes of a radix sort for each path, and launches them. */
+#include "primitives/radix-sort.h"
+
+#include "primitives/arguments.h"
+
+static const ClwrapKernelSet cpu_kernels = {
+  .files = { "radix.cl", "stream.cl", "sort-cpu.cl" },
+  .kernels = { "sort" },
+  .few_builtins = TRUE,
+};
+static const ClwrapKernelSet portable_kernels = {
+  .files = { "op.cl", "group.cl", "radix.cl", "sort.cl" },
+  .kernels = { "sort_count", "sort_move" },
+};
+static const ClwrapKernelSet nvidia_kernels = {
+  .files = { "op.cl", "warp.cl", "look-back.cl", "radix.cl", "sort-nvidia.cl" },
+  .kernels = { "sort_count", "sort_move" },
+};
+
+typedef struct
+{
+  gsize n;
+  gsize key_size;
+  gsize value_size; /* 0 for no values */
+  guint64 flip;     /* see kernels/radix.cl */
+
+  /* The caller's arrays, and the temporary ones that passes alternate with. */
+  ClwrapArray *keys[2];
+  ClwrapArray *values[2];
+} Sort;
+
+/* A shape's items are for 4 bytes.  Narrower elements get no more of them. */
+static gsize
+widest (const Sort *sort)
+{
+  return MAX (MAX (sort->key_size, sort->value_size), 4);
+}
+
+static gboolean
+sort_on_cpu (ClwrapJob *job, Sort *sort, GError **error)
+{
+  gsize last_step = 2 * sort->key_size;
+  gsize narrowest = sort->value_size > 0 ? MIN (sort->key_size, sort->value_size) : sort->key_size;
+  gsize chunk, groups;
+  ClwrapArray *table;
+
+  /* A digit's write buffer must be whole cache lines, of keys and of values. */
+  job->shape.items = MAX (job->shape.items * 4 / widest (sort), 64 / MAX (narrowest, 1));
+  clwrap_job_define_number (job, "DIGIT_BITS", 8);
+  if (!clwrap_job_build (job, &cpu_kernels, 0, error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  groups = clwrap_divide_up (sort->n, chunk);
+  if ((table = clwrap_job_scratch (job, CLWRAP_ULONG, groups * (256 + 8), error)) == NULL)
+    return FALSE;
+  for (gsize step = 0; step <= (groups == 1 ? 0 : last_step); step++)
+    if (!clwrap_job_run (job, 0, groups, error, clwrap_inout (sort->keys[0]),
+                         clwrap_optional (sort->values[0], CLWRAP_READ_WRITE), sort->keys[1],
+                         clwrap_optional (sort->values[1], CLWRAP_READ_WRITE), table, sort->n,
+                         chunk, sort->flip, step, groups == 1 ? last_step : step))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+sort_portably (ClwrapJob *job, Sort *sort, GError **error)
+{
+  gsize chunk, groups;
+  ClwrapArray *table;
+
+  clwrap_job_define_number (job, "DIGIT_BITS", 4);
+  clwrap_job_add_operator (job, CLWRAP_OP_SUM, clwrap_element_of_type (CLWRAP_UINT));
+  if (!clwrap_job_build (job, &portable_kernels,
+                         MAX (44 + job->shape.items * (sort->key_size + sort->value_size), 64),
+                         error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  groups = clwrap_divide_up (sort->n, chunk);
+  if ((table = clwrap_job_scratch (job, CLWRAP_UINT, groups * 16, error)) == NULL)
+    return FALSE;
+  for (gsize pass = 0; pass < 2 * sort->key_size; pass++)
+    {
+      gsize from = pass % 2;
+
+      if (!clwrap_job_run (job, 0, groups, error, sort->keys[from], table, sort->n, chunk,
+                           sort->flip, 4 * pass)
+          || !clwrap_job_run (job, 1, groups, error, clwrap_inout (sort->keys[from]),
+                              clwrap_optional (sort->values[from], CLWRAP_READ_WRITE),
+                              clwrap_inout (sort->keys[!from]),
+                              clwrap_optional (sort->values[!from], CLWRAP_READ_WRITE), table,
+                              sort->n, chunk, sort->flip, 4 * pass))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
+{
+  ClwrapType count_type = sort->n >> 30 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
+  gsize passes = sort->key_size;
+  gsize chunk, tiles;
+  ClwrapArray *tile_states;
+
+  /* Wide counts take local memory from the tile. */
+  job->shape.items -= count_type == CLWRAP_ULONG ? 2 : 0;
+  job->shape.items = job->shape.items * 4 / widest (sort);
+  clwrap_job_define_number (job, "DIGIT_BITS", 8);
+  clwrap_job_add_operator (job, CLWRAP_OP_SUM, clwrap_element_of_type (count_type));
+  if (!clwrap_job_build (job, &nvidia_kernels, 0, error))
+    return FALSE;
+  chunk = clwrap_job_countable_chunk (job, sort->n);
+  tiles = clwrap_divide_up (sort->n, clwrap_job_tile (job));
+  if ((tile_states = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error))
+          == NULL
+      || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0],
+                          tile_states, sort->n, chunk, sort->flip))
+    return FALSE;
+  for (gsize pass = 0; pass < passes; pass++)
+    if (!clwrap_job_run (job, 1, tiles, error, clwrap_inout (sort->keys[pass % 2]),
+                         clwrap_optional (sort->values[pass % 2], CLWRAP_READ_WRITE),
+                         clwrap_inout (sort->keys[!(pass % 2)]),
+                         clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE),
+                         tile_states, sort->n, sort->flip, pass))
+      return FALSE;
+  return passes % 2 == 0
+         || (clwrap_array_copy_from (sort->keys[0], job->context, sort->keys[1], error)
+             && (sort->values[0] == NULL
+                 || clwrap_array_copy_from (sort->values[0], job->context, sort->values[1],
+                                            error)));
+}
+
+static gboolean
+make_temporary (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
+{
+  return pair[0] == NULL
+         || (pair[1] = clwrap_job_scratch (job, clwrap_array_get_element_type (pair[0]),
+                                           clwrap_array_get_length (pair[0]), error));
+}
+
+gboolean
+clwrap_radix_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values,
+                   ClwrapOrder order, GError **error)
+{
+  g_auto (ClwrapJob) job = { 0 };
+  Sort sort = { .keys = { keys }, .values = { values } };
+  ClwrapType type;
+  guint64 sign;
+
+  if (!clwrap_job_start (&job, context,
+                         values != NULL ? CLWRAP_PRIMITIVE_SORT_PAIRS : CLWRAP_PRIMITIVE_SORT_KEYS,
+                         "sort", error))
+    return FALSE;
+  if ((sort.n = clwrap_array_get_length (keys)) < 2)
+    return TRUE;
+
+  clwrap_job_label (&job, keys, "keys");
+  clwrap_job_label (&job, values, "values");
+  type = clwrap_type_of (keys);
+  sort.key_size = CLWRAP_TYPE_SIZE (type);
+  sort.value_size = values != NULL ? CLWRAP_TYPE_SIZE (clwrap_type_of (values)) : 0;
+  sign = G_GUINT64_CONSTANT (1) << (8 * sort.key_size - 1);
+  sort.flip = (order == CLWRAP_DESCENDING ? sign | (sign - 1) : 0)
+              ^ (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED ? sign : 0);
+  clwrap_job_define (&job, "KEY",
+                     clwrap_type_get_name (clwrap_unsigned_type_of_size (sort.key_size)));
+  clwrap_job_define_number (&job, "KEY_IS_FLOAT", clwrap_type_is_float (type) != FALSE);
+  clwrap_job_define_number (&job, "PAIRS", values != NULL);
+  clwrap_job_define (
+      &job, "PAYLOAD",
+      clwrap_type_get_name (clwrap_unsigned_type_of_size (MAX (sort.value_size, 1))));
+  if (!make_temporary (&job, sort.keys, error) || !make_temporary (&job, sort.values, error))
+    return FALSE;
+  if (job.path == CLWRAP_PATH_CPU)
+    return sort_on_cpu (&job, &sort, error);
+  if (job.path == CLWRAP_PATH_NVIDIA)
+    return sort_in_one_sweep (&job, &sort, error);
+  return sort_portably (&job, &sort, error);
+}

@@ -1,0 +1,106 @@
+/* The selection: the elements that pass a predicate, in order. */
+#include "primitives/arguments.h"
+#include "primitives/carry.h"
+#include "primitives/expression.h"
+#include "primitives/places.h"
+
+/* The one-pass kernel keeps a tile of elements in registers, and the other keeps indices in place
+ * of larger ones. */
+#define LARGEST_IN_ONE_PASS 8
+#define LARGEST_KEPT 16
+
+static const ClwrapKernelSet select_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "two-pass.cl", "select.cl" },
+  .kernels = { "select_chosen" },
+};
+static const ClwrapKernelSet select_nvidia_kernels = {
+  .files = { "operands.cl", "op.cl", "warp.cl", "look-back.cl", "select-nvidia.cl" },
+  .kernels = { "select_chosen" },
+};
+
+static gboolean
+select_in_one_pass (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *count,
+                    ClwrapType total_type, GError **error)
+{
+  ClwrapArray *tile_states;
+  gsize tiles;
+
+  if (CLWRAP_TYPE_SIZE (out->type) > 4)
+    job->shape.items /= 2;
+
+  return clwrap_job_build (job, &select_nvidia_kernels, 0, error)
+         && clwrap_plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &tiles, &tile_states,
+                                   error)
+         && clwrap_job_run (job, 0, tiles, error, clwrap_inout (out), clwrap_overwrite (count),
+                            clwrap_optional (tile_states, CLWRAP_READ_WRITE), n,
+                            clwrap_array_get_length (out));
+}
+
+static gboolean
+select_in_two_passes (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *count,
+                      ClwrapType total_type, GError **error)
+{
+  gsize size = CLWRAP_TYPE_SIZE (out->type) <= LARGEST_KEPT ? CLWRAP_TYPE_SIZE (out->type)
+                                                            : sizeof (guint32);
+  ClwrapTwoPassPlan plan;
+
+  while (job->shape.items * size > clwrap_job_local_memory (job))
+    job->shape.items /= 2;
+  if (!clwrap_job_build (job, &select_kernels, job->shape.items * size + 16, error)
+      || !clwrap_plan_two_passes (job, n, total_type, &plan, error))
+    return FALSE;
+
+  /* The first of two launches is shown count too, so that a refusal comes before out changes. */
+  for (guint second = 0; second <= (plan.totals != NULL); second++)
+    if (!clwrap_job_run (job, 0, plan.groups, error, clwrap_inout (out),
+                         second || plan.totals == NULL
+                             ? clwrap_overwrite (count)
+                             : clwrap_optional (plan.lead > 0 ? count : NULL, CLWRAP_READ_WRITE),
+                         clwrap_optional (plan.totals, CLWRAP_READ_WRITE), n,
+                         clwrap_array_get_length (out), plan.lead, plan.chunk, second))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapArray *count,
+                const char *predicate, const ClwrapArg *args, gsize n_args, GError **error)
+{
+  g_auto (ClwrapJob) job = { 0 };
+  ClwrapOutput result = { NULL, predicate, NULL };
+  ClwrapExpressions expressions = { .results = &result,
+                                    .n_results = 1,
+                                    .role = "predicate",
+                                    .value = CLWRAP_BOOL,
+                                    .x = in,
+                                    .args = args,
+                                    .n_args = n_args };
+  ClwrapType total_type;
+  gsize n;
+
+  g_return_val_if_fail (context != NULL && in != NULL && out != NULL && count != NULL, FALSE);
+  g_return_val_if_fail (predicate != NULL && (args != NULL || n_args == 0), FALSE);
+
+  n = clwrap_array_get_length (in);
+  total_type = (guint64) n >> 32 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
+  if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_SELECT, "select", error)
+      || !clwrap_job_check_same_type (&job, in, out, error)
+      || !clwrap_job_check_length (&job, "count", count, 1, error)
+      || !clwrap_job_check_integer (&job, "count", count, n, error))
+    return FALSE;
+  if (clwrap_array_overlap (out, count) != CLWRAP_OVERLAP_NONE)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "select: 'count' overlaps 'out'");
+  if (!clwrap_job_set_expressions (&job, &expressions, error)
+      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape, .others = { out, count } },
+                            error))
+    return FALSE;
+  clwrap_job_add_operator (&job, CLWRAP_OP_SUM, clwrap_element_of_type (total_type));
+  clwrap_job_define (&job, "OUT", clwrap_type_get_name (clwrap_type_of (count)));
+  clwrap_job_label (&job, out, "out");
+  clwrap_job_label (&job, count, "count");
+  if (CLWRAP_TYPE_SIZE (in->type) > LARGEST_IN_ONE_PASS)
+    clwrap_job_leave_nvidia_path (&job, CLWRAP_PRIMITIVE_SELECT);
+  if (job.path == CLWRAP_PATH_NVIDIA)
+    return select_in_one_pass (&job, n, out, count, total_type, error);
+  return select_in_two_passes (&job, n, out, count, total_type, error);
+}
