@@ -63,6 +63,7 @@ include doc/doc.am
 include doc/examples/examples.am
 include doc/examples/saxpy.am
 include doc/examples/memory.am
+include doc/examples/primitives.am
 include doc/examples/tuning.am
 
 include tests/tests.am

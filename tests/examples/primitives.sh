@@ -1,0 +1,10 @@
+#!/bin/bash
+# Runs the examples of the primitives, which exit with 1 if their results are wrong.
+# shellcheck source=tests/support/examples.sh
+. "$G_TEST_SRCDIR/support/examples.sh"
+
+check particles '^Plain C agrees' "$programs/particles"
+check grey '^0 pixels' "$programs/grey"
+check standardize '^0 columns' "$programs/standardize"
+check heat-3d '^0 cells' "$programs/heat-3d"
+done_testing
