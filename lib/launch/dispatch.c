@@ -22,7 +22,7 @@ clwrap_function_set_rare_argument (ClwrapFunction *function, guint index, const 
     case CLWRAP_ARG_VALUE:
       if (clwrap_arg_is_strided (slot->arg) && index > 0 && slot[-1].request != NULL)
         {
-          cl_ulong4 where = clwrap_strided_locate (slot - 1);
+          cl_ulong4 where = clwrap_strided_locate (slot[-1].request);
 
           return clwrap_function_set_if_changed (function, index, always, sizeof where, &where);
         }

@@ -15,9 +15,8 @@ clwrap_strided_make_args (ClwrapArray *array, ClwrapAccess access, ClwrapArg arg
 }
 
 cl_ulong4
-clwrap_strided_locate (const ClwrapSlot *slot)
+clwrap_strided_locate (const ClwrapRequest *request)
 {
-  const ClwrapRequest *request = slot->request;
   const ClwrapArray *array = request->array;
   gsize width = array->shape.cols * CLWRAP_TYPE_SIZE (array->type);
 

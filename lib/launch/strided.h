@@ -9,7 +9,9 @@
  * storage are passed so, or none; and the checking mode must not be on. */
 #pragma once
 
-#include "launch/call.h"
+#include <clwrap/argument.h>
+
+#include "memory-object/request.h"
 
 /* In the word CLWRAP_WORD_TYPE of both arguments. */
 #define CLWRAP_STRIDED_MARK (G_GUINT64_CONSTANT (1) << 32)
@@ -23,5 +25,5 @@ clwrap_arg_is_strided (const ClwrapArg *arg)
   return arg->reserved[0] == CLWRAP_STRIDED_MARK;
 }
 
-/* The value of the second argument, from the slot of the first. */
-cl_ulong4 clwrap_strided_locate (const ClwrapSlot *slot);
+/* The value of the second argument, from the request for the first. */
+cl_ulong4 clwrap_strided_locate (const ClwrapRequest *request);
