@@ -77,8 +77,11 @@ rewrite_condition (ClwrapPass *pass, const ClwrapFrame *frame, ClwrapDirective d
     if (token.kind == CLWRAP_TOKEN_IDENTIFIER
         && clwrap_pass_may_give (pass, clwrap_token_get_name (&token, name), CLWRAP_WORD_LINE))
       {
-        for (guint left = clwrap_count_lines (start, token.start); left > 0;
-             left--, directive.line++)
+        /* A token may start with a line splice, which only __LINE__ itself looks past. */
+        const char *place =
+            g_str_equal (name->str, "__LINE__") ? strchr (token.start, '_') : token.start;
+
+        for (guint left = clwrap_count_lines (start, place); left > 0; left--, directive.line++)
           g_string_append_c (pass->text, '\n');
         break;
       }
