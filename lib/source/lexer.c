@@ -85,11 +85,20 @@ accept (const char **p, char wanted, ClwrapDialect dialect)
   return TRUE;
 }
 
+/* Compilers disagree on a name with a splice before a character beyond ASCII.  The backslash stays
+ * there, so that such a name is not taken for one that is known. */
 static void
-append_characters (GString *text, const char *p, const char *end, ClwrapDialect dialect)
+append_characters (GString *text, const ClwrapToken *token, ClwrapDialect dialect)
 {
-  while (p < end)
-    g_string_append_c (text, read_character (&p, dialect));
+  for (const char *p = token->start; p < token->end;)
+    {
+      const char *before = p;
+      char c = read_character (&p, dialect);
+
+      if ((guchar) c >= 0x80 && p > before + 1 && token->kind == CLWRAP_TOKEN_IDENTIFIER)
+        g_string_append_c (text, '\\');
+      g_string_append_c (text, c);
+    }
 }
 
 /* Reads what follows the backslash of a universal character name.  Returns 0 if it is not one. */
@@ -422,7 +431,7 @@ clwrap_lexer_next (ClwrapLexer *lexer, ClwrapToken *token)
       && strcmp (token->punctuator, "#") == 0)
     token->kind = CLWRAP_TOKEN_DIRECTIVE;
   if (lexer->clean != NULL && token->kind > CLWRAP_TOKEN_NEWLINE)
-    append_characters (lexer->clean, token->start, token->end, lexer->dialect);
+    append_characters (lexer->clean, token, lexer->dialect);
   lexer->p = token->end;
   lexer->context = (int) context_after (lexer, token);
   return token->kind;

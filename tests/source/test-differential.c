@@ -13,6 +13,9 @@
 /* It lies alone in its directory, so the driver finds no header that is left to it. */
 #define JOINED_PATH "driver/joined.cl"
 
+/* Trees with combinations that a short run would miss.  A change of the grammar changes them. */
+static const guint32 rare_seeds[] = { 1079, 1489, 7244, 11143, 113451, 409550 };
+
 typedef struct
 {
   guint trees, legal, cached, split, unsplittable, changes, faults;
@@ -228,6 +231,8 @@ test_trees_agree_with_clang (void)
     g_assert_no_errno (g_mkdir_with_parents (*name, 0700));
   for (guint i = 0; i < count; i++)
     check_tree (first + i, count == 1, &counts);
+  for (gsize i = 0; !chosen && i < G_N_ELEMENTS (rare_seeds); i++)
+    check_tree (rare_seeds[i], FALSE, &counts);
   g_test_message (
       "%u trees: %u legal, %u cached, %u split, %u that must not be; %u changes; %u faults",
       counts.trees, counts.legal, counts.cached, counts.split, counts.unsplittable, counts.changes,
