@@ -4,6 +4,7 @@
 
 #include "launch/strided.h"
 #include "primitives/assembly.h"
+#include "primitives/profile-label.h"
 
 /* The most that any kernel takes between its targets and its operands. */
 #define MAX_OWN_ARGS 16
@@ -106,6 +107,7 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, ClwrapAccess target
 {
   ClwrapRange range = clwrap_range_in_groups (
       clwrap_range_with_local (clwrap_range_1d (groups), job->shape.group, 1, 1));
+  g_autoptr (ClwrapKernel) labelled = clwrap_job_ref_kernel (job, kernel);
   Arguments all;
 
   g_assert (n_args <= MAX_OWN_ARGS);
@@ -121,7 +123,7 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, ClwrapAccess target
          args[k]);
   if (clwrap_kernel_get_n_params (job->kernels[kernel]) > all.count)
     add_operands (&all, job);
-  if (clwrap_kernel_runv (job->kernels[kernel], range, all.args, all.count, error))
+  if (clwrap_kernel_runv (labelled, range, all.args, all.count, error))
     return TRUE;
   if (error != NULL)
     rephrase (job, &all, *error);

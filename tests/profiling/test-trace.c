@@ -1,4 +1,4 @@
-/* Traces as Perfetto sees them: nesting, arrows, waits, fills and copies. */
+/* Traces as Perfetto sees them: nesting, arrows, waits, fills, copies and primitives. */
 #include "profiling/profile-fixture.h"
 #include "profiling/trace-importer.h"
 
@@ -103,6 +103,42 @@ test_fills_and_copies (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 }
 
 static void
+test_primitives (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
+{
+  static const char *const labels[] = { "map: a + i",    "map: 2 * a",
+                                        "reduce (max)",  "map-reduce (a ^ b): a * a",
+                                        "select: x > 3", "sort" };
+  ClwrapContext *context = fixture->context;
+  ClwrapArray *x = fixture->x;
+  g_autoptr (ClwrapProfile) profile = start (fixture->path);
+  g_autoptr (ClwrapArray) y = clwrap_array_new (context, CLWRAP_INT, N, NULL);
+  g_autoptr (ClwrapArray) one = clwrap_array_new (context, CLWRAP_INT, 1, NULL);
+  g_autoptr (ClwrapOp) exclusive_or = clwrap_op_new ("a ^ b", "0", 0);
+  g_autoptr (Timeline) timeline = NULL;
+  guint n_found = 0;
+  int most = 0;
+
+  clwrap_profile_begin_region ("step");
+  assert_ok (clwrap_map (context, y, "a + i", &error, x));
+  assert_ok (clwrap_map (context, x, "2 * a", &error, y));
+  assert_ok (clwrap_reduce_to_host (context, x, &most, CLWRAP_OP_MAX, &error));
+  assert_ok (clwrap_map_reduce (context, one, exclusive_or, "a * a", &error, x));
+  assert_ok (clwrap_select (context, x, y, one, "x > 3", &error));
+  assert_ok (clwrap_sort (context, x, NULL, CLWRAP_DESCENDING, &error));
+  clwrap_profile_end_region ();
+  timeline = stop_and_import (profile, fixture);
+
+  g_assert_cmpint (most, ==, 2 * N - 2);
+  for (gsize i = 0; i < G_N_ELEMENTS (labels); i++)
+    {
+      assert_called_in (timeline_find (timeline, "launch", labels[i]), "step");
+      n_found += (guint) STATISTIC (LAUNCH, labels[i], COUNT);
+    }
+  g_assert_cmpuint (timeline_count (timeline, "launch", "*"), ==, n_found);
+  g_assert_cmpuint (timeline_count (timeline, "to device", "* of map: a + i"), ==, 1);
+}
+
+static void
 test_short_launches (Fixture *fixture, gconstpointer unsteady)
 {
   guint count = support_is_simulated () ? 500 : 20000;
@@ -197,6 +233,7 @@ main (int argc, char **argv)
   layer_install ();
   ADD ("trace/waits-and-arrows", test_waits_and_arrows, NULL);
   ADD ("trace/fills-and-copies", test_fills_and_copies, NULL);
+  ADD ("trace/primitives-go-by-their-names", test_primitives, NULL);
   ADD ("trace/short-launches/true-times", test_short_launches, NULL);
   ADD ("trace/short-launches/times-that-step-back", test_short_launches, "");
   ADD ("trace/transfers-of-threads", test_transfers_of_threads, NULL);
