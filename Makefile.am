@@ -54,6 +54,7 @@ include lib/program-cache/unit.am
 include lib/source/unit.am
 include lib/program/unit.am
 include lib/launch/unit.am
+include lib/array-io/unit.am
 include lib/tuning/unit.am
 include lib/primitives/unit.am
 

@@ -13,6 +13,7 @@
 #include <clwrap/fence.h>
 #include <clwrap/array.h>
 #include <clwrap/placement.h>
+#include <clwrap/array-io.h>
 #include <clwrap/image.h>
 #include <clwrap/build-options.h>
 #include <clwrap/precision.h>

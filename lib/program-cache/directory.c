@@ -1,6 +1,7 @@
 /* The names of the files in the cache directory.  It touches no file. */
 #include "program-cache/directory.h"
 
+#include "program-cache/file.h"
 #include "program-cache/key.h"
 
 static const char *const suffixes[] = {
@@ -37,9 +38,7 @@ clwrap_store_kind_of (const char *name)
 
         if (*rest == '\0')
           return kind;
-        /* As g_file_set_contents() names the file that it will rename. */
-        if (*rest == '.' && strlen (rest) == 7
-            && strspn (rest + 1, G_CSET_A_2_Z G_CSET_DIGITS) == 6)
+        if (clwrap_file_is_temporary_for (name, suffixes[kind]))
           return CLWRAP_STORE_TEMPORARY;
       }
   return -1;

@@ -1,8 +1,9 @@
-/* Reads a file whose kind and size are not known beforehand.  It writes nothing. */
+/* Reads and replaces files whose kind and size are not known beforehand. */
 #include "program-cache/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -77,4 +78,35 @@ clwrap_file_read (const char *path, gsize limit, struct stat *info, GError **err
   if (fd >= 0)
     close (fd);
   return bytes;
+}
+
+gboolean
+clwrap_file_replace (const char *path, const char *contents, gsize size, mode_t mode,
+                     GError **error)
+{
+  g_autofree char *target = realpath (path, NULL);
+  g_autoptr (GError) failure = NULL;
+  struct rlimit limit;
+  struct stat info;
+
+  if (stat (path, &info) == 0 && !S_ISREG (info.st_mode))
+    return clwrap_file_fail (error, "write", path, "it is not a regular file");
+  /* Writing past the process's limit raises a signal that ends it. */
+  if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+    return clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
+  return g_file_set_contents_full (target != NULL ? target : path, contents, (gssize) size,
+                                   G_FILE_SET_CONTENTS_CONSISTENT
+                                       | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                   (int) mode, &failure)
+         || clwrap_file_fail (error, "write", path, failure->message);
+}
+
+/* As g_file_set_contents() names the file that it will rename. */
+gboolean
+clwrap_file_is_temporary_for (const char *name, const char *target)
+{
+  if (!g_str_has_prefix (name, target))
+    return FALSE;
+  name += strlen (target);
+  return *name == '.' && strlen (name) == 7 && strspn (name + 1, G_CSET_A_2_Z G_CSET_DIGITS) == 6;
 }

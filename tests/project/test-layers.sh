@@ -4,7 +4,7 @@
 # shellcheck source=tests/project/tap.sh
 . "$G_TEST_SRCDIR/project/tap.sh"
 
-units='base platform profiling command coherence memory-object program-cache source program launch tuning primitives'
+units='base platform profiling command coherence memory-object program-cache source program launch array-io tuning primitives'
 
 # Reads lines of "FILE USED-UNIT WHAT", where FILE is lib/UNIT/NAME.
 judge () {
