@@ -33,8 +33,8 @@ CLWRAP_API gint64 clwrap_candidate_get (ClwrapCandidate *candidate, const char *
  * @threadsafe @nofail */
 CLWRAP_API char *clwrap_candidate_format (ClwrapCandidate *candidate);
 
-/** Returns the program, built with the candidate's defines.  It is NULL in a constraint, and if the
- * build failed.
+/** Returns the program, built with the candidate's defines.  It is NULL in a constraint, if the
+ * build failed, and in clwrap_candidate_list_tried().
  * @lent @threadsafe @nofail */
 CLWRAP_API ClwrapProgram *clwrap_candidate_get_program (ClwrapCandidate *candidate);
 
@@ -57,6 +57,14 @@ CLWRAP_API const GError *clwrap_candidate_get_error (ClwrapCandidate *candidate)
 /** Tells whether the candidate, with its time, was read from a tuning file.
  * @threadsafe @nofail */
 CLWRAP_API gboolean clwrap_candidate_is_from_file (ClwrapCandidate *candidate);
+
+/** Lists every candidate that was tried by the search which returned @p candidate: that one, the
+ * others from the fastest to the slowest, and then the dropped ones.  They have their times and
+ * errors, but no programs.  The list is empty if no search has run.
+ * @owned For `g_ptr_array_unref()`.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API GPtrArray *clwrap_candidate_list_tried (ClwrapCandidate *candidate);
 
 /** @} */
 

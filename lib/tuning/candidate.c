@@ -12,6 +12,18 @@ clwrap_candidate_new (ClwrapSpace *space, guint32 point)
 }
 
 ClwrapCandidate *
+clwrap_candidate_copy_outcome (const ClwrapCandidate *candidate)
+{
+  ClwrapCandidate *copy = clwrap_candidate_new (candidate->space, candidate->point);
+
+  copy->seconds = candidate->seconds;
+  copy->default_seconds = candidate->default_seconds;
+  copy->from_file = candidate->from_file;
+  copy->error = candidate->error != NULL ? g_error_copy (candidate->error) : NULL;
+  return copy;
+}
+
+ClwrapCandidate *
 clwrap_candidate_ref (ClwrapCandidate *candidate)
 {
   g_return_val_if_fail (candidate != NULL, NULL);
@@ -25,6 +37,7 @@ candidate_clear (gpointer data)
   ClwrapCandidate *candidate = data;
 
   g_clear_pointer (&candidate->program, clwrap_program_unref);
+  g_clear_pointer (&candidate->tried, g_ptr_array_unref);
   g_clear_error (&candidate->error);
   clwrap_space_unref (candidate->space);
 }
@@ -152,4 +165,17 @@ clwrap_candidate_is_from_file (ClwrapCandidate *candidate)
   g_return_val_if_fail (candidate != NULL, FALSE);
 
   return candidate->from_file;
+}
+
+GPtrArray *
+clwrap_candidate_list_tried (ClwrapCandidate *candidate)
+{
+  GPtrArray *list;
+
+  g_return_val_if_fail (candidate != NULL, NULL);
+
+  list = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_candidate_unref);
+  for (guint i = 0; candidate->tried != NULL && i < candidate->tried->len; i++)
+    g_ptr_array_add (list, clwrap_candidate_ref (candidate->tried->pdata[i]));
+  return list;
 }

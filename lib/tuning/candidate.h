@@ -13,10 +13,14 @@ struct _ClwrapCandidate
   double seconds, default_seconds;
   GError *error;
   gboolean from_file;
+  GPtrArray *tried; /* of a search's result; or NULL */
 };
 
 /* A candidate that has only its values so far. */
 ClwrapCandidate *clwrap_candidate_new (ClwrapSpace *space, guint32 point);
+
+/* A candidate with the same values, times and error, and no program. */
+ClwrapCandidate *clwrap_candidate_copy_outcome (const ClwrapCandidate *candidate);
 
 /* A copy of options, with the candidate's defines after them. */
 ClwrapBuildOptions *clwrap_candidate_make_options (const ClwrapCandidate *candidate,

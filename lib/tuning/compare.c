@@ -3,55 +3,19 @@
 
 #include <math.h>
 
+#include "array-io/scalar.h"
 #include "base/type.h"
 
-typedef union
-{
-  gint8 i8;
-  guint8 u8;
-  gint16 i16;
-  guint16 u16;
-  gint32 i32;
-  guint32 u32;
-  gint64 i64;
-  guint64 u64;
-  float f32;
-  double f64;
-} Lane;
-
-static double
-from_half (guint16 bits)
-{
-  int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  double size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                : exponent == 0 ? ldexp (fraction, -24)
-                                : ldexp (1024 + fraction, exponent - 25);
-
-  return bits >> 15 ? -size : size;
-}
-
-static double
-read_real (ClwrapType scalar, const guchar *data)
-{
-  Lane lane;
-
-  if (scalar == CLWRAP_FLOAT)
-    return ((Lane *) memcpy (&lane, data, sizeof lane.f32))->f32;
-  if (scalar == CLWRAP_DOUBLE)
-    return ((Lane *) memcpy (&lane, data, sizeof lane.f64))->f64;
-  return from_half (((Lane *) memcpy (&lane, data, sizeof lane.u16))->u16);
-}
-
-static gboolean
-lanes_agree (ClwrapType scalar, const guchar *actual, const guchar *expected,
-             ClwrapTolerance tolerance)
+gboolean
+clwrap_lanes_agree (ClwrapType scalar, const guchar *actual, const guchar *expected,
+                    ClwrapTolerance tolerance)
 {
   double a, b;
 
   if (CLWRAP_TYPE_KIND (scalar) != CLWRAP_KIND_FLOAT)
     return memcmp (actual, expected, CLWRAP_TYPE_SIZE (scalar)) == 0;
-  a = read_real (scalar, actual);
-  b = read_real (scalar, expected);
+  a = clwrap_scalar_read_double (scalar, actual);
+  b = clwrap_scalar_read_double (scalar, expected);
   if (!isfinite (a) || !isfinite (b))
     return a == b || (isnan (a) && isnan (b));
   return fabs (a - b) <= tolerance.absolute + tolerance.relative * fabs (b);
@@ -60,24 +24,10 @@ lanes_agree (ClwrapType scalar, const guchar *actual, const guchar *expected,
 static char *
 format_lane (ClwrapType scalar, const guchar *data)
 {
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-  gsize size = CLWRAP_TYPE_SIZE (scalar);
-  Lane lane = { .u64 = 0 };
+  GString *text = g_string_new (NULL);
 
-  if (CLWRAP_TYPE_KIND (scalar) == CLWRAP_KIND_FLOAT)
-    return g_strdup (g_ascii_formatd (digits, sizeof digits,
-                                      scalar == CLWRAP_DOUBLE ? "%.17g" : "%.9g",
-                                      read_real (scalar, data)));
-  memcpy (&lane, data, size);
-  if (CLWRAP_TYPE_KIND (scalar) == CLWRAP_KIND_UNSIGNED)
-    return g_strdup_printf ("%" G_GUINT64_FORMAT, size == 1   ? lane.u8
-                                                  : size == 2 ? lane.u16
-                                                  : size == 4 ? lane.u32
-                                                              : lane.u64);
-  return g_strdup_printf ("%" G_GINT64_FORMAT, size == 1   ? lane.i8
-                                               : size == 2 ? lane.i16
-                                               : size == 4 ? lane.i32
-                                                           : lane.i64);
+  clwrap_scalar_append (text, scalar, data);
+  return g_string_free (text, FALSE);
 }
 
 static char *
@@ -109,7 +59,7 @@ clwrap_compare (ClwrapType type, gconstpointer actual, gconstpointer expected, g
       {
         gsize at = i * CLWRAP_TYPE_SIZE (type) + lane * CLWRAP_TYPE_SIZE (scalar);
 
-        if (!lanes_agree (scalar, a + at, b + at, tolerance))
+        if (!clwrap_lanes_agree (scalar, a + at, b + at, tolerance))
           return describe (type, i, lane, a + at, b + at);
       }
   return NULL;

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -333,11 +332,8 @@ write_locked (const char *path, const ClwrapResult *result, mode_t mode, GError 
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autoptr (GArray) results = load (file, path, error);
-  g_autofree char *target = realpath (path, NULL); /* a link stays a link */
-  g_autoptr (GError) failure = NULL;
   g_autofree char *group = NULL;
   g_autofree char *text = NULL;
-  struct rlimit limit;
   gsize size;
 
   if (results == NULL)
@@ -345,15 +341,9 @@ write_locked (const char *path, const ClwrapResult *result, mode_t mode, GError 
   group = choose_group (file, results, result);
   set_group (file, group, result);
   text = g_key_file_to_data (file, &size, NULL);
-  /* Writing past the process's limit raises a signal that ends it. */
-  if (size > CLWRAP_MAX_RESULTS_SIZE
-      || (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur))
-    return clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
-  return g_file_set_contents_full (target != NULL ? target : path, text, (gssize) size,
-                                   G_FILE_SET_CONTENTS_CONSISTENT
-                                       | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                   (int) mode, &failure)
-         || clwrap_fail (error, CLWRAP_ERROR_FILE, "%s", failure->message);
+  return size <= CLWRAP_MAX_RESULTS_SIZE
+             ? clwrap_file_replace (path, text, size, mode, error)
+             : clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
 }
 
 gboolean
@@ -382,5 +372,34 @@ clwrap_results_remove (const char *path, GError **error)
     return FALSE;
   removed = unlink (target) == 0 || clwrap_file_fail (error, "remove", path, NULL);
   close (fd);
+  return removed;
+}
+
+/* No writer is at work while this has the lock. */
+gboolean
+clwrap_results_remove_leftovers (const char *path, guint *n_removed, GError **error)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *target = g_path_get_basename (path);
+  g_autoptr (GDir) dir = g_dir_open (parent, 0, NULL);
+  gboolean removed = TRUE;
+  struct stat info;
+  int fd = -1;
+
+  *n_removed = 0;
+  for (const char *name; removed && dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
+    if (clwrap_file_is_temporary_for (name, target))
+      {
+        g_autofree char *leftover = g_build_filename (parent, name, NULL);
+
+        if (fd < 0 && (fd = lock_file (path, &info, error)) < 0)
+          return FALSE;
+        if (unlink (leftover) == 0)
+          ++*n_removed;
+        else
+          removed = errno == ENOENT || clwrap_file_fail (error, "remove", leftover, NULL);
+      }
+  if (fd >= 0)
+    close (fd);
   return removed;
 }

@@ -60,4 +60,7 @@ gboolean clwrap_results_write (const char *path, const ClwrapResult *result, GEr
 /* Removes the file, whatever it holds. */
 gboolean clwrap_results_remove (const char *path, GError **error);
 
+/* Removes the temporary files that writers have left beside it, when they were killed. */
+gboolean clwrap_results_remove_leftovers (const char *path, guint *n_removed, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClwrapResult, clwrap_result_clear)

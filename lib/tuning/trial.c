@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "launch/checking-mode.h"
 #include "profiling/thread.h"
+#include "tuning/comparison.h"
 
 /* Candidates that differ only in their local sizes find their program among these. */
 #define RECENT_PROGRAMS 32
@@ -13,6 +14,9 @@
 /* A candidate whose first runs all take this many times the best is not timed further. */
 #define SLOW_RUNS 2
 #define SLOW_RATIO 2
+
+/* One that takes less than this many times the best is run in turns with it. */
+#define CLOSE_RATIO 1.05
 
 /* How many searches a thread may have under way, each in a callback of the one before. */
 #define MAX_NESTING 16
@@ -195,20 +199,36 @@ run_timed (ClwrapTrials *trials, ClwrapCandidate *candidate, double *seconds, GE
   return ran;
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
+/* Runs the two in turns, and each first in every other round.  *ratio gets the candidate's time
+ * over the best's, which is 1 if they cannot be told apart. */
+static gboolean
+run_in_turns (ClwrapTrials *trials, ClwrapCandidate *candidate, ClwrapCandidate *best,
+              guint n_candidates, double *ratio, GError **error)
 {
-  double first = *(const double *) a, second = *(const double *) b;
+  ClwrapCandidate *const pair[] = { candidate, best };
+  ClwrapComparison comparison = clwrap_comparison_begin (n_candidates);
+  double seconds[2];
 
-  return (first > second) - (first < second);
+  do
+    for (guint turn = 0; turn < 2; turn++)
+      {
+        guint which = (comparison.n_rounds + turn) % 2;
+
+        if (!run_timed (trials, pair[which], &seconds[which], error))
+          return FALSE;
+      }
+  while (clwrap_comparison_add_round (&comparison, seconds[0] / seconds[1]));
+  *ratio = clwrap_comparison_get_ratio (&comparison);
+  return TRUE;
 }
 
 gboolean
-clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, double to_beat,
-                    GError **error)
+clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, ClwrapCandidate *best,
+                    guint n_candidates, GError **error)
 {
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
-  double seconds, least = INFINITY, median;
+  double to_beat = best != NULL ? best->seconds : INFINITY, seconds, least = INFINITY, median,
+         ratio;
 
   for (guint i = 0; i < trials->settings->warm_ups; i++)
     if (!run_timed (trials, candidate, &seconds, error))
@@ -222,12 +242,17 @@ clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, double to_
     }
   while (times->len < trials->settings->repeats
          && (times->len < SLOW_RUNS || least < SLOW_RATIO * to_beat));
-  g_array_sort (times, compare_times);
-  median = g_array_index (times, double, (times->len - 1) / 2);
+  median = clwrap_median ((gpointer) times->data, times->len);
 
   /* A race, or state that is left behind, may show only on a later run. */
-  if (median < to_beat && !clwrap_outputs_verify (trials->outputs, error))
+  if (median < CLOSE_RATIO * to_beat && !clwrap_outputs_verify (trials->outputs, error))
     return FALSE;
+  if (best != NULL && median < CLOSE_RATIO * to_beat)
+    {
+      if (!run_in_turns (trials, candidate, best, n_candidates, &ratio, error))
+        return FALSE;
+      median = ratio * to_beat;
+    }
   candidate->seconds = median;
   return TRUE;
 }

@@ -18,9 +18,10 @@ ClwrapTrials *clwrap_trials_begin (const ClwrapTunerSettings *settings, ClwrapWo
 /* Builds the candidate, runs it once and compares its outputs. */
 gboolean clwrap_trials_check (ClwrapTrials *trials, ClwrapCandidate *candidate, GError **error);
 
-/* Gives a checked candidate its time.  to_beat is the best time so far, or infinity. */
-gboolean clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate, double to_beat,
-                             GError **error);
+/* Gives a checked candidate its time, which is less than that of the best so far only if it has
+ * proved faster; see comparison.h.  best may be NULL.  The search tries n_candidates at most. */
+gboolean clwrap_trials_time (ClwrapTrials *trials, ClwrapCandidate *candidate,
+                             ClwrapCandidate *best, guint n_candidates, GError **error);
 
 /* Restores the arrays, and frees trials. */
 gboolean clwrap_trials_end (ClwrapTrials *trials, GError **error);

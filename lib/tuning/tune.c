@@ -17,7 +17,8 @@ typedef struct
   guint64 start;
   guint done, total;
   ClwrapCandidate *first, *best;
-  GError *failure; /* what ended the search early */
+  GPtrArray *tried; /* the outcome of each, in order */
+  GError *failure;  /* what ended the search early */
 } Session;
 
 static gboolean
@@ -75,7 +76,8 @@ evaluate (guint32 point, double *cost, gpointer data)
   g_autoptr (ClwrapCandidate) candidate = clwrap_candidate_new (settings->space, point);
   double to_beat = session->best != NULL ? session->best->seconds : INFINITY;
   gboolean timed = clwrap_trials_check (session->trials, candidate, &candidate->error)
-                   && clwrap_trials_time (session->trials, candidate, to_beat, &candidate->error);
+                   && clwrap_trials_time (session->trials, candidate, session->best, session->total,
+                                          &candidate->error);
 
   *cost = timed ? candidate->seconds : INFINITY;
   if (ends_the_search (candidate->error))
@@ -86,6 +88,7 @@ evaluate (guint32 point, double *cost, gpointer data)
   if (session->done++ == 0)
     session->first = clwrap_candidate_ref (candidate);
   candidate->default_seconds = session->first->seconds;
+  g_ptr_array_add (session->tried, clwrap_candidate_copy_outcome (candidate));
   if (*cost < to_beat)
     {
       g_clear_pointer (&session->best, clwrap_candidate_unref);
@@ -107,12 +110,21 @@ static ClwrapCandidate *
 rebuild_for_cache (const ClwrapTunerSettings *settings, const ClwrapCandidate *tried,
                    GError **error)
 {
-  g_autoptr (ClwrapCandidate) kept = clwrap_candidate_new (settings->space, tried->point);
+  g_autoptr (ClwrapCandidate) kept = clwrap_candidate_copy_outcome (tried);
 
-  kept->seconds = tried->seconds;
-  kept->default_seconds = tried->default_seconds;
-  kept->from_file = tried->from_file;
   return clwrap_trial_build (settings, kept, TRUE, error) ? g_steal_pointer (&kept) : NULL;
+}
+
+/* The sort is stable, so the winner stays ahead of later candidates that tie with it. */
+static int
+compare_outcomes (gconstpointer a, gconstpointer b)
+{
+  const ClwrapCandidate *one = *(ClwrapCandidate *const *) a,
+                        *other = *(ClwrapCandidate *const *) b;
+  double first = one->error == NULL ? one->seconds : INFINITY;
+  double second = other->error == NULL ? other->seconds : INFINITY;
+
+  return (first > second) - (first < second);
 }
 
 static ClwrapCandidate *
@@ -120,6 +132,9 @@ search (Session *session, GError **error)
 {
   const ClwrapTunerSettings *settings = session->settings;
   g_autoptr (GArray) valid = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GPtrArray) tried =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_candidate_unref);
+  ClwrapCandidate *result = NULL;
   guint n_valid;
 
   if (clwrap_tuner_take_cancellation (session->tuner))
@@ -140,6 +155,7 @@ search (Session *session, GError **error)
   n_valid = valid->len;
   session->total =
       settings->max_evaluations != 0 ? MIN (settings->max_evaluations, n_valid) : n_valid;
+  session->tried = tried;
   clwrap_search (settings->space, valid, settings->strategy, settings->seed, evaluate, session);
 
   if (session->failure != NULL)
@@ -149,8 +165,12 @@ search (Session *session, GError **error)
                       "all %u candidates were dropped; the default because %s", session->done,
                       session->first->error->message);
   else if (clwrap_archive_store (session->archive, session->best, session->done, n_valid, error))
-    return rebuild_for_cache (settings, session->best, error);
-  return NULL;
+    result = rebuild_for_cache (settings, session->best, error);
+  g_ptr_array_sort (tried, compare_outcomes);
+  if (result != NULL)
+    result->tried = g_steal_pointer (&tried);
+  session->tried = NULL;
+  return result;
 }
 
 /* Builds the stored candidate, or leaves *result NULL if it cannot be used.  One that was right for

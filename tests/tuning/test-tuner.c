@@ -8,6 +8,20 @@ counter (Fixture *fixture, ClwrapCounter which)
 }
 
 static void
+check_table (ClwrapCandidate *best, guint n_timed, guint n_dropped)
+{
+  g_autoptr (GPtrArray) tried = clwrap_candidate_list_tried (best);
+
+  g_assert_cmpuint (tried->len, ==, n_timed + n_dropped);
+  g_assert_cmpint (clwrap_candidate_get (tried->pdata[0], "FLAW"), ==,
+                   clwrap_candidate_get (best, "FLAW"));
+  for (guint i = 0; i < tried->len; i++)
+    g_assert_true (i < n_timed ? clwrap_candidate_get_seconds (tried->pdata[i])
+                                     >= clwrap_candidate_get_seconds (best)
+                               : clwrap_candidate_get_error (tried->pdata[i]) != NULL);
+}
+
+static void
 test_bad_candidates_are_dropped (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (ClwrapCandidate) best = NULL;
@@ -24,6 +38,7 @@ test_bad_candidates_are_dropped (Fixture *fixture, G_GNUC_UNUSED gconstpointer d
   g_assert_cmpfloat (clwrap_candidate_get_seconds (best), ==, fixture->least);
   g_assert_cmpfloat (clwrap_candidate_get_gain (best), >=, 1);
   g_assert_false (clwrap_candidate_is_from_file (best));
+  check_table (best, 2, 3);
 
   /* Only the winner goes to the disk cache, at the latest when it is released. */
   clwrap_candidate_unref (clwrap_candidate_ref (best));
