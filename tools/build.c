@@ -1,49 +1,22 @@
 /* clwrap build */
 #include <stdio.h>
-#include <unistd.h>
 
-#include "command.h"
-#include "source/build-options.h"
+#include "build-settings.h"
 
 typedef struct
 {
   ClwrapContext *context;
   ClwrapBuildOptions *options;
-  gboolean terminal;
   guint n_files, n_kernels, n_hits, n_failures;
 } Job;
 
-static gboolean
-take_option (const char *name, const char *value, gpointer data, G_GNUC_UNUSED GError **error)
-{
-  ClwrapBuildOptions *options = data;
-  g_autofree char *quoted = g_shell_quote (value);
-  g_autofree char *flag = g_strconcat ("-D ", quoted, NULL);
-
-  if (g_str_equal (name, "--options"))
-    clwrap_build_options_add_flags (options, value);
-  else if (g_str_equal (name, "-I") || g_str_equal (name, "--include-dir"))
-    clwrap_build_options_add_include_dir (options, value);
-  else
-    clwrap_build_options_add_flags (options, flag);
-  return TRUE;
-}
-
-/* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
 static void
 show_progress (const Job *job, guint index, const char *verb, const char *path)
 {
   g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *text = g_strdup_printf ("[%u/%u] %s %s", index + 1, job->n_files, verb, name);
 
-  if (job->terminal)
-    fprintf (stderr, "\033[K[%u/%u] %s %.50s\r", index + 1, job->n_files, verb, name);
-}
-
-static void
-clear_progress (const Job *job)
-{
-  if (job->terminal)
-    fputs ("\033[K", stderr);
+  command_show_progress (text);
 }
 
 static void
@@ -77,7 +50,7 @@ build_file (Job *job, guint index, const char *path)
       show_progress (job, index, "storing", path);
       stored = clwrap_program_store (program, &error);
     }
-  clear_progress (job);
+  command_show_progress (NULL);
   if (program == NULL)
     {
       report_failure (job, path, error);
@@ -105,42 +78,23 @@ build_file (Job *job, guint index, const char *path)
 int
 command_build (int argc, char **argv)
 {
-  g_autoptr (ClwrapBuildOptions) options = clwrap_build_options_new ();
-  g_autoptr (ClwrapContext) context = NULL;
-  g_autoptr (GError) error = NULL;
-  g_autofree char *selector = NULL;
+  g_auto (BuildSettings) settings = { 0 };
   g_auto (GStrv) files = NULL;
-  const GOptionEntry entries[] = {
-    { "include-dir", 'I', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_option,
-      "Look for headers in DIR", "DIR" },
-    { "define", 'D', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_option,
-      "Define a macro; VALUE is 1 if left out", "NAME[=VALUE]" },
-    { "options", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_option,
-      "Pass these flags to the compiler", "FLAGS" },
-    { "device", 'd', 0, G_OPTION_ARG_FILENAME, &selector, "Build for this device, not the default",
-      "SELECTOR" },
-    G_OPTION_ENTRY_NULL,
-  };
-  g_autoptr (GPtrArray) matches = NULL;
-  Job job = { .options = options,
-              .terminal = isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0 };
+  Job job = { 0 };
+  int status;
 
-  if (!command_parse (
-          argc, argv, "FILE...",
+  if (!build_settings_parse (
+          &settings, argc, argv, "FILE...",
           "Builds each file, stores it in the kernel cache and prints its kernels' signatures.",
-          entries, options, &files))
+          NULL, &files))
     return STATUS_USAGE;
   if ((job.n_files = g_strv_length (files)) == 0)
     return command_usage_error ("a file to build is needed");
-  if (options->problem != NULL)
-    return command_usage_error ("%s", options->problem);
-  if ((matches = clwrap_device_list (selector, &error)) == NULL
-      && error->code == CLWRAP_ERROR_INVALID)
-    return command_usage_error ("%s", error->message);
-  if (matches == NULL || (context = clwrap_context_new (selector, &error)) == NULL)
-    return command_fail (error);
+  if ((status = build_settings_open_context (&settings)) != STATUS_OK)
+    return status;
 
-  job.context = context;
+  job.context = settings.context;
+  job.options = settings.options;
   for (guint i = 0; i < job.n_files; i++)
     {
       build_file (&job, i, files[i]);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "command.h"
+#include "tuning/results.h"
 #include "program-cache/eviction.h"
 #include "program-cache/store.h"
 
@@ -138,9 +139,17 @@ prune_to (const ClwrapCacheSettings *settings, guint64 target, guint n_bad)
 static int
 prune (const ClwrapCacheSettings *settings, GArray *files)
 {
-  guint n_good = 0;
+  g_autofree char *results = clwrap_results_default_path (settings);
+  g_autoptr (GError) error = NULL;
+  guint n_good = 0, n_leftovers;
+  int status = prune_to (settings, settings->max_size, find_bad (settings, files, &n_good, TRUE));
 
-  return prune_to (settings, settings->max_size, find_bad (settings, files, &n_good, TRUE));
+  if (!clwrap_results_remove_leftovers (results, &n_leftovers, &error))
+    return command_fail (error);
+  if (n_leftovers > 0)
+    printf ("Removed %u temporary file%s of the tuner's\n", n_leftovers,
+            n_leftovers == 1 ? "" : "s");
+  return status;
 }
 
 static int

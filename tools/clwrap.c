@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "command.h"
 
@@ -13,6 +14,8 @@ static const struct
 } commands[] = {
   { "devices", command_devices, "List the OpenCL devices, and mark the default" },
   { "build", command_build, "Build kernel files into the cache, and show their signatures" },
+  { "run", command_run, "Run a kernel on numbers and .npy files, and check or time it" },
+  { "tune", command_tune, "Find a kernel's fastest macros and local size, and store them" },
   { "embed", command_embed, "Turn kernel files and their headers into a C file" },
   { "cache", command_cache, "Show, check or trim the kernel cache" },
   { "tuning", command_tuning, "List or remove the autotuner's stored results" },
@@ -34,9 +37,24 @@ command_usage_error (const char *format, ...)
 int
 command_fail (const GError *error)
 {
+  g_autofree char *message = escape_text (error->message, "\n\t");
+
   fflush (stdout);
-  fprintf (stderr, "clwrap: %s\n", error->message);
+  fprintf (stderr, "clwrap: %s\n", message);
   return STATUS_FAILED;
+}
+
+/* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
+void
+command_show_progress (const char *text)
+{
+  g_autofree char *escaped = escape_text (text != NULL ? text : "", "");
+
+  if (isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0)
+    fprintf (
+        stderr, "\033[K%.*s%s",
+        (int) (g_utf8_offset_to_pointer (escaped, MIN (g_utf8_strlen (escaped, -1), 78)) - escaped),
+        escaped, text != NULL ? "\r" : "");
 }
 
 /* Whether word is an option that takes the next word as its value. */

@@ -15,17 +15,22 @@ enum
 int command_devices (int argc, char **argv);
 int command_build (int argc, char **argv);
 int command_embed (int argc, char **argv);
+int command_run (int argc, char **argv);
+int command_tune (int argc, char **argv);
 int command_cache (int argc, char **argv);
 int command_tuning (int argc, char **argv);
 
-/* Parses the options and leaves the operands in *operands.  On failure, says why.  entries may be
- * NULL. */
+/* Parses the options and leaves the operands in *operands.  On failure, says why.  entries, which
+ * may be NULL, are the command's own; see also build-settings.h. */
 gboolean command_parse (int argc, char **argv, const char *synopsis, const char *summary,
                         const GOptionEntry *entries, gpointer data, GStrv *operands);
 
 /* These print to standard error, and return the status to exit with. */
 int command_usage_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
 int command_fail (const GError *error);
+
+/* Shows one line of progress, if standard error is a terminal.  NULL removes it. */
+void command_show_progress (const char *text);
 
 /* Cells are added row by row; the first row is the heading. */
 typedef struct
@@ -42,6 +47,9 @@ void table_print (const Table *table);
 void table_clear (Table *table);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Table, table_clear)
+
+/* Text that cannot steer a terminal: control characters, but those in `kept`, become \xNN. */
+char *escape_text (const char *text, const char *kept);
 
 /* "1.5 MiB", with a plain space. */
 char *format_size (guint64 bytes);

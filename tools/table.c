@@ -1,3 +1,4 @@
+/* Tables and other text for a terminal. */
 #include <stdio.h>
 
 #include "command.h"
@@ -14,6 +15,20 @@ table_clear (Table *table)
   g_clear_pointer (&table->cells, g_ptr_array_unref);
 }
 
+char *
+escape_text (const char *text, const char *kept)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  GString *escaped = g_string_new (NULL);
+
+  for (const char *p = valid; *p != '\0'; p = g_utf8_next_char (p))
+    if (g_unichar_iscntrl (g_utf8_get_char (p)) && strchr (kept, *p) == NULL)
+      g_string_append_printf (escaped, "\\x%02x", g_utf8_get_char (p));
+    else
+      g_string_append_unichar (escaped, g_utf8_get_char (p));
+  return g_string_free (escaped, FALSE);
+}
+
 void
 table_add (Table *table, const char *format, ...)
 {
@@ -23,11 +38,7 @@ table_add (Table *table, const char *format, ...)
   va_start (args, format);
   text = g_strdup_vprintf (format, args);
   va_end (args);
-  /* A name must not break the row or steer the terminal. */
-  for (char *p = text; *p != '\0'; p++)
-    if (g_ascii_iscntrl (*p))
-      *p = '?';
-  g_ptr_array_add (table->cells, g_utf8_make_valid (text, -1));
+  g_ptr_array_add (table->cells, escape_text (text, ""));
 }
 
 void

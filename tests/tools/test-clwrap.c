@@ -179,12 +179,13 @@ test_cache_upkeep (void)
       g_autofree char *path = clwrap_store_get_path (&cache, CLWRAP_STORE_PROGRAM, key);
 
       assert_ok (clwrap_store_write (&cache, CLWRAP_STORE_PROGRAM, key,
-                                     &(ClwrapEntry){ .label = "k\033.cl\nAbacus" }, &error));
+                                     &(ClwrapEntry){ .label = "k\033\302\233.cl\nAbacus" },
+                                     &error));
       if (i == 3)
         g_assert_no_errno (truncate (path, 110));
     }
   expect (dir, "\"$clwrap\" cache list", 0,
-          "KEY*\n300000000000*(bad entry)*\n200000000000*k?.cl*Abacus\n*", "");
+          "KEY*\n300000000000*(bad entry)*\n200000000000*k\\x1b\\x9b.cl*Abacus\n*", "");
   expect (dir, "\"$clwrap\" cache verify", 1,
           "3000*.program: it is cut short\n3 good entries, 1 bad\n", "");
   expect (dir, "CLWRAP_CACHE=read-only \"$clwrap\" cache clear", 1, "", "*read-only\n");
@@ -219,6 +220,10 @@ test_tuning (void)
           "twelve * 2.00  steps=4 *\nupdate  -  *64 64 * -  * -  FLAW=1 group=1  A Device  "
           "-\ntwelve * steps=2 *\n",
           "");
+  expect (dir,
+          "cd cache && touch tuning.ini.A1B2C3 tuning.ini.backup && cd .. && \"$clwrap\" cache "
+          "prune && ls cache/t* && rm cache/*.backup",
+          0, "*Removed 1 temporary file*\ncache/tuning.ini\ncache/tuning.ini.backup\n", "");
   expect (dir, "CLWRAP_CACHE=read-only \"$clwrap\" tuning clear", 1, "", "*read-only*");
   expect (dir, "ln -s 'my é.ini' link && \"$clwrap\" tuning clear link && ls", 0,
           "Removed 4 results\ncache\nlink\n", "");
@@ -228,6 +233,31 @@ test_tuning (void)
   expect (dir, "\"$clwrap\" tuning clear cache/tuning.ini", 1, "", "*tuning file*");
   expect (dir, "\"$clwrap\" tuning clear && ls cache", 0, "Removed a file that could not be read\n",
           "");
+}
+
+static void
+test_a_program_finds_what_was_tuned (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *cache = g_build_filename (dir, "cache", NULL);
+  g_autofree char *path = support_write_file (
+      dir, "k.cl", "kernel void k (global int *x) { x[get_global_id (0)] += TILE > 0; }", -1);
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autoptr (ClwrapTuner) tuner = clwrap_tuner_new (context, path, NULL, NULL);
+  g_autoptr (ClwrapArray) x = clwrap_array_new (context, CLWRAP_INT, 64, NULL);
+  g_autoptr (ClwrapCandidate) best = NULL;
+  g_autoptr (GError) error = NULL;
+
+  expect (
+      dir, "\"$clwrap\" tune k.cl k --range 64 x=zeros:64 -DTILE=2,1 --local TILE", 0,
+      "*(tuner, \"TILE\", CLWRAP_ROLE_DEFINE | CLWRAP_ROLE_LOCAL_X, (gint64[]){ 2, 1 }, 2, 2);\n",
+      "");
+  clwrap_context_set_cache_dir (context, cache);
+  clwrap_tuner_add_list (tuner, "TILE", CLWRAP_ROLE_DEFINE | CLWRAP_ROLE_LOCAL_X,
+                         (gint64[]){ 2, 1 }, 2, 2);
+  clwrap_tuner_set_search_mode (tuner, CLWRAP_SEARCH_NEVER);
+  assert_ok (best = clwrap_tuner_tune (tuner, "k", clwrap_range_1d (64), &error, x));
+  g_assert_true (clwrap_candidate_is_from_file (best));
 }
 
 int
@@ -242,5 +272,6 @@ main (int argc, char **argv)
                    test_embed_refuses_and_changes_nothing);
   g_test_add_func ("/command/cache-upkeep", test_cache_upkeep);
   g_test_add_func ("/command/tuning", test_tuning);
+  g_test_add_func ("/command/a-program-finds-what-was-tuned", test_a_program_finds_what_was_tuned);
   return support_run ();
 }
