@@ -125,7 +125,7 @@ make_numbers (Value *value, const char *text, GError **error)
       if (!parse_number (word, &value->arg))
         return refuse_form (value, text, error);
       if (type != 0 && !clwrap_number_convert (&value->arg, lanes.scalar, &converted))
-        return fail_usage (error, "%s does not fit a %s", word,
+        return fail_usage (error, "%s does not fit the type %s", word,
                            clwrap_type_get_name (lanes.scalar));
       memcpy ((guchar *) value->element + i * CLWRAP_TYPE_SIZE (lanes.scalar), &converted,
               CLWRAP_TYPE_SIZE (lanes.scalar));

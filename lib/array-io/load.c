@@ -126,7 +126,8 @@ refuse_value (const Loader *loader, ClwrapType scalar, const guchar *value, gsiz
   g_autoptr (GString) text = g_string_new (NULL);
 
   clwrap_scalar_append (text, scalar, value);
-  return clwrap_fail (error, CLWRAP_ERROR_INVALID, "its %s %s, at index %zu, does not fit a %s",
+  return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                      "its %s %s, at index %zu, does not fit the type %s",
                       clwrap_type_get_name (scalar), text->str, index,
                       clwrap_type_get_name (clwrap_lanes_of (loader->type).scalar));
 }

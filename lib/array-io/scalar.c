@@ -24,14 +24,14 @@ clwrap_scalar_read (ClwrapType scalar, gconstpointer data)
 
   memcpy (&number, data, size);
   if (CLWRAP_TYPE_KIND (scalar) == CLWRAP_KIND_FLOAT)
-    return clwrap_arg_real (size == 8   ? number.f64
-                            : size == 4 ? number.f32
-                                        : cl_half_to_float (number.u16));
+    return clwrap_arg (size == 8   ? number.f64
+                       : size == 4 ? number.f32
+                                   : cl_half_to_float (number.u16));
   bits = size == 1 ? number.u8 : size == 2 ? number.u16 : size == 4 ? number.u32 : number.u64;
   if (CLWRAP_TYPE_KIND (scalar) != CLWRAP_KIND_SIGNED)
-    return clwrap_arg_unsigned (scalar == CLWRAP_BOOL ? bits != 0 : bits);
+    return clwrap_arg (scalar == CLWRAP_BOOL ? bits != 0 : bits);
   sign = (guint64) 1 << (8 * size - 1);
-  return clwrap_arg_signed ((gint64) ((bits ^ sign) - sign));
+  return clwrap_arg ((gint64) ((bits ^ sign) - sign));
 }
 
 double
@@ -76,7 +76,7 @@ append_real (GString *text, ClwrapType scalar, double value)
 
       g_snprintf (format, sizeof format, "%%.%dg", precision);
       g_ascii_formatd (digits, sizeof digits, format, value);
-      parsed = clwrap_arg_real (g_ascii_strtod (digits, NULL));
+      parsed = clwrap_arg (g_ascii_strtod (digits, NULL));
       clwrap_scalar_write (scalar, &parsed, &kept);
       if (clwrap_scalar_read_double (scalar, &kept) == value)
         break;

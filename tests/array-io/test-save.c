@@ -30,7 +30,7 @@ test_a_view_on_a_device (gboolean zero_copy)
   g_assert_cmpuint (rows, ==, 3);
   check_series (loaded, 250, 1);
   assert_fails (save_and_load (box, CLWRAP_UCHAR, &error), CLWRAP_ERROR_INVALID,
-                "cannot read *é è.npy: its int 256, at index 6, does not fit a uchar");
+                "cannot read *é è.npy: its int 256, at index 6, does not fit the type uchar");
   assert_fails (save_and_load (box, CLWRAP_VECTOR (CLWRAP_INT, 4), &error), CLWRAP_ERROR_INVALID,
                 "*its last axis has 2 numbers*");
 }

@@ -148,12 +148,12 @@ def values_convert_if_they_survive():
     assert_same(np.load("y.npy"), np.arange(4, dtype="f4"))
     clwrap(saxpy + "thirds.npy", err="clwrap: note: the float64 values of thirds.npy were rounded*")
     assert_same(np.load("y.npy"), (np.arange(4) / 3).astype("f4"))
-    clwrap(saxpy + "vast.npy", 1, err="*its double 1e+300, at index 1, does not fit a float\n")
-    clwrap(saxpy + "odd.npy", 1, err="*its long 16777217, at index 1, does not fit a float\n")
+    clwrap(saxpy + "vast.npy", 1, err="*its double 1e+300, at index 1, does not fit the type float\n")
+    clwrap(saxpy + "odd.npy", 1, err="*its long 16777217, at index 1, does not fit the type float\n")
     clwrap("run FILE sum --range 4 --local 4 x=exact.npy scratch=local:4 total=zeros:1",
            out="total: int[1], from 6 to 6, mean 6\n[6]\n", err="")
     clwrap("run FILE sum --range 4 x=thirds.npy scratch=4 total=zeros:1", 1,
-           err="*at index 1, does not fit a int\n")
+           err="*at index 1, does not fit the type int\n")
 
 
 @test
@@ -234,7 +234,7 @@ def mistakes_name_the_parameter_and_show_the_signature():
                             ("a=1 x=5 y=zeros:1", "*x': it takes a .npy file*, not '5'"),
                             ("a=1 x=ones:5 y=zeros:1", "*, not 'ones:5'"),
                             ("a=1 x=zeros:1,000 y=zeros:1", "*a shape is one to three sizes*"),
-                            ("a=1e99 x=zeros:1 y=zeros:1", "*1e99 does not fit a float"),
+                            ("a=1e99 x=zeros:1 y=zeros:1", "*1e99 does not fit the type float"),
                             ("a=1 x=zeros:1 y=zeros:1 --save z=z", "there is no parameter 'z'")]:
         clwrap("run FILE saxpy --range 1 " + values, 2, "", "clwrap run: " + message + signature)
     clwrap("run FILE saxpy a=1", 2, "", "*--range needs*")
