@@ -41,21 +41,27 @@ __extension__ typedef _Float16 ClwrapHalf_;
 #define CLWRAP_HALF_CASE_(X)
 #endif
 
+#define CLWRAP_CL_FAMILIES_(F, X) \
+  F (X, cl_char, CLWRAP_CHAR) F (X, cl_uchar, CLWRAP_UCHAR) F (X, cl_short, CLWRAP_SHORT) \
+  F (X, cl_ushort, CLWRAP_USHORT) F (X, cl_int, CLWRAP_INT) F (X, cl_uint, CLWRAP_UINT) \
+  F (X, cl_long, CLWRAP_LONG) F (X, cl_ulong, CLWRAP_ULONG) F (X, cl_half, CLWRAP_HALF) \
+  F (X, cl_float, CLWRAP_FLOAT) F (X, cl_double, CLWRAP_DOUBLE)
+
+/* The vectors' types as constants, since every use of a macro here lists them all. */
+#define CLWRAP_CL_CONSTANTS_(unused, name, scalar) \
+  CLWRAP_##name##2_ = CLWRAP_VECTOR (scalar, 2), CLWRAP_##name##4_ = CLWRAP_VECTOR (scalar, 4), \
+  CLWRAP_##name##8_ = CLWRAP_VECTOR (scalar, 8), CLWRAP_##name##16_ = CLWRAP_VECTOR (scalar, 16),
+enum { CLWRAP_CL_FAMILIES_ (CLWRAP_CL_CONSTANTS_, ~) CLWRAP_CL_END_ };
+
 #define CLWRAP_CL_FAMILY_(X, name, scalar) \
-  X (name##2, CLWRAP_VECTOR (scalar, 2)) X (name##4, CLWRAP_VECTOR (scalar, 4)) \
-  X (name##8, CLWRAP_VECTOR (scalar, 8)) X (name##16, CLWRAP_VECTOR (scalar, 16))
+  X (name##2, (ClwrapType) CLWRAP_##name##2_) X (name##4, (ClwrapType) CLWRAP_##name##4_) \
+  X (name##8, (ClwrapType) CLWRAP_##name##8_) X (name##16, (ClwrapType) CLWRAP_##name##16_)
 
 /* CL/cl_platform.h defines its guard as nothing.  So this picks one of the next two macros where it
  * is used, whichever header came first. */
 #define CLWRAP_CL_VECTORS_(X) G_PASTE (CLWRAP_CL_VECTORS_IF_, __CL_PLATFORM_H) (X)
 #define CLWRAP_CL_VECTORS_IF___CL_PLATFORM_H(X)
-#define CLWRAP_CL_VECTORS_IF_(X) \
-  CLWRAP_CL_FAMILY_ (X, cl_char, CLWRAP_CHAR) CLWRAP_CL_FAMILY_ (X, cl_uchar, CLWRAP_UCHAR) \
-  CLWRAP_CL_FAMILY_ (X, cl_short, CLWRAP_SHORT) CLWRAP_CL_FAMILY_ (X, cl_ushort, CLWRAP_USHORT) \
-  CLWRAP_CL_FAMILY_ (X, cl_int, CLWRAP_INT) CLWRAP_CL_FAMILY_ (X, cl_uint, CLWRAP_UINT) \
-  CLWRAP_CL_FAMILY_ (X, cl_long, CLWRAP_LONG) CLWRAP_CL_FAMILY_ (X, cl_ulong, CLWRAP_ULONG) \
-  CLWRAP_CL_FAMILY_ (X, cl_half, CLWRAP_HALF) CLWRAP_CL_FAMILY_ (X, cl_float, CLWRAP_FLOAT) \
-  CLWRAP_CL_FAMILY_ (X, cl_double, CLWRAP_DOUBLE)
+#define CLWRAP_CL_VECTORS_IF_(X) CLWRAP_CL_FAMILIES_ (CLWRAP_CL_FAMILY_, X)
 
 #define CLWRAP_OTHER_ELEMENTS_(X) \
   X (ClwrapComplexFloat_, CLWRAP_COMPLEX_FLOAT) X (ClwrapComplexDouble_, CLWRAP_COMPLEX_DOUBLE) \

@@ -4,8 +4,6 @@
 #include <CL/cl_half.h>
 #include <math.h>
 
-#include "base/type.h"
-
 #define TWO_TO_THE_64 0x1p64
 
 /* A whole number, which may be anywhere from -2^63 to 2^64 - 1. */
@@ -92,7 +90,6 @@ clwrap_number_convert (const ClwrapArg *arg, ClwrapType type, ClwrapNumber *numb
 const char *
 clwrap_number_explain_cast (const ClwrapArg *arg, ClwrapType type)
 {
-  gboolean is_signed = CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_SIGNED;
   ClwrapNumber number;
 
   if (CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_FLOAT)
@@ -103,6 +100,6 @@ clwrap_number_explain_cast (const ClwrapArg *arg, ClwrapType type)
     }
   if (arg->tag == CLWRAP_ARG_REAL)
     return NULL;
-  type = clwrap_type_with_kind (type, is_signed ? CLWRAP_KIND_UNSIGNED : CLWRAP_KIND_SIGNED);
+  type ^= CLWRAP_KIND_SIGNED ^ CLWRAP_KIND_UNSIGNED; /* the same size with the other sign */
   return to_integer (arg, type, &number) ? "keep its bits" : NULL;
 }

@@ -31,7 +31,10 @@ map (ClwrapContext *context, const char *name, const ClwrapExpressions *expressi
   if (!clwrap_job_place (&job, &places, error))
     return FALSE;
   if (job.path == CLWRAP_PATH_CPU && n >= FEWEST_BY_LANE)
-    n *= clwrap_job_separate_lanes (&job, texts = g_ptr_array_new_with_free_func (g_free));
+    {
+      texts = g_ptr_array_new_with_free_func (g_free);
+      n *= clwrap_job_separate_lanes (&job, texts);
+    }
 
   /* More items share the division that finds their row. */
   if (job.spec.walks_rows && job.path != CLWRAP_PATH_CPU)

@@ -18,7 +18,7 @@ void clwrap_snippet_skip_braces (ClwrapLexer *lexer, ClwrapToken *token);
 gboolean clwrap_snippet_check (const char *role, const char *text, GError **error);
 
 /* As in "the predicate 'x > 0'". */
-char *clwrap_snippet_describe (const char *role, const char *text);
+char *clwrap_snippet_describe (const char *role, const char *snippet);
 
 /* Appends lines that remove the macros which source defines for the kernels' own use.  A snippet
  * that names one by mistake then does not compile. */

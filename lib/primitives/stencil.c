@@ -144,6 +144,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
   g_return_val_if_fail (edge >= CLWRAP_EDGE_CLAMP && edge <= CLWRAP_EDGE_CONSTANT, FALSE);
   g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
 
+  room = edge == CLWRAP_EDGE_CONSTANT ? g_malloc0 (CLWRAP_TYPE_SIZE (in->type)) : NULL;
   job.spec.has_window = TRUE;
   if (!clwrap_job_start (&job, context,
                          in->shape.planes > 1 ? CLWRAP_PRIMITIVE_GRID_STENCIL
@@ -151,8 +152,7 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
                          "stencil", error)
       || !check_shape (&job, in, out, error)
       || !clwrap_job_set_expressions (&job, &expressions, error)
-      || (edge == CLWRAP_EDGE_CONSTANT
-          && !set_outside (&job, &outside, room = g_malloc0 (CLWRAP_TYPE_SIZE (in->type)), error))
+      || (edge == CLWRAP_EDGE_CONSTANT && !set_outside (&job, &outside, room, error))
       || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape, .writes_places = TRUE },
                             error))
     return FALSE;
