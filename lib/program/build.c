@@ -156,6 +156,9 @@ clwrap_build_claim_if_stateful (ClwrapFamily *family, ClwrapBuild *build,
   Table *table = clwrap_family_attached (family, &table_key);
 
   clwrap_assert_locked (&build->lock);
+  /* A primitive is shared by all its callers, and keeps nothing between launches. */
+  if (source->options->store_at_once)
+    return;
   /* A driver that takes OpenCL C 2.0 without claiming it may not count such variables. */
   if (!clwrap_signatures_have_variables (packed)
       || !(clwrap_source_asks_for_c_2 (source)
