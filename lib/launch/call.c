@@ -1,4 +1,4 @@
-/* The arguments of a call as a whole.  fit.c checks each alone. */
+/* The arguments of a call as a whole.  argument-check.c checks each alone. */
 #include "launch/call.h"
 
 #include "base/error.h"
@@ -36,7 +36,7 @@ is_bound (const ClwrapClosure *closure, guint index)
 }
 
 static gboolean
-is_aimed (const ClwrapArg *arg)
+has_name_or_index (const ClwrapArg *arg)
 {
   return (arg->position | arg->name.bits) != 0;
 }
@@ -82,17 +82,17 @@ assign (const ClwrapClosure *closure, const ClwrapArg *args, gsize n_args, const
   gsize next = 0;
 
   for (guint i = 0; i < signature->n_params; i++)
-    chosen[i] = is_bound (closure, i)                      ? &closure->bound[i]
-                : next < n_args && !is_aimed (&args[next]) ? &args[next++]
-                                                           : NULL;
-  if (G_UNLIKELY (next < n_args && !is_aimed (&args[next])))
+    chosen[i] = is_bound (closure, i)                               ? &closure->bound[i]
+                : next < n_args && !has_name_or_index (&args[next]) ? &args[next++]
+                                                                    : NULL;
+  if (G_UNLIKELY (next < n_args && !has_name_or_index (&args[next])))
     return refuse_surplus (closure, n_args, error);
 
   for (; next < n_args; next++)
     {
       guint index;
 
-      if (!is_aimed (&args[next]))
+      if (!has_name_or_index (&args[next]))
         return clwrap_fail (error, CLWRAP_ERROR_ARGUMENT,
                             "a positional argument follows one given by name or index");
       if (!find_target (signature, &args[next], &index, error))
@@ -130,7 +130,7 @@ clwrap_call_host_overlap (const ClwrapSlot *a, const ClwrapSlot *b)
 }
 
 static gboolean
-collide (const ClwrapSlot *a, const ClwrapSlot *b)
+conflict (const ClwrapSlot *a, const ClwrapSlot *b)
 {
   ClwrapOverlap overlap;
 
@@ -164,7 +164,7 @@ clwrap_call_check_together (const ClwrapClosure *closure, const ClwrapSlot *slot
           return FALSE;
         }
       for (guint j = 0; slots[i].access != 0 && j < i; j++)
-        if (G_UNLIKELY (collide (&slots[i], &slots[j])))
+        if (G_UNLIKELY (conflict (&slots[i], &slots[j])))
           {
             clwrap_call_refuse (closure, i, error,
                                 "overlaps argument %u '%s', and one of them is written", j,

@@ -1,3 +1,5 @@
+/* A program's table of its kernels by label, and their bound arguments.  The table has its own
+ * lock. */
 #include "launch/closure.h"
 
 #include "base/error.h"

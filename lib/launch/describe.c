@@ -1,3 +1,4 @@
+/* Arguments and launches as text, for errors and logs.  It changes nothing. */
 #include "launch/describe.h"
 
 #include "base/description.h"

@@ -1,3 +1,5 @@
+/* Checks a range, and chooses its work-groups and whether two commands run it.  It enqueues
+ * nothing. */
 #include "launch/geometry.h"
 
 #include "base/process.h"

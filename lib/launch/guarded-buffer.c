@@ -141,7 +141,7 @@ clwrap_guarded_buffer_check_written (const ClwrapGuardedBuffer *buffer, guchar p
   gsize lane = CLWRAP_TYPE_SIZE (clwrap_type_scalar (buffer->type));
   gsize count = 0, first = 0, latest = 0;
 
-  if (buffer->untouched == NULL || lane < least)
+  if (buffer->untouched == NULL || whole == 0 || lane < least)
     return TRUE;
   for (gsize i = 0; i < buffer->size; i++)
     buffer->untouched[i] &= buffer->after[buffer->guard + i] == poison;

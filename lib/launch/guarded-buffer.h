@@ -38,6 +38,6 @@ gboolean clwrap_guarded_buffer_check_bounds (const ClwrapGuardedBuffer *buffer, 
 
 /* Fails with CLWRAP_ERROR_CHECK if some of an output has held the poison after every run.  It goes
  * by lanes, and by whole structs, since padding need not be written.  Lanes under `least` bytes are
- * let off. */
+ * not checked. */
 gboolean clwrap_guarded_buffer_check_written (const ClwrapGuardedBuffer *buffer, guchar poison,
                                               gsize least, GError **error);

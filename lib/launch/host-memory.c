@@ -1,3 +1,4 @@
+/* Wraps the host memory among a launch's arguments in arrays, and fetches the results. */
 #include "launch/host-memory.h"
 
 #include "memory-object/array.h"

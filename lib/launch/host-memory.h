@@ -6,7 +6,7 @@
 /* Gives each slot of host memory its array.  On failure too, end with clwrap_host_memory_end(). */
 gboolean clwrap_host_memory_begin (const ClwrapClosure *closure, ClwrapSlot *slots, GError **error);
 
-/* Brings the results home if the kernel was launched, and waits until the memory is the caller's.
+/* Fetches the results if the kernel was launched, and waits until the memory is the caller's.
  */
 gboolean clwrap_host_memory_end (const ClwrapClosure *closure, ClwrapSlot *slots, gboolean launched,
                                  GError **error);

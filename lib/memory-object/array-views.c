@@ -197,7 +197,6 @@ clwrap_array_view_read_only (ClwrapArray *array)
 static ClwrapArray *
 reshape (ClwrapArray *array, ClwrapExtents shape, GError **error)
 {
-  g_autofree char *text = NULL;
   gsize length;
 
   g_return_val_if_fail (array != NULL, NULL);
@@ -205,9 +204,13 @@ reshape (ClwrapArray *array, ClwrapExtents shape, GError **error)
   if (!g_size_checked_mul (&length, shape.planes, shape.rows)
       || !g_size_checked_mul (&length, length, shape.cols)
       || length != clwrap_array_get_length (array))
-    clwrap_set_error (error, CLWRAP_ERROR_RANGE,
-                      "an array of %zu elements cannot take the shape %s",
-                      clwrap_array_get_length (array), text = clwrap_extents_format (shape));
+    {
+      g_autofree char *text = clwrap_extents_format (shape);
+
+      clwrap_set_error (error, CLWRAP_ERROR_RANGE,
+                        "an array of %zu elements cannot take the shape %s",
+                        clwrap_array_get_length (array), text);
+    }
   else if (clwrap_array_has_gaps (array))
     clwrap_set_error (error, CLWRAP_ERROR_RANGE,
                       "an array whose rows lie apart cannot be reshaped");

@@ -24,6 +24,7 @@ add_waits (ClwrapAttempt *attempt, ClwrapCopy *copy, const ClwrapQueue *queue, g
 
       if (conflict.queue == queue || conflict.serial == 0)
         continue;
+      g_assert (conflict.queue != NULL);
       if (clwrap_queue_has_later_task (conflict.queue, conflict.serial))
         clwrap_storage_note_early_wait (copy->storage, conflict.queue);
       if (queue == NULL || queue->context != conflict.queue->context)

@@ -104,18 +104,18 @@ static void
 close_gaps (const ClwrapAttempt *attempt, Move *move)
 {
   gsize max_gap = find_max_gap (attempt, move);
-  g_auto (Move) wider = { move->step, move->from, move->to, move->route, { { 0 }, NULL }, NULL };
+  Move wider = *move;
 
   if (max_gap == 0)
     return;
   wider.bytes = clwrap_step_widen (move->step, max_gap);
   wider.pieces = split (move, &wider.bytes);
-  if (wider.pieces->len <= move->pieces->len)
+  if (wider.pieces->len > move->pieces->len)
+    move_clear (&wider);
+  else
     {
-      Move narrower = *move;
-
+      move_clear (move);
       *move = wider;
-      wider = narrower;
     }
 }
 
@@ -273,7 +273,10 @@ submit_bytes (ClwrapAttempt *attempt, ClwrapStorage *storage, const ClwrapStep *
 
   /* Zeros that a wider fill has made need not be made again. */
   if (step->kind == CLWRAP_STEP_ZERO)
-    done.bytes = zeros = clwrap_set_intersection (&move.bytes, &storage->coherence.zeros);
+    {
+      zeros = clwrap_set_intersection (&move.bytes, &storage->coherence.zeros);
+      done.bytes = zeros;
+    }
   if (!submit_move (attempt, &move, &done.bytes))
     return FALSE;
   clwrap_step_commit (&storage->coherence, &done);

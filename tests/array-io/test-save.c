@@ -48,7 +48,8 @@ test_a_grid_of_vectors (void)
 
   assert_fails (save_and_load (grid, 0, &error), CLWRAP_ERROR_LIMIT, "*4 dimensions*");
   assert_ok (loaded = save_and_load (grid, type, &error));
-  check_series (numbers = clwrap_array_reinterpret (loaded, CLWRAP_INT, NULL), 0, 1);
+  numbers = clwrap_array_reinterpret (loaded, CLWRAP_INT, NULL);
+  check_series (numbers, 0, 1);
 }
 
 typedef struct

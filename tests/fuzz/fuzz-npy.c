@@ -24,7 +24,8 @@ check (const guint8 *data, gsize size)
   if (!parse (data, size, &header))
     return;
   g_assert_true (clwrap_type_is_valid (header.dtype.type));
-  clwrap_dtype_swap (&header.dtype, element = g_malloc0 (CLWRAP_TYPE_SIZE (header.dtype.type)), 1);
+  element = g_malloc0 (CLWRAP_TYPE_SIZE (header.dtype.type));
+  clwrap_dtype_swap (&header.dtype, element, 1);
   for (guint i = 0; i < header.n_axes; i++)
     shape[i] = (gsize) header.shape[i];
   text = clwrap_npy_header_make (header.dtype.type, header.dtype.description, shape, header.n_axes);
