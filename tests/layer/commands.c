@@ -66,15 +66,10 @@ allocate_all (const Command *command)
 }
 
 static cl_int
-begin (Command *command)
+decide_outcome (Command *command)
 {
-  cl_int status = enter (command->function);
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
 
-  if (status != CL_SUCCESS)
-    return status;
-  hold_if_wanted (command);
-  locker = g_mutex_locker_new (&state_lock);
   if (!allocate_all (command))
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   command->failed = command_is_doomed (command->function) || has_failed (command->queue)
@@ -83,6 +78,17 @@ begin (Command *command)
     return CL_SUCCESS;
   set_failed (command->queue, TRUE);
   return command->blocking ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
+}
+
+static cl_int
+begin (Command *command)
+{
+  cl_int status = enter (command->function);
+
+  if (status != CL_SUCCESS)
+    return status;
+  hold_if_wanted (command);
+  return decide_outcome (command);
 }
 
 static cl_int

@@ -71,7 +71,6 @@ typedef struct
   guint n_steps;
   Fault fault;
   const Common *common; /* NULL unless other threads run sequences too */
-  guint thread;
   Tally tally;
   gsize largest; /* the most elements in an array */
   GRand *random;
@@ -83,6 +82,8 @@ typedef struct
   ClwrapMapping *mapping;
   View mapped;
   gboolean mapping_writes;
+
+  guint thread; /* which part of the common arrays is its own */
 
   /* The step in progress. */
   GError *error;
