@@ -12,7 +12,7 @@
 #define combine clwrap_combine_0
 #define total_of clwrap_total_of_0
 #define total_add clwrap_total_add_0
-#define total_value(total) ((total).value)
+#define total_value clwrap_total_value_0
 #define lane_at(lanes, k) ((lanes)->each[k])
 #define set_lane(lanes, k, acc) ((lanes)->each[k] = (acc))
 
@@ -69,7 +69,7 @@ typedef struct
 #define MAKE_ACC(k) result.of##k = clwrap_make_acc_##k (values.value##k, index);
 #define TOTAL_OF(k) result.of##k = clwrap_total_of_##k (acc.of##k);
 #define TOTAL_ADD(k) result.of##k = clwrap_total_add_##k (total.of##k, acc.of##k);
-#define TOTAL_VALUE(k) result.of##k = total.of##k.value;
+#define TOTAL_VALUE(k) result.of##k = clwrap_total_value_##k (total.of##k);
 #define LANE_AT(k) result.of##k = lanes->of##k.each[lane];
 #define SET_LANE(k) lanes->of##k.each[lane] = acc.of##k;
 

@@ -171,26 +171,32 @@ OWN (Total) OWN (total_add) (OWN (Total) total, T value)
   return next;
 }
 
+FUNCTION T
+OWN (total_value) (OWN (Total) total)
+{
+  return total.value;
+}
+
 #else
 
-typedef struct
-{
-  OWN (Acc) value;
-} OWN (Total);
+typedef OWN (Acc) OWN (Total);
 
 FUNCTION
 OWN (Total) OWN (total_of) (OWN (Acc) acc)
 {
-  OWN (Total) total;
-
-  total.value = acc;
-  return total;
+  return acc;
 }
 
 FUNCTION
 OWN (Total) OWN (total_add) (OWN (Total) total, OWN (Acc) acc)
 {
-  return OWN (total_of) (OWN (combine) (total.value, acc));
+  return OWN (combine) (total, acc);
+}
+
+FUNCTION
+OWN (Acc) OWN (total_value) (OWN (Total) total)
+{
+  return total;
 }
 
 #endif

@@ -51,8 +51,9 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
       for (uint k = 0; improves && k < BLOCK; k++)
         total = total_add (total, ACC_AT (begin + k));
     }
-#elif FINDS_INDEX
-  /* Within a tile the items come in order, so a short number tells which is best. */
+#elif FINDS_INDEX && defined ON_NVIDIA
+  /* Within a tile the items come in order, so a short number tells which is best.  Rusticl loses a
+   * NaN in this loop, so it is only for the driver that it is known to be right on. */
   for (; end - begin >= TILE; begin += TILE)
     {
       T values[ITEMS];

@@ -132,6 +132,9 @@ static gboolean
 build (ClwrapJob *job, const Sequences *sequences, gsize acc_size, Cut *cut, GError **error)
 {
   clwrap_job_define_number (job, "BY_COLUMN", sequences->by_column != FALSE);
+  if (clwrap_op_is_arg (job->spec.operators[0].op)
+      && clwrap_path_for (job->context->device) == CLWRAP_PATH_NVIDIA)
+    clwrap_job_define (job, "ON_NVIDIA", "1");
   if (sequences->strip > 0)
     clwrap_job_define_number (job, "STRIP", sequences->strip);
   *cut = cut_sequences (job, sequences);
