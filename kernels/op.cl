@@ -31,18 +31,26 @@
 
 #if FINDS_INDEX
 
-/* Without the alignment, Rusticl 22 leaves the padding out of the size. */
+/* Rusticl 22 leaves padding out of a struct's size, and copies such a struct wrongly.  So a union
+ * fills it. */
 typedef struct
 {
   ulong index;
-  T value;
+  union
+  {
+    T value;
+    ulong filling;
+  };
 } __attribute__ ((aligned (16))) OWN (Acc);
 
 FUNCTION
 OWN (Acc) OWN (make_acc) (T value, ulong index)
 {
-  OWN (Acc) acc = { index, value };
+  OWN (Acc) acc;
 
+  acc.index = index;
+  acc.filling = 0;
+  acc.value = value;
   return acc;
 }
 
@@ -182,10 +190,7 @@ OWN (total_value) (OWN (Total) total)
 typedef OWN (Acc) OWN (Total);
 
 FUNCTION
-OWN (Total) OWN (total_of) (OWN (Acc) acc)
-{
-  return acc;
-}
+OWN (Total) OWN (total_of) (OWN (Acc) acc) { return acc; }
 
 FUNCTION
 OWN (Total) OWN (total_add) (OWN (Total) total, OWN (Acc) acc)
@@ -194,9 +199,6 @@ OWN (Total) OWN (total_add) (OWN (Total) total, OWN (Acc) acc)
 }
 
 FUNCTION
-OWN (Acc) OWN (total_value) (OWN (Total) total)
-{
-  return total;
-}
+OWN (Acc) OWN (total_value) (OWN (Total) total) { return total; }
 
 #endif
