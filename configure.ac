@@ -1,5 +1,5 @@
 m4_define([clwrap_major], [1])
-m4_define([clwrap_minor], [0])
+m4_define([clwrap_minor], [1])
 m4_define([clwrap_micro], [0])
 
 AC_PREREQ([2.69])
@@ -18,7 +18,7 @@ AC_SUBST([CLWRAP_MICRO], [clwrap_micro])
 
 # current:revision:age.  Every release raises revision.  One that adds symbols raises current and
 # age instead, and sets revision to 0.  Symbols are never removed, so the soname never changes.
-AC_SUBST([CLWRAP_LT_VERSION], [0:0:0])
+AC_SUBST([CLWRAP_LT_VERSION], [1:0:1])
 
 AC_PROG_CC
 AC_PROG_CXX
