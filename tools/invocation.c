@@ -120,8 +120,6 @@ invocation_build (const Invocation *invocation, ClwrapBuildOptions *options, GEr
   g_autoptr (ClwrapProgram) program = clwrap_program_new_from_file (
       invocation->settings.context, invocation->operands[0], options, error);
 
-  if (program != NULL && *clwrap_program_get_log (program) != '\0')
-    fprintf (stderr, "%s\n", clwrap_program_get_log (program));
   return program != NULL ? clwrap_kernel_new (program, invocation->operands[1], error) : NULL;
 }
 
