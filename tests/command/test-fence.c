@@ -109,6 +109,7 @@ test_a_fetch_arrives_by_itself (gboolean zero_copy)
   g_assert_false (clwrap_fence_is_done (fence));
   layer_release_command ();
   assert_becomes_readable (fd);
+  g_assert_true (clwrap_fence_is_done (fence));
   for (int i = 0; i < N; i++)
     g_assert_cmpint (data[i], ==, 5 + i);
 }
