@@ -96,7 +96,9 @@ test_format_1_is_read (void)
   g_assert_cmpuint (signatures->len, ==, 1);
   saxpy = signatures->pdata[0];
   g_assert_cmpstr (saxpy->text, ==, "saxpy (float a, global const float *x, global float *y)");
-  g_assert_false (saxpy->sees_grid);
+  /* The entry says that the launch can be split, but with no version, so that is not trusted. */
+  g_assert_cmpuint (clwrap_signatures_get_version (packed), ==, 0);
+  g_assert_true (saxpy->sees_grid);
   for (guint i = 0; i < 3; i++)
     {
       g_assert_cmpint (saxpy->params[i].kind, ==,
