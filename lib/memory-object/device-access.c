@@ -1,6 +1,7 @@
 /* The steps of an operation on a device, and the state that a task leaves. */
 #include "memory-object/device-access.h"
 
+#include "base/error.h"
 #include "memory-object/ordering.h"
 #include "memory-object/residency.h"
 #include "memory-object/sharing.h"
@@ -27,6 +28,30 @@ clwrap_device_access_prepare (ClwrapAttempt *attempt, ClwrapActor actor)
          && clwrap_transfer_fetch_requests (attempt);
 }
 
+/* Makes the driver allocate a buffer on the device before its first sub-buffer is used.  Copying a
+ * byte out does that and changes nothing.  Migrations have crashed threaded runs. */
+static gboolean
+prepare_for_sub_buffers (ClwrapAttempt *attempt, ClwrapBlock *block)
+{
+  ClwrapContext *context = attempt->operation->context;
+  ClwrapCommand copy = { .kind = CLWRAP_COMMAND_COPY,
+                         .from.memory = block->whole.memory,
+                         .size = { 1, 1, 1 } };
+  cl_int status;
+
+  if (block->sub_buffers != NULL || block->host != NULL
+      || !(context->device->quirks & CLWRAP_QUIRK_DETACHES_EARLY_SUB_BUFFERS))
+    return TRUE;
+  copy.to.memory = clCreateBuffer (context->family->handle, CL_MEM_READ_WRITE, 1, NULL, &status);
+  if (status == CL_SUCCESS)
+    {
+      status = clwrap_queue_submit_one (context->queue, &copy, NULL);
+      clReleaseMemObject (copy.to.memory);
+    }
+  return status == CL_SUCCESS
+         || clwrap_fail_cl (&attempt->error, status, "cannot allocate the array on the device");
+}
+
 static gboolean
 open_sub_buffer (ClwrapAttempt *attempt, ClwrapRequest *request)
 {
@@ -40,7 +65,8 @@ open_sub_buffer (ClwrapAttempt *attempt, ClwrapRequest *request)
         return FALSE;
       clwrap_block_release_overlapping_sub_buffers (block, span);
     }
-  return clwrap_block_get_sub_buffer (block, span, &request->handle, &attempt->error);
+  return prepare_for_sub_buffers (attempt, block)
+         && clwrap_block_get_sub_buffer (block, span, &request->handle, &attempt->error);
 }
 
 gboolean

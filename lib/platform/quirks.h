@@ -42,6 +42,9 @@ typedef enum
   CLWRAP_QUIRK_UNMAPS_ONLY_ENDED_MAPS = 1 << 15,
   /* The programs of a process that have the same code and flags share their variables. */
   CLWRAP_QUIRK_SHARES_VARIABLES = 1 << 16,
+  /* Until a buffer is first used on the device, what was written through one sub-buffer is lost
+   * when an overlapping one is used, even after the first has been released. */
+  CLWRAP_QUIRK_DETACHES_EARLY_SUB_BUFFERS = 1 << 17,
 } ClwrapQuirks;
 
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);

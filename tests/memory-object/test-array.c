@@ -265,6 +265,29 @@ test_overlapping_views (gboolean zero_copy)
     }
 }
 
+/* The context is new, so that the buffer does not come from a pool.  No command uses all of it. */
+static void
+test_views_are_the_first_use_of_a_buffer (void)
+{
+  Rig *rig = rig_new (support_context (), "arrays.cl");
+  g_autoptr (GError) error = NULL;
+  ClwrapArray *array, *outer, *inner;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  array = new_array (rig->context, CLWRAP_INT, 8192);
+  outer = new_view (array, 2048, 2048);
+  inner = new_view (outer, 1024, 1024);
+  assert_ok (clwrap_kernel_run (rig_kernel (rig, "iota"), clwrap_range_for (outer), &error,
+                                clwrap_overwrite (outer), 7));
+  add (rig, inner, 0);
+  check_series (outer, 7, 1);
+
+  clwrap_array_unref (inner);
+  clwrap_array_unref (outer);
+  clwrap_array_unref (array);
+  rig_free (rig);
+}
+
 static void
 test_rectangles_are_packed_for_kernels (gboolean zero_copy)
 {
@@ -447,6 +470,8 @@ main (int argc, char **argv)
                      test_rectangles_are_packed_for_kernels);
   rig_add_both_ways ("/array/a-mapping-holds-off-launches", test_a_mapping_holds_off_launches);
   rig_add_both_ways ("/array/more-than-4-gib", test_more_than_4_gib);
+  g_test_add_func ("/array/views-are-the-first-use-of-a-buffer",
+                   test_views_are_the_first_use_of_a_buffer);
   g_test_add_func ("/array/misaligned-memory-is-copied", test_misaligned_memory_is_copied);
   g_test_add_func ("/array/shared-memory-moves-nothing", test_shared_memory_moves_nothing);
   g_test_add_func ("/array/only-stale-bytes-move", test_only_stale_bytes_move);
