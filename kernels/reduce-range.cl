@@ -28,8 +28,21 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
         set_lane (&lanes, k, identity ());
       for (; begin < stop; begin += SIDE)
         {
+#if N_OPS > 1 && !WALKS_ROWS
+          /* The lanes of several operators stay in registers only if this loop becomes one step. */
+          for (uint k = 0; k < SIDE / 2; k++)
+            {
+              uint next = k + SIDE / 2;
+
+              ADD_TO_LANE (k, ACC_AT (begin + k));
+              ADD_TO_LANE (next, ACC_AT (begin + next));
+              ADD_TO_LANE (SIDE + k, ACC_AT (begin + apart + k));
+              ADD_TO_LANE (SIDE + next, ACC_AT (begin + apart + next));
+            }
+#else
           EACH_PLACE (k, begin, SIDE, 1, ADD_TO_LANE (k, ACC_HERE))
           EACH_PLACE (k, begin + apart, SIDE, 1, ADD_TO_LANE (SIDE + k, ACC_HERE))
+#endif
         }
 #pragma unroll
       for (uint width = LANES / 2; width > 0; width /= 2)
