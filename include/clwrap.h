@@ -21,6 +21,7 @@
 #include <clwrap/range.h>
 #include <clwrap/argument.h>
 #include <clwrap/kernel.h>
+#include <clwrap/team.h>
 #include <clwrap/op.h>
 #include <clwrap/primitives.h>
 #include <clwrap/candidate.h>

@@ -28,6 +28,7 @@ typedef enum
   CLWRAP_ARG_SAMPLER = 11, /**< A #ClwrapSampler in `value.pointer`. */
   CLWRAP_ARG_RAW = 12,     /**< An OpenCL memory object in `value.pointer`. */
   CLWRAP_ARG_HELPERS = 13, /**< OpenCL C in `value.pointer`, for a primitive.  @since 1.1 */
+  CLWRAP_ARG_SVM = 14,     /**< Shared virtual memory in `value.pointer`.  @since 1.1 */
 } ClwrapArgTag;
 
 /** One argument.  Always 64 bytes.  Make it with the functions and macros here. */
@@ -134,6 +135,35 @@ CLWRAP_API ClwrapArg clwrap_arg_with_description (ClwrapArg arg,
  * @since 1.1 */
 #define clwrap_described(description, argument) \
   clwrap_arg_with_description (clwrap_arg (argument), (description))
+
+/** Says which part of an array a launch touches: the function under #clwrap_part.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_arg_with_part (ClwrapArg arg, ClwrapArray *part);
+
+/** An array of which the kernel touches only @p part, a view that lies within it.  The kernel gets
+ * the whole array and indexes it as usual, but only that part is made current, and only that part
+ * goes stale elsewhere.
+ * @since 1.1 */
+#define clwrap_part(argument, part) clwrap_arg_with_part (clwrap_arg (argument), (part))
+
+/** Says how an array or host memory follows the range: the function under #clwrap_follows and
+ * #clwrap_halo.  The work-items whose last id is `k` read its slices from `k - before` to
+ * `k + after`, which wrap around its ends if @p cyclic.  A slice is a plane of a 3-D array, a row
+ * of a matrix and otherwise an element.  See @ref several-devices.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_arg_with_halo (ClwrapArg arg, gsize before, gsize after,
+                                           gboolean cyclic);
+
+/** An array of which the work-items whose last id is `k` touch only slice `k`.
+ * @since 1.1 */
+#define clwrap_follows(argument) clwrap_arg_with_halo (clwrap_arg (argument), 0, 0, FALSE)
+
+/** An array of which they read only the slices from `k - before` to `k + after`.
+ * @since 1.1 */
+#define clwrap_halo(argument, before, after) \
+  clwrap_arg_with_halo (clwrap_arg (argument), (before), (after), FALSE)
 
 /** @cond */
 #define CLWRAP_HOST_(data, pointer, length, access)                                          \

@@ -78,6 +78,13 @@ CLWRAP_API void clwrap_loan_return (ClwrapLoan *loan, cl_event event);
  * @threadsafe @nofail */
 CLWRAP_API ClwrapArg clwrap_raw (cl_mem memory);
 
+/** A pointer into shared virtual memory of the kernel's `cl_context` as an argument.  Its elements
+ * are not checked, and mapping and freeing it are up to the caller.  A launch on a device that has
+ * no such memory gives #CLWRAP_ERROR_UNSUPPORTED.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_svm (gconstpointer pointer);
+
 /** Returns the device's handle.
  * @lent @threadsafe @nofail */
 CLWRAP_API cl_device_id clwrap_device_get_cl_device (ClwrapDevice *device);

@@ -16,6 +16,7 @@ typedef enum
 {
   CLWRAP_RANGE_ROUND_UP = 1 << 0,  /**< See clwrap_range_rounded_up(). */
   CLWRAP_RANGE_IN_GROUPS = 1 << 1, /**< See clwrap_range_in_groups(). */
+  CLWRAP_RANGE_IN_PIECES = 1 << 2, /**< See clwrap_range_in_pieces().  @since 1.1 */
 } ClwrapRangeFlags;
 
 /** Which work-items run, and in what work-groups.  Always 96 bytes. */
@@ -70,6 +71,13 @@ CLWRAP_API ClwrapRange clwrap_range_rounded_up (ClwrapRange range);
  * required by the kernel.
  * @threadsafe @nofail */
 CLWRAP_API ClwrapRange clwrap_range_in_groups (ClwrapRange range);
+
+/** Lets the kernel see a piece of each array that follows the range as if it were the whole array,
+ * with ids that start again.  The arrays may then be larger than the device.  See @ref
+ * several-devices.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapRange clwrap_range_in_pieces (ClwrapRange range);
 
 /** @} */
 

@@ -1,6 +1,8 @@
 /* Making, finishing and releasing contexts.  platform/context.c has their settings. */
 #include "command/context-life.h"
 
+#include <clwrap/team.h>
+
 #include "base/process.h"
 #include "profiling/profile.h"
 
@@ -161,6 +163,42 @@ clwrap_context_new_sibling (ClwrapContext *context, GError **error)
   return sibling;
 }
 
+static gboolean
+check_members (ClwrapContext *const *members, gsize n_members, GError **error)
+{
+  if (n_members == 0 || n_members > CLWRAP_MAX_MEMBERS)
+    return clwrap_fail (error, n_members == 0 ? CLWRAP_ERROR_INVALID : CLWRAP_ERROR_LIMIT,
+                        "a team has from 1 to %d members, not %zu", CLWRAP_MAX_MEMBERS, n_members);
+  for (gsize i = 0; i < n_members; i++)
+    {
+      if (members[i]->n_members > 0)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID, "member %zu is itself a team", i);
+      for (gsize j = 0; j < i; j++)
+        if (members[j] == members[i])
+          return clwrap_fail (error, CLWRAP_ERROR_INVALID, "members %zu and %zu are one context", j,
+                              i);
+    }
+  return TRUE;
+}
+
+ClwrapContext *
+clwrap_context_new_team (ClwrapContext *const *members, gsize n_members, GError **error)
+{
+  ClwrapContext *team;
+
+  g_return_val_if_fail (members != NULL || n_members == 0, NULL);
+  for (gsize i = 0; i < MIN (n_members, CLWRAP_MAX_MEMBERS); i++)
+    g_return_val_if_fail (members[i] != NULL, NULL);
+
+  if (!check_members (members, n_members, error)
+      || (team = clwrap_context_new_sibling (members[0], error)) == NULL)
+    return NULL;
+  team->members = g_new (ClwrapContext *, n_members);
+  for (; team->n_members < n_members; team->n_members++)
+    team->members[team->n_members] = clwrap_context_ref (members[team->n_members]);
+  return team;
+}
+
 ClwrapContext *
 clwrap_context_ref_internal (ClwrapContext *context)
 {
@@ -180,6 +218,7 @@ clwrap_context_unref_internal (ClwrapContext *context)
   family_unref (context->family);
   clwrap_cache_settings_clear (&context->cache);
   clwrap_lock_clear (&context->lock);
+  g_free (context->members);
   g_free (context);
   clwrap_n_contexts--;
 }
@@ -191,6 +230,8 @@ clwrap_context_unref (ClwrapContext *context)
 
   if (clwrap_forked || !g_atomic_ref_count_dec (&context->refs))
     return;
+  while (context->n_members > 0)
+    clwrap_context_unref (context->members[--context->n_members]);
   if (--context->family->n_in_use == 0)
     clwrap_n_abandoned_families++;
   clwrap_context_unref_internal (context);
@@ -199,14 +240,14 @@ clwrap_context_unref (ClwrapContext *context)
 gboolean
 clwrap_context_finish (ClwrapContext *context, GError **error)
 {
-  ClwrapQueue *queues[CLWRAP_MAX_CONTEXT_QUEUES];
+  ClwrapQueue *queues[CLWRAP_MAX_TEAM_QUEUES];
   g_autoptr (GError) first = NULL;
 
   g_return_val_if_fail (context != NULL, FALSE);
 
   if (!clwrap_process_check (error))
     return FALSE;
-  for (guint i = 0, n_queues = clwrap_context_list_queues (context, queues); i < n_queues; i++)
+  for (guint i = 0, n_queues = clwrap_context_list_all_queues (context, queues); i < n_queues; i++)
     {
       g_autoptr (GError) later = NULL;
 

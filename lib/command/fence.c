@@ -151,15 +151,15 @@ clwrap_fence_new_for_commands (const ClwrapQueuePoint *commands, guint count, GE
 ClwrapFence *
 clwrap_fence_new (ClwrapContext *context, GError **error)
 {
-  ClwrapQueue *queues[CLWRAP_MAX_CONTEXT_QUEUES];
-  ClwrapQueuePoint points[CLWRAP_MAX_CONTEXT_QUEUES];
+  ClwrapQueue *queues[CLWRAP_MAX_TEAM_QUEUES];
+  ClwrapQueuePoint points[CLWRAP_MAX_TEAM_QUEUES];
   guint count;
 
   g_return_val_if_fail (context != NULL, NULL);
 
   if (!clwrap_process_check (error))
     return NULL;
-  count = clwrap_context_list_queues (context, queues);
+  count = clwrap_context_list_all_queues (context, queues);
   for (guint i = 0; i < count; i++)
     points[i] = (ClwrapQueuePoint){ queues[i], clwrap_queue_get_last_serial (queues[i]) };
   return fence_new (points, count, error);
@@ -240,7 +240,7 @@ clwrap_fence_wait (ClwrapFence *fence, GError **error)
       if (clwrap_queue_wait (part->queue, part->last, "waiting for a fence", failure)
           && part->first <= part->last
           && clwrap_queue_has_failed (part->queue, part->first, part->last))
-        clwrap_fail_on_device (failure, CL_SUCCESS);
+        clwrap_fail_on_device (part->queue, failure, CL_SUCCESS);
       check_part (fence, part);
     }
   if (first == NULL)

@@ -13,6 +13,7 @@ clwrap_queue_new_take (cl_context context, ClwrapDevice *device, cl_command_queu
   clwrap_lock_init (&queue->lock, CLWRAP_LOCK_QUEUE);
   queue->handle = handle;
   queue->context = context;
+  queue->device_name = g_intern_string (device->text[CLWRAP_DEVICE_NAME]);
   queue->timed = timed;
   queue->needs_flush = !(device->quirks & CLWRAP_QUIRK_STARTS_WITHOUT_FLUSH);
   queue->has_late_callbacks = (device->quirks & CLWRAP_QUIRK_LATE_CALLBACKS) != 0;
@@ -136,5 +137,15 @@ clwrap_context_list_queues (ClwrapContext *context, ClwrapQueue *queues[CLWRAP_M
   for (guint i = 0; i < CLWRAP_N_TRANSFER_QUEUES; i++)
     if (context->family->queues[i] != NULL)
       queues[count++] = context->family->queues[i];
+  return count;
+}
+
+guint
+clwrap_context_list_all_queues (ClwrapContext *context, ClwrapQueue *queues[CLWRAP_MAX_TEAM_QUEUES])
+{
+  guint count = clwrap_context_list_queues (context, queues);
+
+  for (guint i = 0; i < context->n_members; i++)
+    count += clwrap_context_list_queues (context->members[i], queues + count);
   return count;
 }

@@ -34,4 +34,11 @@ ClwrapQueue *clwrap_family_get_queue (ClwrapFamily *family, ClwrapTransferQueue 
 guint clwrap_context_list_queues (ClwrapContext *context,
                                   ClwrapQueue *queues[CLWRAP_MAX_CONTEXT_QUEUES]);
 
+#define CLWRAP_MAX_MEMBERS 64
+#define CLWRAP_MAX_TEAM_QUEUES ((1 + CLWRAP_MAX_MEMBERS) * CLWRAP_MAX_CONTEXT_QUEUES)
+
+/* The same, with the queues of a team's members too.  Siblings have some in common. */
+guint clwrap_context_list_all_queues (ClwrapContext *context,
+                                      ClwrapQueue *queues[CLWRAP_MAX_TEAM_QUEUES]);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapQueue, clwrap_queue_close)

@@ -31,6 +31,7 @@ struct _ClwrapQueue
 
   gatomicrefcount refs;
   cl_context context;             /* events do not cross contexts */
+  const char *device_name;        /* for messages */
   _Atomic gboolean timed;         /* its events carry times */
   _Atomic cl_command_queue spare; /* the other of a plain and a timed handle, or NULL */
 

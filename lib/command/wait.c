@@ -118,11 +118,12 @@ lock_when_idle (ClwrapQueue *queue)
 }
 
 gboolean
-clwrap_fail_on_device (GError **error, cl_int status)
+clwrap_fail_on_device (const ClwrapQueue *queue, GError **error, cl_int status)
 {
   return clwrap_fail (
       error, CLWRAP_ERROR_DRIVER,
-      "a command failed on the device (%s); what was written since the last wait is lost",
+      "a command failed on the device %s (%s); what was written since the last wait is lost",
+      queue->device_name,
       clwrap_cl_status_name (status != CL_SUCCESS ? status
                                                   : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
 }
@@ -156,7 +157,7 @@ clwrap_queue_wait (ClwrapQueue *queue, guint64 serial, const char *reason, GErro
   clwrap_unlock (&queue->lock);
   if (is_recorded)
     clwrap_record_wait (reason, start);
-  return !failed || clwrap_fail_on_device (error, status);
+  return !failed || clwrap_fail_on_device (queue, error, status);
 }
 
 guint64

@@ -40,4 +40,4 @@ clwrap_queue_finish (ClwrapQueue *queue, const char *reason, GError **error)
 }
 
 /* Raises the error for a command that failed on the device, and returns FALSE. */
-gboolean clwrap_fail_on_device (GError **error, cl_int status);
+gboolean clwrap_fail_on_device (const ClwrapQueue *queue, GError **error, cl_int status);

@@ -4,6 +4,7 @@
 #include "launch/argument.h"
 #include "launch/describe.h"
 #include "launch/struct-check.h"
+#include "launch/svm.h"
 #include "memory-object/image.h"
 
 typedef struct
@@ -274,6 +275,16 @@ fit_constant (const Fit *fit, gsize bytes)
 }
 
 static gboolean
+fit_part (const Fit *fit, const ClwrapArray *array)
+{
+  const ClwrapArray *part = clwrap_arg_get_part (fit->arg);
+
+  return part == NULL
+         || (part->storage == array->storage && clwrap_set_covers (&array->bytes, &part->bytes))
+         || refuse (fit, "%s", " with a part that is not a view within it");
+}
+
+static gboolean
 fit_array (const Fit *fit, ClwrapSlot *slot)
 {
   ClwrapArray *array = (ClwrapArray *) fit->arg->value.pointer;
@@ -285,7 +296,7 @@ fit_array (const Fit *fit, ClwrapSlot *slot)
     return refuse (fit, "%s", " for an array; a null buffer is written as plain NULL");
   slot->array = array;
   return fit_elements (fit, array->type, clwrap_array_get_length (array))
-         && fit_access (fit, array->read_only, slot)
+         && fit_access (fit, array->read_only, slot) && fit_part (fit, array)
          && fit_constant (fit, clwrap_box_size (&array->box));
 }
 
@@ -361,6 +372,17 @@ fit_raw (const Fit *fit)
          || mismatch (fit);
 }
 
+static gboolean
+fit_svm (const Fit *fit)
+{
+  if (!takes_buffer (fit))
+    return mismatch (fit);
+  if (clwrap_svm_check (fit->closure->function->context, fit->error))
+    return TRUE;
+  clwrap_call_blame (fit->closure, fit->index, fit->error);
+  return FALSE;
+}
+
 /* It comes before the check of the size, which would not say which field is at fault. */
 static gboolean
 fit_description (const Fit *fit)
@@ -397,6 +419,8 @@ fit_by_tag (const Fit *fit, ClwrapSlot *slot)
       return fit_pointer (fit);
     case CLWRAP_ARG_RAW:
       return fit_raw (fit);
+    case CLWRAP_ARG_SVM:
+      return fit_svm (fit);
     default:
       return fit_number (fit, slot);
     }

@@ -7,6 +7,14 @@
 #include "base/type.h"
 #include "launch/strided.h"
 
+/* The word CLWRAP_WORD_FOOTPRINT is a pointer to a part, or has these bits and a halo's two widths.
+ */
+#define FOLLOWS 2u
+#define IS_CYCLIC 1u
+#define FLAG_BITS 2
+#define HALO_BITS 31
+#define WIDEST_HALO ((1u << HALO_BITS) - 1) /* stands for all that are wider too */
+
 ClwrapArg
 clwrap_arg_signed (gint64 number)
 {
@@ -68,6 +76,12 @@ clwrap_raw (cl_mem memory)
 }
 
 ClwrapArg
+clwrap_svm (gconstpointer pointer)
+{
+  return (ClwrapArg){ .tag = CLWRAP_ARG_SVM, .value.pointer = pointer };
+}
+
+ClwrapArg
 clwrap_arg_host (ClwrapType type, gconstpointer data, gsize length, ClwrapAccess access)
 {
   return (ClwrapArg){
@@ -122,6 +136,53 @@ clwrap_arg_with_description (ClwrapArg arg, const ClwrapDescription *description
   return arg;
 }
 
+ClwrapArg
+clwrap_arg_with_part (ClwrapArg arg, ClwrapArray *part)
+{
+  g_return_val_if_fail (part != NULL, arg);
+
+  arg.reserved[CLWRAP_WORD_FOOTPRINT] = (guintptr) part;
+  return arg;
+}
+
+ClwrapArg
+clwrap_arg_with_halo (ClwrapArg arg, gsize before, gsize after, gboolean cyclic)
+{
+  guint64 widths = (guint64) MIN (after, WIDEST_HALO) << HALO_BITS | MIN (before, WIDEST_HALO);
+
+  arg.reserved[CLWRAP_WORD_FOOTPRINT] = widths << FLAG_BITS | FOLLOWS | (cyclic ? IS_CYCLIC : 0);
+  return arg;
+}
+
+ClwrapArray *
+clwrap_arg_get_part (const ClwrapArg *arg)
+{
+  guint64 word = arg->reserved[CLWRAP_WORD_FOOTPRINT];
+
+  return word & (FOLLOWS | IS_CYCLIC) ? NULL : (ClwrapArray *) (guintptr) word;
+}
+
+gboolean
+clwrap_arg_follows (const ClwrapArg *arg)
+{
+  return (arg->reserved[CLWRAP_WORD_FOOTPRINT] & FOLLOWS) != 0;
+}
+
+static gsize
+read_width (guint64 bits)
+{
+  return (bits & WIDEST_HALO) == WIDEST_HALO ? G_MAXSSIZE / 2 : (gsize) (bits & WIDEST_HALO);
+}
+
+ClwrapHalo
+clwrap_arg_get_halo (const ClwrapArg *arg)
+{
+  guint64 word = clwrap_arg_follows (arg) ? arg->reserved[CLWRAP_WORD_FOOTPRINT] : 0;
+
+  return (ClwrapHalo){ read_width (word >> FLAG_BITS), read_width (word >> (FLAG_BITS + HALO_BITS)),
+                       (word & IS_CYCLIC) != 0 };
+}
+
 static ClwrapArray *
 array_of (const ClwrapArg *arg)
 {
@@ -152,8 +213,9 @@ has_unknown_bits (const ClwrapArg *arg)
   gboolean is_memory = arg->tag == CLWRAP_ARG_VALUE || arg->tag == CLWRAP_ARG_HOST;
   guint64 type = clwrap_arg_is_strided (arg) ? 0 : arg->reserved[CLWRAP_WORD_TYPE];
 
-  return arg->tag < CLWRAP_ARG_SIGNED || arg->tag > CLWRAP_ARG_RAW
-         || arg->access > CLWRAP_READ_WRITE || arg->reserved[2] != 0
+  return arg->tag < CLWRAP_ARG_SIGNED || arg->tag > CLWRAP_ARG_SVM
+         || arg->access > CLWRAP_READ_WRITE
+         || (arg->reserved[CLWRAP_WORD_FOOTPRINT] & (FOLLOWS | IS_CYCLIC)) == IS_CYCLIC
          || (type != 0
              && (!is_memory || type > G_MAXUINT32 || !clwrap_type_is_valid ((ClwrapType) type)))
          || (arg->reserved[CLWRAP_WORD_DESCRIPTION] != 0 && !is_memory
@@ -169,8 +231,12 @@ clwrap_arg_find_malformation (const ClwrapArg *arg)
     return "was given a ClwrapArg with a tag or reserved bits that this release does not know";
   if (arg->access != 0 && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_IMAGE
       && arg->tag != CLWRAP_ARG_HOST && arg->tag != CLWRAP_ARG_POINTER
-      && arg->tag != CLWRAP_ARG_RAW)
+      && !clwrap_arg_is_foreign (arg))
     return "was given a direction, which only arrays, images and host memory have";
+  if (clwrap_arg_get_part (arg) != NULL && arg->tag != CLWRAP_ARG_ARRAY)
+    return "was given a part, which only arrays have";
+  if (clwrap_arg_follows (arg) && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_HOST)
+    return "was said to follow the range, which only arrays and host memory can";
   if (arg->tag == CLWRAP_ARG_LOCAL && !clwrap_type_is_valid (arg->type))
     return "was given local memory of no known type; clwrap_local() takes a type, such as "
            "CLWRAP_FLOAT, and a count";

@@ -8,7 +8,30 @@ enum
 {
   CLWRAP_WORD_TYPE,        /* from clwrap_arg_with_type(), for host memory and values */
   CLWRAP_WORD_DESCRIPTION, /* from clwrap_arg_with_description() */
+  CLWRAP_WORD_FOOTPRINT,   /* from clwrap_arg_with_part() or clwrap_arg_with_halo() */
 };
+
+/* How an argument follows the range. */
+typedef struct
+{
+  gsize before, after;
+  gboolean is_cyclic;
+} ClwrapHalo;
+
+/* The view that clwrap_arg_with_part() gave it, or NULL. */
+ClwrapArray *clwrap_arg_get_part (const ClwrapArg *arg);
+
+gboolean clwrap_arg_follows (const ClwrapArg *arg);
+
+/* All zeros if it does not follow the range. */
+ClwrapHalo clwrap_arg_get_halo (const ClwrapArg *arg);
+
+/* Memory of the caller's cl_context, of which the library knows nothing. */
+static inline gboolean
+clwrap_arg_is_foreign (const ClwrapArg *arg)
+{
+  return arg->tag == CLWRAP_ARG_RAW || arg->tag == CLWRAP_ARG_SVM;
+}
 
 static inline gboolean
 clwrap_arg_is_number (const ClwrapArg *arg)

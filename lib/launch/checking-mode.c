@@ -3,6 +3,7 @@
 #include "launch/checking-mode.h"
 
 #include "base/error.h"
+#include "launch/argument.h"
 #include "launch/guarded-buffer.h"
 #include "memory-object/device-access.h"
 
@@ -84,6 +85,19 @@ list_buffers (Check *check)
       g_array_remove_index (check->buffers, i);
 }
 
+/* Marks the bytes that the kernel may write, in a buffer whose arguments have all said which. */
+static gboolean
+mark_parts (const Check *check, ClwrapGuardedBuffer *buffer)
+{
+  g_auto (ClwrapByteSet) parts = { 0 };
+
+  CLWRAP_FOR_REQUESTS (request, &check->launch->operation)
+    if (request->handle.memory == buffer->original && clwrap_request_writes (request))
+      clwrap_set_add (&parts, clwrap_request_bytes (request));
+  return buffer->access == CLWRAP_READ || clwrap_set_covers (&parts, &buffer->request->array->bytes)
+         || clwrap_guarded_buffer_limit_writes (buffer, &parts);
+}
+
 /* Points the arguments at the guarded buffers, or back.  It needs the queue's lock. */
 static void
 redirect (const Check *check, gboolean inward)
@@ -105,11 +119,11 @@ writes_elsewhere (const Check *check, gboolean own)
   for (guint i = 0; i < signature_of (check)->n_params; i++)
     {
       const ClwrapParam *param = &signature_of (check)->params[i];
-      guint32 tag = check->launch->slots[i].arg->tag;
+      const ClwrapArg *arg = check->launch->slots[i].arg;
+      gboolean is_image = arg->tag == CLWRAP_ARG_IMAGE;
 
       if (param->writes
-          && (own ? tag == CLWRAP_ARG_IMAGE
-                  : param->reads && (tag == CLWRAP_ARG_IMAGE || tag == CLWRAP_ARG_RAW)))
+          && (own ? is_image : param->reads && (is_image || clwrap_arg_is_foreign (arg))))
         return TRUE;
     }
   return FALSE;
@@ -182,7 +196,9 @@ run_rounds (Check *check, ClwrapAttempt *attempt)
 
   list_buffers (check);
   FOR_BUFFERS (buffer, check)
-    if ((status = clwrap_guarded_buffer_allocate (buffer, operation->context, check->thorough))
+    if ((status = mark_parts (check, buffer)
+                      ? clwrap_guarded_buffer_allocate (buffer, operation->context, check->thorough)
+                      : CL_OUT_OF_HOST_MEMORY)
         != CL_SUCCESS)
       return clwrap_attempt_fail_refused (attempt, status);
   for (guint round = 0; round < G_N_ELEMENTS (poisons); round++)
@@ -194,7 +210,7 @@ run_rounds (Check *check, ClwrapAttempt *attempt)
       /* As without the check, a kernel that fails on the device loses its output. */
       if (!clwrap_queue_wait (queue, last = queue->issued, operation->action, &attempt->error)
           || (clwrap_queue_has_failed (queue, first, last)
-              && !clwrap_fail_on_device (&attempt->error, CL_SUCCESS)))
+              && !clwrap_fail_on_device (queue, &attempt->error, CL_SUCCESS)))
         {
           operation->has_begun = check->has_run;
           return clwrap_attempt_stop (attempt, CLWRAP_OBSTACLE_FINAL_ERROR);

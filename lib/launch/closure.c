@@ -3,6 +3,7 @@
 #include "launch/closure.h"
 
 #include "base/error.h"
+#include "launch/argument.h"
 
 typedef struct
 {
@@ -19,6 +20,8 @@ function_free (gpointer data)
   if (function->handle != NULL)
     clReleaseKernel (function->handle);
   g_free (function->last_described);
+  for (gsize i = 0; i < G_N_ELEMENTS (function->range_queries); i++)
+    g_free ((gpointer) function->range_queries[i]);
   g_free (function);
 }
 
@@ -50,8 +53,9 @@ function_new (ClwrapProgram *program, const ClwrapSignature *signature, GError *
   for (gsize i = 0; status == CL_SUCCESS && i < G_N_ELEMENTS (queries); i++)
     status = clGetKernelWorkGroupInfo (function->handle, function->context->device->id,
                                        queries[i].what, queries[i].size, queries[i].value, NULL);
-  function->fits_locally =
-      function->local_memory <= function->context->device->number[CLWRAP_DEVICE_LOCAL_MEMORY];
+  function->takes_plain_calls =
+      function->context->n_members == 0
+      && function->local_memory <= function->context->device->number[CLWRAP_DEVICE_LOCAL_MEMORY];
   if (status == CL_SUCCESS)
     return function;
   clwrap_set_cl_error (error, status, "%s (%s): cannot make the kernel", signature->name,
@@ -67,6 +71,8 @@ keep_argument (const ClwrapArg *given)
 
   arg.position = 0;
   arg.name.bits = 0;
+  if (clwrap_arg_get_part (&arg) != NULL)
+    clwrap_array_ref (clwrap_arg_get_part (&arg));
   if (arg.tag == CLWRAP_ARG_VALUE)
     arg.value.pointer = g_memdup2 (arg.value.pointer, CLWRAP_TYPE_SIZE (arg.type));
   else if (arg.tag == CLWRAP_ARG_ARRAY)
@@ -83,6 +89,8 @@ keep_argument (const ClwrapArg *given)
 static void
 release_argument (const ClwrapArg *arg)
 {
+  if (clwrap_arg_get_part (arg) != NULL)
+    clwrap_array_unref (clwrap_arg_get_part (arg));
   if (arg->tag == CLWRAP_ARG_VALUE)
     g_free ((gpointer) arg->value.pointer);
   else if (arg->tag == CLWRAP_ARG_ARRAY)

@@ -66,6 +66,8 @@ clwrap_describe_argument (const ClwrapArg *arg)
       return g_strdup ("a sampler");
     case CLWRAP_ARG_RAW:
       return g_strdup ("a cl_mem");
+    case CLWRAP_ARG_SVM:
+      return g_strdup ("shared virtual memory");
     default:
       return g_strdup ("a bare pointer");
     }
@@ -109,6 +111,9 @@ append_value (GString *line, const ClwrapSlot *slot)
     g_string_append (line, kind);
   if (slot->access != 0)
     g_string_append_printf (line, " %s", directions[slot->access]);
+  if (clwrap_arg_get_part (arg) != NULL)
+    g_string_append_printf (line, " (%zu bytes of it)",
+                            clwrap_set_size (&clwrap_arg_get_part (arg)->bytes));
 }
 
 void

@@ -2,6 +2,7 @@
 #include "launch/dispatch.h"
 
 #include "launch/strided.h"
+#include "launch/svm.h"
 #include "profiling/thread.h"
 
 cl_int
@@ -31,6 +32,9 @@ clwrap_function_set_rare_argument (ClwrapFunction *function, guint index, const 
     case CLWRAP_ARG_RAW:
       return clwrap_function_set_if_changed (function, index, always, sizeof (cl_mem),
                                              &slot->arg->value.pointer);
+    case CLWRAP_ARG_SVM:
+      function->settings[index] = always;
+      return clwrap_svm_set_argument (function->handle, index, slot->arg->value.pointer);
     default:
       return clwrap_function_set_if_changed (
           function, index, (ClwrapSetting){ 0, CLWRAP_ARG_POINTER }, sizeof (cl_mem), &null_buffer);

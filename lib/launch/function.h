@@ -21,9 +21,9 @@ typedef struct
   const ClwrapSignature *signature;
   const ClwrapParam *params; /* signature->params, cached for the launch path */
   guint n_params;
-  gboolean fits_locally;  /* the device has room for local_memory */
-  ClwrapContext *context; /* the program's */
-  ClwrapProgram *program; /* not counted */
+  gboolean takes_plain_calls; /* the device has room for local_memory, and is no team's */
+  ClwrapContext *context;     /* the program's */
+  ClwrapProgram *program;     /* not counted */
   cl_kernel handle;
   gsize max_group_size;
   gsize required[3];         /* reqd_work_group_size, or zeros */
@@ -33,6 +33,10 @@ typedef struct
 
   /* For each parameter, the last description that was found to fit it, or NULL. */
   const ClwrapDescription *_Atomic *last_described;
+
+  /* For each axis of a range, what clwrap_program_find_range_query() found, or NULL until it has
+   * been asked. */
+  const ClwrapRangeQuery *_Atomic range_queries[3];
 
   /* Guarded by the lock of the context's queue, like the arguments of handle. */
   gboolean launched;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "command/wait.h"
 
 #define GUARD_SIZE 4096
 
@@ -11,9 +12,32 @@ clwrap_guarded_buffer_clear (ClwrapGuardedBuffer *buffer)
 {
   g_clear_pointer (&buffer->inner, clReleaseMemObject);
   g_clear_pointer (&buffer->with_guards, clReleaseMemObject);
+  g_free (buffer->in_part);
   g_free (buffer->before);
   g_free (buffer->after);
   g_free (buffer->untouched);
+}
+
+gboolean
+clwrap_guarded_buffer_limit_writes (ClwrapGuardedBuffer *buffer, const ClwrapByteSet *part)
+{
+  ClwrapLayout layout = clwrap_layout_packed (&buffer->request->array->box);
+  g_autoptr (GArray) pieces = clwrap_layout_split (&layout, &layout, part);
+
+  if ((buffer->in_part = g_try_malloc0 (buffer->size)) == NULL)
+    return FALSE;
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      const ClwrapPiece *piece = &g_array_index (pieces, ClwrapPiece, i);
+      const gsize *pitch = piece->pitch[CLWRAP_SOURCE];
+
+      for (gsize plane = 0; plane < piece->count[2]; plane++)
+        for (gsize row = 0; row < piece->count[1]; row++)
+          memset (buffer->in_part + piece->offset[CLWRAP_SOURCE] + plane * pitch[2]
+                      + row * pitch[1],
+                  TRUE, piece->count[0]);
+    }
+  return TRUE;
 }
 
 cl_int
@@ -21,7 +45,7 @@ clwrap_guarded_buffer_allocate (ClwrapGuardedBuffer *buffer, ClwrapContext *cont
                                 gboolean finds_unwritten)
 {
   gsize alignment = MAX ((gsize) context->device->number[CLWRAP_DEVICE_ALIGNMENT], 1);
-  gboolean is_input = buffer->access == CLWRAP_READ,
+  gboolean is_compared = buffer->access == CLWRAP_READ || buffer->in_part != NULL,
            is_output = finds_unwritten && buffer->access == CLWRAP_OVERWRITE;
   cl_buffer_region region;
   cl_int status;
@@ -30,11 +54,11 @@ clwrap_guarded_buffer_allocate (ClwrapGuardedBuffer *buffer, ClwrapContext *cont
       (MAX (GUARD_SIZE, CLWRAP_TYPE_SIZE (buffer->type)) + alignment - 1) / alignment * alignment;
   region = (cl_buffer_region){ buffer->guard, buffer->size };
   if ((buffer->after = g_try_malloc (buffer->size + 2 * buffer->guard)) == NULL
-      || (is_input && (buffer->before = g_try_malloc (buffer->size)) == NULL)
+      || (is_compared && (buffer->before = g_try_malloc (buffer->size)) == NULL)
       || (is_output && (buffer->untouched = g_try_malloc (buffer->size)) == NULL))
     return CL_OUT_OF_HOST_MEMORY;
-  if (is_output)
-    memset (buffer->untouched, TRUE, buffer->size);
+  for (gsize i = 0; is_output && i < buffer->size; i++)
+    buffer->untouched[i] = buffer->in_part == NULL || buffer->in_part[i];
   buffer->with_guards = clCreateBuffer (context->family->handle, CL_MEM_READ_WRITE,
                                         buffer->size + 2 * buffer->guard, NULL, &status);
   if (status == CL_SUCCESS)
@@ -75,6 +99,23 @@ read_part (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queue, gsize offset, 
   return clwrap_queue_submit_one (queue, &command, NULL);
 }
 
+/* Once the read of `before` has been submitted: puts the poison into the part alone. */
+static cl_int
+poison_part (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queue, guchar poison)
+{
+  ClwrapCommand upload = { .kind = CLWRAP_COMMAND_COPY,
+                           .from.host = buffer->before,
+                           .to = { .memory = buffer->with_guards, .origin = { buffer->guard } },
+                           .size = { buffer->size } };
+
+  /* A failure is left for the caller's wait to report. */
+  clwrap_queue_wait (queue, queue->issued, NULL, NULL);
+  for (gsize i = 0; i < buffer->size; i++)
+    if (buffer->in_part[i])
+      buffer->before[i] = poison;
+  return clwrap_queue_submit_one (queue, &upload, NULL);
+}
+
 cl_int
 clwrap_guarded_buffer_load (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queue, guchar poison)
 {
@@ -87,10 +128,13 @@ clwrap_guarded_buffer_load (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queu
   if (status == CL_SUCCESS)
     status = fill (buffer, queue, guard_byte (buffer), buffer->guard + buffer->size, buffer->guard);
   if (status == CL_SUCCESS)
-    status = buffer->untouched != NULL ? fill (buffer, queue, poison, buffer->guard, buffer->size)
-                                       : clwrap_queue_submit_one (queue, &copy, NULL);
+    status = buffer->untouched != NULL && buffer->in_part == NULL
+                 ? fill (buffer, queue, poison, buffer->guard, buffer->size)
+                 : clwrap_queue_submit_one (queue, &copy, NULL);
   if (status == CL_SUCCESS && buffer->before != NULL)
     status = read_part (buffer, queue, buffer->guard, buffer->size, buffer->before);
+  if (status == CL_SUCCESS && buffer->untouched != NULL && buffer->in_part != NULL)
+    status = poison_part (buffer, queue, poison);
   return status;
 }
 
@@ -125,11 +169,13 @@ clwrap_guarded_buffer_check_bounds (const ClwrapGuardedBuffer *buffer, GError **
                           "the kernel wrote element -%zu, before the start", i / element + 1);
   if (buffer->before == NULL || memcmp (data, buffer->before, buffer->size) == 0)
     return TRUE;
-  for (gsize i = 0;; i++)
-    if (data[i] != buffer->before[i])
-      return clwrap_fail (error, CLWRAP_ERROR_CHECK,
-                          "the kernel changed element %zu, though it was passed as input",
-                          i / element);
+  for (gsize i = 0; i < buffer->size; i++)
+    if (data[i] != buffer->before[i] && (buffer->in_part == NULL || !buffer->in_part[i]))
+      return clwrap_fail (error, CLWRAP_ERROR_CHECK, "the kernel changed element %zu, %s",
+                          i / element,
+                          buffer->in_part == NULL ? "though it was passed as input"
+                                                  : "outside the part that it was given");
+  return TRUE;
 }
 
 gboolean

@@ -14,10 +14,16 @@ typedef struct
   gboolean may_write;
   gsize size, guard;
   cl_mem original, with_guards, inner;
-  guchar *before;    /* an input's elements */
+  guchar *in_part;   /* for each byte: it may be written; or NULL if no part was declared */
+  guchar *before;    /* the elements of an input, or of an array with a part */
   guchar *after;     /* with both guards */
   guchar *untouched; /* for each byte of an output: it has held the poison after every run */
 } ClwrapGuardedBuffer;
+
+/* Says which of the storage's bytes the kernel may write.  Call it first.  FALSE if the host lacks
+ * the memory. */
+gboolean clwrap_guarded_buffer_limit_writes (ClwrapGuardedBuffer *buffer,
+                                             const ClwrapByteSet *part);
 
 /* With finds_unwritten, an output starts as poison and not as the original. */
 cl_int clwrap_guarded_buffer_allocate (ClwrapGuardedBuffer *buffer, ClwrapContext *context,
@@ -33,7 +39,7 @@ cl_int clwrap_guarded_buffer_load (const ClwrapGuardedBuffer *buffer, ClwrapQueu
 /* After the kernel: reads what the two checks below look at. */
 cl_int clwrap_guarded_buffer_read (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queue);
 
-/* Fails with CLWRAP_ERROR_CHECK if a guard, or an input, has changed. */
+/* Fails with CLWRAP_ERROR_CHECK if a guard, an input or a byte outside the part has changed. */
 gboolean clwrap_guarded_buffer_check_bounds (const ClwrapGuardedBuffer *buffer, GError **error);
 
 /* Fails with CLWRAP_ERROR_CHECK if some of an output has held the poison after every run.  It goes

@@ -2,7 +2,9 @@
  */
 #include "base/process.h"
 #include "command/context-life.h"
+#include "launch/argument.h"
 #include "launch/checking-mode.h"
+#include "launch/cut-launch.h"
 #include "launch/describe.h"
 #include "launch/host-memory.h"
 #include "launch/strided.h"
@@ -96,6 +98,20 @@ make_request (ClwrapRequest *request, ClwrapSlot *slot, const ClwrapParam *param
   slot->request = request;
 }
 
+/* The same for any argument. */
+static void
+add_request (ClwrapLaunch *launch, guint index)
+{
+  ClwrapRequest *request = &launch->operation.requests[launch->operation.n_requests++];
+  const ClwrapArray *part = clwrap_arg_get_part (launch->slots[index].arg);
+
+  make_request (request, &launch->slots[index], &launch->kernel->closure->function->params[index],
+                index);
+  /* A whole array can take the fast path the next time. */
+  if (part != NULL && !clwrap_set_covers (&part->bytes, &request->array->bytes))
+    request->part = &part->bytes;
+}
+
 /* Finds what each argument needs on the device. */
 static gboolean
 make_requests (ClwrapLaunch *launch, GError **error)
@@ -112,7 +128,7 @@ make_requests (ClwrapLaunch *launch, GError **error)
       if (is_host_output (slot))
         continue;
       if (slot->array != NULL && !clwrap_array_is_empty (slot->array))
-        make_request (&operation->requests[operation->n_requests++], slot, &function->params[i], i);
+        add_request (launch, i);
       else if (G_UNLIKELY (arg->tag == CLWRAP_ARG_IMAGE))
         {
           clwrap_call_refuse (closure, i, error, "was given an image with no pixels");
@@ -130,8 +146,7 @@ make_requests (ClwrapLaunch *launch, GError **error)
   /* These are cleared in place where memory is shared, so all that can be refused comes first. */
   for (guint i = 0; i < function->n_params; i++)
     if (is_host_output (&launch->slots[i]) && !clwrap_array_is_empty (launch->slots[i].array))
-      make_request (&operation->requests[operation->n_requests++], &launch->slots[i],
-                    &function->params[i], i);
+      add_request (launch, i);
   return TRUE;
 }
 
@@ -221,7 +236,7 @@ take_plain_call (ClwrapLaunch *launch, const ClwrapArg *args, gsize n_args)
   ClwrapSlot *slot = launch->slots;
 
   if (n_args != closure->function->n_params || closure->bound != NULL
-      || !closure->function->fits_locally)
+      || !closure->function->takes_plain_calls)
     return FALSE;
   for (guint i = 0; i < n_args; i++, args++, param++, slot++)
     {
@@ -268,7 +283,11 @@ run_any_call (ClwrapLaunch *launch, const ClwrapRange *range, const ClwrapArg *a
   for (guint i = 0; i < closure->function->n_params; i++)
     if (!clwrap_call_fit (closure, i, chosen[i], &slots[i], error))
       return FALSE;
-  if (!clwrap_call_check_together (closure, slots, error) || !plan_geometry (launch, range, error))
+  if (!clwrap_call_check_together (closure, slots, error))
+    return FALSE;
+  if (clwrap_cut_launch_applies (closure->function, range, slots))
+    return clwrap_cut_launch_run (launch->kernel, range, slots, error);
+  if (!plan_geometry (launch, range, error))
     return FALSE;
   launched = clwrap_host_memory_begin (closure, slots, error)
              && (launch->geometry.items == 0 || make_requests (launch, error))
@@ -304,7 +323,7 @@ clwrap_kernel_runv (ClwrapKernel *kernel, ClwrapRange range, const ClwrapArg *ar
 
   if (!clwrap_process_check (error))
     return FALSE;
-  if (take_plain_call (&launch, args, n_args))
+  if (!(range.flags & CLWRAP_RANGE_IN_PIECES) && take_plain_call (&launch, args, n_args))
     return plan_geometry (&launch, &range, error) && run_launch (&launch, error);
   return run_any_call (&launch, &range, args, n_args, error);
 }

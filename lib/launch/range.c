@@ -89,3 +89,10 @@ clwrap_range_in_groups (ClwrapRange range)
   range.flags |= CLWRAP_RANGE_IN_GROUPS;
   return range;
 }
+
+ClwrapRange
+clwrap_range_in_pieces (ClwrapRange range)
+{
+  range.flags |= CLWRAP_RANGE_IN_PIECES;
+  return range;
+}

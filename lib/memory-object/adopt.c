@@ -55,7 +55,8 @@ add_adopted_copy (ClwrapArray *array, ClwrapContext *context, ClwrapBlock *block
   array->storage->write_back = TRUE;
   clwrap_device_access_commit (
       context, clwrap_queue_note_raw_commands (context->queue),
-      clwrap_storage_add_copy (array->storage, context, &array->box, block), array, TRUE);
+      clwrap_storage_add_copy (array->storage, context, &array->box, block), &array->box,
+      &array->bytes);
 }
 
 ClwrapArray *

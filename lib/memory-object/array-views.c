@@ -63,6 +63,29 @@ new_box_view (ClwrapArray *parent, gsize plane, gsize row, gsize col, ClwrapExte
   return finish_view (view, distance_to (parent, plane, row, col));
 }
 
+ClwrapArray *
+clwrap_array_view_box (ClwrapArray *array, const gsize origin[CLWRAP_N_DIMENSIONS],
+                       ClwrapExtents shape)
+{
+  shape.dimensions = array->shape.dimensions;
+  if (shape.dimensions == 1)
+    return new_dense_view (array, distance_to (array, 0, 0, origin[CLWRAP_ALONG_COLS]), shape);
+  return new_box_view (array, origin[CLWRAP_ALONG_PLANES], origin[CLWRAP_ALONG_ROWS],
+                       origin[CLWRAP_ALONG_COLS], shape);
+}
+
+ClwrapArray *
+clwrap_array_view_slices (ClwrapArray *array, ClwrapDimension dimension, gsize begin, gsize end)
+{
+  gsize origin[CLWRAP_N_DIMENSIONS] = { 0 };
+  ClwrapExtents shape = array->shape;
+  gsize *count = clwrap_extents_along (&shape, dimension);
+
+  origin[dimension] = MIN (begin, *count);
+  *count = CLAMP (end, origin[dimension], *count) - origin[dimension];
+  return clwrap_array_view_box (array, origin, shape);
+}
+
 static gboolean
 fits (gsize start, gsize count, gsize total)
 {

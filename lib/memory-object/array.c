@@ -6,9 +6,10 @@
 #include "base/type.h"
 #include "memory-object/release.h"
 
+/* The caller's own memory may be a mapped file, which can have any size. */
 static gboolean
-check_size (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gsize *bytes,
-            GError **error)
+check_size (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gboolean is_callers,
+            gsize *bytes, GError **error)
 {
   guint64 room =
       MAX (clwrap_host_memory_size (), context->device->number[CLWRAP_DEVICE_GLOBAL_MEMORY]);
@@ -25,7 +26,7 @@ check_size (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gsize 
       return clwrap_fail (error, CLWRAP_ERROR_NO_MEMORY, "the size of %s elements of %s overflows",
                           text, clwrap_type_get_name (type));
     }
-  return *bytes <= room
+  return is_callers || *bytes <= room
          || clwrap_fail (error, CLWRAP_ERROR_NO_MEMORY,
                          "an array of %zu bytes fits neither the host nor the device; the larger "
                          "has %" G_GUINT64_FORMAT,
@@ -33,14 +34,15 @@ check_size (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gsize 
 }
 
 static ClwrapArray *
-new_blank (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, GError **error)
+new_blank (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gboolean is_callers,
+           GError **error)
 {
   ClwrapArray *array;
   gsize bytes;
 
   g_return_val_if_fail (context != NULL, NULL);
 
-  if (!check_size (context, type, shape, &bytes, error))
+  if (!check_size (context, type, shape, is_callers, &bytes, error))
     return NULL;
   array = g_new (ClwrapArray, 1);
   *array = clwrap_array_of_storage (clwrap_storage_new (context, bytes));
@@ -53,13 +55,13 @@ new_blank (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, GError 
 ClwrapArray *
 clwrap_array_new_blank (ClwrapContext *context, ClwrapType type, gsize length, GError **error)
 {
-  return new_blank (context, type, (ClwrapExtents){ 1, 1, 1, length }, error);
+  return new_blank (context, type, (ClwrapExtents){ 1, 1, 1, length }, FALSE, error);
 }
 
 static ClwrapArray *
 new_zeros (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, GError **error)
 {
-  ClwrapArray *array = new_blank (context, type, shape, error);
+  ClwrapArray *array = new_blank (context, type, shape, FALSE, error);
 
   if (array != NULL)
     array->storage->coherence.zeros = clwrap_set_copy (&array->bytes);
@@ -98,6 +100,16 @@ ClwrapArray *
 clwrap_array_new_temporary (ClwrapContext *context, ClwrapType type, gsize length, GError **error)
 {
   return without_markers (clwrap_array_new (context, type, length, error));
+}
+
+ClwrapArray *
+clwrap_array_new_like (ClwrapContext *context, ClwrapArray *model, GError **error)
+{
+  ClwrapArray *array = new_zeros (context, model->type, model->shape, error);
+
+  if (array != NULL)
+    array->description = clwrap_array_get_description (model);
+  return array;
 }
 
 ClwrapArray *
@@ -146,7 +158,7 @@ wrap (ClwrapContext *context, ClwrapType type, ClwrapExtents shape, gsize row_pi
   g_return_val_if_fail (data != NULL || shape.planes == 0 || shape.rows == 0 || shape.cols == 0,
                         NULL);
 
-  if ((array = new_blank (context, type, shape, error)) == NULL
+  if ((array = new_blank (context, type, shape, TRUE, error)) == NULL
       || !set_pitches (array, row_pitch, plane_pitch, error))
     return NULL;
   storage = array->storage;

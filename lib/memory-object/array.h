@@ -12,6 +12,9 @@ ClwrapArray *clwrap_array_new_blank (ClwrapContext *context, ClwrapType type, gs
 ClwrapArray *clwrap_array_new_temporary (ClwrapContext *context, ClwrapType type, gsize length,
                                          GError **error);
 
+/* Zeros, with the type, description and shape of model. */
+ClwrapArray *clwrap_array_new_like (ClwrapContext *context, ClwrapArray *model, GError **error);
+
 /* Wraps memory for one launch.  With CLWRAP_OVERWRITE it reads as zeros.  The release leaves the
  * memory alone; clwrap_array_fetch_result() brings results.  With isolated, no device shares it. */
 ClwrapArray *clwrap_array_wrap_argument (ClwrapContext *context, ClwrapType type, gsize length,

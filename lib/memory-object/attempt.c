@@ -221,15 +221,30 @@ clwrap_attempt_lock_queue (ClwrapAttempt *attempt, ClwrapQueue *queue)
   return clwrap_attempt_stop (attempt, CLWRAP_OBSTACLE_NEW_FAILURE);
 }
 
-gboolean
-clwrap_attempt_check_holds (ClwrapAttempt *attempt, const ClwrapArray *array, gboolean writes,
-                            ClwrapActor actor)
+static gboolean
+check_holds (ClwrapAttempt *attempt, const ClwrapArray *array, const ClwrapByteSet *bytes,
+             gboolean writes, ClwrapActor actor)
 {
   clwrap_assert_locked (&array->storage->lock);
   return array->storage->holds.count == 0
          || clwrap_holds_check (
              &array->storage->holds,
              &(ClwrapHold){
-                 .node.box = array->box, .bytes = &array->bytes, .actor = actor, .writes = writes },
+                 .node.box = array->box, .bytes = bytes, .actor = actor, .writes = writes },
              &attempt->error);
+}
+
+gboolean
+clwrap_attempt_check_holds (ClwrapAttempt *attempt, const ClwrapArray *array, gboolean writes,
+                            ClwrapActor actor)
+{
+  return check_holds (attempt, array, &array->bytes, writes, actor);
+}
+
+gboolean
+clwrap_attempt_check_request (ClwrapAttempt *attempt, const ClwrapRequest *request,
+                              ClwrapActor actor)
+{
+  return check_holds (attempt, request->array, clwrap_request_bytes (request),
+                      clwrap_request_writes (request), actor);
 }

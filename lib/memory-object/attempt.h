@@ -94,6 +94,10 @@ gboolean clwrap_attempt_lock_queue (ClwrapAttempt *attempt, ClwrapQueue *queue);
 gboolean clwrap_attempt_check_holds (ClwrapAttempt *attempt, const ClwrapArray *array,
                                      gboolean writes, ClwrapActor actor);
 
+/* The same for what a request touches. */
+gboolean clwrap_attempt_check_request (ClwrapAttempt *attempt, const ClwrapRequest *request,
+                                       ClwrapActor actor);
+
 static inline gboolean
 clwrap_attempt_has_flag (const ClwrapAttempt *attempt, ClwrapOperationFlags flag)
 {

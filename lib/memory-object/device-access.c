@@ -20,8 +20,7 @@ clwrap_device_access_prepare (ClwrapAttempt *attempt, ClwrapActor actor)
   CLWRAP_FOR_REQUESTS (request, operation)
     {
       operation->culprit = request;
-      if (!clwrap_attempt_check_holds (attempt, request->array, clwrap_request_writes (request),
-                                       actor))
+      if (!clwrap_attempt_check_request (attempt, request, actor))
         return FALSE;
     }
   return clwrap_residency_choose (attempt) && clwrap_transfer_gather (attempt)
@@ -106,17 +105,17 @@ clwrap_device_access_locate (const ClwrapRequest *request)
 
 ClwrapUse *
 clwrap_device_access_commit (ClwrapContext *context, guint64 serial, ClwrapCopy *copy,
-                             const ClwrapArray *array, gboolean writes)
+                             const ClwrapBox *around, const ClwrapByteSet *written)
 {
   ClwrapStorage *storage = copy->storage;
 
   storage->last_task = (ClwrapQueuePoint){ context->queue, serial };
-  if (writes)
+  if (written != NULL)
     {
-      clwrap_coherence_write (&storage->coherence, &copy->holder, &array->box, &array->bytes);
+      clwrap_coherence_write (&storage->coherence, &copy->holder, around, written);
       clwrap_copy_set_context (copy, context);
     }
-  return clwrap_copy_add_use (copy, storage->last_task, writes ? &array->bytes : NULL, NULL);
+  return clwrap_copy_add_use (copy, storage->last_task, written, NULL);
 }
 
 /* Notes an argument that may come back unchanged, for clwrap_transfer_log_bounce(). */
@@ -127,7 +126,7 @@ note_lack_of_const (const ClwrapOperation *operation, const ClwrapRequest *reque
 
   if (!request->lacks_const || !(operation->context->debug & CLWRAP_DEBUG_TRANSFERS))
     g_clear_pointer (&storage->maybe_only_read, g_free);
-  else if (clwrap_set_covers (&storage->host.holder.current, &request->array->bytes))
+  else if (clwrap_set_covers (&storage->host.holder.current, clwrap_request_bytes (request)))
     {
       g_free (storage->maybe_only_read);
       storage->maybe_only_read = g_strdup_printf ("argument %u '%s' of %s", request->index,
@@ -180,11 +179,13 @@ clwrap_device_access_commit_requests (ClwrapOperation *operation, guint failures
 
       if (writes)
         note_lack_of_const (operation, request);
-      use = clwrap_device_access_commit (context, operation->serial, request->copy, request->array,
-                                         writes);
+      use = clwrap_device_access_commit (context, operation->serial, request->copy,
+                                         &request->array->box,
+                                         writes ? clwrap_request_bytes (request) : NULL);
       /* A span's offset may not suit the next request, whose elements can be larger. */
       storage->memo.queue = NULL;
-      if (!operation->has_begun && (request->form != CLWRAP_AS_SPAN || request->offset == 0))
+      if (!operation->has_begun && request->part == NULL
+          && (request->form != CLWRAP_AS_SPAN || request->offset == 0))
         storage->memo = (ClwrapMemo){ .queue = context->queue,
                                       .failures = failures,
                                       .form = request->form,

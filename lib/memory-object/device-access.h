@@ -16,9 +16,10 @@ gboolean clwrap_device_access_submit (ClwrapAttempt *attempt);
 /* All three, as a task's `run`. */
 gboolean clwrap_device_access_run_task (ClwrapAttempt *attempt);
 
-/* Records that a command of the context's queue has used the array in this copy. */
+/* Records that a command of the context's queue has used this copy.  `written` lies within
+ * `around`, and is NULL if it only read. */
 ClwrapUse *clwrap_device_access_commit (ClwrapContext *context, guint64 serial, ClwrapCopy *copy,
-                                        const ClwrapArray *array, gboolean writes);
+                                        const ClwrapBox *around, const ClwrapByteSet *written);
 
 /* Does that for all requests and the command operation->serial, and leaves each storage a memo. */
 void clwrap_device_access_commit_requests (ClwrapOperation *operation, guint failures);

@@ -21,7 +21,8 @@ static void
 commit (const ClwrapLoan *loan)
 {
   clwrap_device_access_commit (loan->context, clwrap_queue_note_raw_commands (loan->context->queue),
-                               loan->copy, loan->array, loan->hold.writes);
+                               loan->copy, &loan->array->box,
+                               loan->hold.writes ? &loan->array->bytes : NULL);
 }
 
 static gboolean

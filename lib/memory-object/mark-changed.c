@@ -102,8 +102,8 @@ run_mark_on_device (ClwrapAttempt *attempt)
   if (!clwrap_attempt_check_holds (attempt, array, TRUE, CLWRAP_BY_DEVICE)
       || !clwrap_order_for_device (attempt, copy, place->queue, TRUE))
     return FALSE;
-  clwrap_device_access_commit (place, clwrap_queue_note_raw_commands (place->queue), copy, array,
-                               TRUE);
+  clwrap_device_access_commit (place, clwrap_queue_note_raw_commands (place->queue), copy,
+                               &array->box, &array->bytes);
   return TRUE;
 }
 

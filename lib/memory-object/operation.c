@@ -230,7 +230,7 @@ report_failure (Loop *loop, GError **error)
   CLWRAP_FOR_REQUESTS (request, operation)
     if (operation->has_begun && clwrap_request_writes (request))
       clwrap_coherence_write (&request->array->storage->coherence, NULL, &request->array->box,
-                              &request->array->bytes);
+                              clwrap_request_bytes (request));
   if (attempt->error->code == CLWRAP_ERROR_NO_MEMORY && loop->heap != NULL
       && operation->n_requests > 0)
     clwrap_set_error (error, CLWRAP_ERROR_NO_MEMORY,

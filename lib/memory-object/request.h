@@ -33,6 +33,8 @@ typedef enum
   CLWRAP_OPERATION_OVERTAKES = 1 << 3,
   /* Its claims are those of a write, though its requests only read. */
   CLWRAP_OPERATION_EXCLUSIVE = 1 << 4,
+  /* Its views are pieces that pass through the device, so new copies cover no more than them. */
+  CLWRAP_OPERATION_STREAMS = 1 << 5,
 } ClwrapOperationFlags;
 
 typedef struct _ClwrapOperation ClwrapOperation;

@@ -241,7 +241,8 @@ check_fit (ClwrapAttempt *attempt, const ClwrapRequest *request)
         &attempt->error, CLWRAP_ERROR_NO_MEMORY,
         "the array has %zu bytes, and the device's largest buffer has %" G_GUINT64_FORMAT, size,
         largest);
-  else if (count_need (attempt, FALSE) <= budget)
+  else if (count_need (attempt, clwrap_attempt_has_flag (attempt, CLWRAP_OPERATION_STREAMS))
+           <= budget)
     return TRUE;
   else if (count_need (attempt, TRUE) <= budget)
     return attempt->views_only = TRUE;
@@ -297,7 +298,10 @@ choose (ClwrapAttempt *attempt, const ClwrapRequest *request)
         return &storage->host;
     }
   copy = find_copy (attempt, request);
-  return copy != NULL ? copy : make_copy (attempt, request, sharing);
+  return copy != NULL
+             ? copy
+             : make_copy (attempt, request,
+                          sharing || clwrap_attempt_has_flag (attempt, CLWRAP_OPERATION_STREAMS));
 }
 
 gboolean

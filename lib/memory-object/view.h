@@ -34,6 +34,48 @@ typedef enum
   CLWRAP_OVERLAP_PARTIAL
 } ClwrapOverlap;
 
+/* The dimensions of an array, from the outermost.  A "slice" is all that has one index along one of
+ * them: a plane, a row or an element. */
+typedef enum
+{
+  CLWRAP_ALONG_PLANES,
+  CLWRAP_ALONG_ROWS,
+  CLWRAP_ALONG_COLS,
+  CLWRAP_N_DIMENSIONS
+} ClwrapDimension;
+
+static inline gsize *
+clwrap_extents_along (ClwrapExtents *shape, ClwrapDimension dimension)
+{
+  return dimension == CLWRAP_ALONG_PLANES ? &shape->planes
+         : dimension == CLWRAP_ALONG_ROWS ? &shape->rows
+                                          : &shape->cols;
+}
+
+/* The outermost dimension that the array has. */
+static inline ClwrapDimension
+clwrap_array_outermost (const ClwrapArray *array)
+{
+  return (ClwrapDimension) (CLWRAP_N_DIMENSIONS - array->shape.dimensions);
+}
+
+/* How many slices it has along that. */
+static inline gsize
+clwrap_array_count_slices (const ClwrapArray *array)
+{
+  ClwrapExtents shape = array->shape;
+
+  return *clwrap_extents_along (&shape, clwrap_array_outermost (array));
+}
+
+/* A view of a box that fits the array.  It has as many dimensions as the array. */
+ClwrapArray *clwrap_array_view_box (ClwrapArray *array, const gsize origin[CLWRAP_N_DIMENSIONS],
+                                    ClwrapExtents shape);
+
+/* A view of the slices from begin up to end, as far as the array has them. */
+ClwrapArray *clwrap_array_view_slices (ClwrapArray *array, ClwrapDimension dimension, gsize begin,
+                                       gsize end);
+
 /* "4 x 6", or "2 x 4 x 6". */
 char *clwrap_extents_format (ClwrapExtents shape);
 

@@ -41,6 +41,9 @@ struct _ClwrapContext
   ClwrapFamily *family;
   ClwrapDevice *device; /* the family's */
   ClwrapQueue *queue;
+  /* A team is a sibling of its first member.  It has a reference to each while it is in use. */
+  ClwrapContext **members;
+  guint n_members;               /* 0 unless it is a team */
   _Atomic guint64 launches;      /* written under the queue's lock */
   _Atomic gsize max_group_size;  /* 0 for no cap */
   _Atomic gsize max_group_count; /* 0 for no cap */
@@ -58,6 +61,21 @@ extern _Atomic guint clwrap_n_contexts __attribute__ ((visibility ("hidden")));
 
 /* A copy, for g_auto (ClwrapCacheSettings). */
 ClwrapCacheSettings clwrap_context_dup_cache_settings (ClwrapContext *context);
+
+/* The context that does a team's work where that is not shared out.  Any other is its own. */
+static inline ClwrapContext *
+clwrap_context_first_member (ClwrapContext *context)
+{
+  return context->n_members > 0 ? context->members[0] : context;
+}
+
+/* Puts a member's number and device before an error. */
+static inline void
+clwrap_context_blame_member (const ClwrapContext *team, guint member, GError **error)
+{
+  g_prefix_error (error, "on member %u, %s: ", member,
+                  team->members[member]->device->text[CLWRAP_DEVICE_NAME]);
+}
 
 static inline gboolean
 clwrap_context_shares_memory (ClwrapContext *context)

@@ -17,12 +17,10 @@ clwrap_counters_of (ClwrapContext *context)
   return clwrap_context_attached (context, &key);
 }
 
-guint64
-clwrap_context_get_counter (ClwrapContext *context, ClwrapCounter counter)
+static guint64
+get_own_counter (ClwrapContext *context, ClwrapCounter counter)
 {
   ClwrapCounters *counters;
-
-  g_return_val_if_fail (context != NULL, 0);
 
   /* Launches are counted under a lock that they hold anyway. */
   if (counter == CLWRAP_COUNTER_LAUNCHES)
@@ -33,4 +31,17 @@ clwrap_context_get_counter (ClwrapContext *context, ClwrapCounter counter)
     context->poll_queues (context);
   counters = clwrap_counters_of (context);
   return (gsize) counter < G_N_ELEMENTS (counters->values) ? counters->values[counter] : 0;
+}
+
+guint64
+clwrap_context_get_counter (ClwrapContext *context, ClwrapCounter counter)
+{
+  guint64 total;
+
+  g_return_val_if_fail (context != NULL, 0);
+
+  total = get_own_counter (context, counter);
+  for (guint i = 0; i < context->n_members; i++)
+    total += get_own_counter (context->members[i], counter);
+  return total;
 }

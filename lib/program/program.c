@@ -19,7 +19,8 @@ struct _ClwrapProgram
   ClwrapContext *context;
   gboolean owns_context;
   ClwrapCaching *caching;
-  GPtrArray *units; /* of a link: the programs that it was linked from, without libraries */
+  GPtrArray *units;   /* of a link: the programs that it was linked from, without libraries */
+  GPtrArray *members; /* on a team: the program of each member */
   GPtrArray *signatures;
   GHashTable *by_name;
   const char **names;
@@ -110,28 +111,79 @@ build (ClwrapContext *context, ClwrapSource *source, GError **error)
     }
 }
 
+/* The arguments of a public constructor, as far as it has them. */
+typedef struct
+{
+  const char *const *names, *const *sources;
+  ClwrapProgram *const *parts;
+  gsize count;
+  GBytes *module;
+  ClwrapBuildOptions *options;
+} Recipe;
+
+/* `member` is the context's index in its team, or G_MAXUINT for the context that the caller gave.
+ */
+typedef ClwrapProgram *(*Maker) (ClwrapContext *context, guint member, const Recipe *recipe,
+                                 GError **error);
+
+/* Makes the program for the context and, if that is a team, for each member. */
+static ClwrapProgram *
+make_for_all (ClwrapContext *context, Maker make, const Recipe *recipe, GError **error)
+{
+  g_autoptr (ClwrapProgram) program =
+      clwrap_process_check (error) ? make (context, G_MAXUINT, recipe, error) : NULL;
+
+  if (program == NULL || context->n_members == 0)
+    return g_steal_pointer (&program);
+  program->members = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_program_unref);
+  for (guint i = 0; i < context->n_members; i++)
+    {
+      ClwrapProgram *own = make (context->members[i], i, recipe, error);
+
+      if (own == NULL)
+        {
+          clwrap_context_blame_member (context, i, error);
+          return NULL;
+        }
+      g_ptr_array_add (program->members, own);
+    }
+  return g_steal_pointer (&program);
+}
+
+/* Each context gets a source of its own, since its compiler's answers go into that. */
+static ClwrapProgram *
+make_from_source (ClwrapContext *context, G_GNUC_UNUSED guint member, const Recipe *recipe,
+                  GError **error)
+{
+  g_autoptr (ClwrapSource) source =
+      recipe->module != NULL
+          ? clwrap_source_new_module (recipe->names[0], recipe->module, recipe->options, error)
+          : clwrap_source_new (recipe->names, recipe->sources, recipe->count, recipe->options, NULL,
+                               error);
+
+  return source != NULL ? build (context, source, error) : NULL;
+}
+
 ClwrapProgram *
 clwrap_program_new_from_sources (ClwrapContext *context, const char *const *names,
                                  const char *const *sources, gsize n_sources,
                                  ClwrapBuildOptions *options, GError **error)
 {
-  g_autoptr (ClwrapSource) source = NULL;
+  const Recipe recipe = {
+    .names = names, .sources = sources, .count = n_sources, .options = options
+  };
 
   g_return_val_if_fail (context != NULL && (names != NULL || n_sources == 0), NULL);
   for (gsize i = 0; i < n_sources; i++)
     g_return_val_if_fail (names[i] != NULL, NULL);
 
-  if (!clwrap_process_check (error)
-      || (source = clwrap_source_new (names, sources, n_sources, options, NULL, error)) == NULL)
-    return NULL;
-  return build (context, source, error);
+  return make_for_all (context, make_from_source, &recipe, error);
 }
 
 ClwrapProgram *
 clwrap_program_new_from_spirv (ClwrapContext *context, const char *name, gconstpointer data,
                                gsize size, ClwrapBuildOptions *options, GError **error)
 {
-  g_autoptr (ClwrapSource) source = NULL;
   g_autoptr (GBytes) module = NULL;
 
   g_return_val_if_fail (context != NULL && (data != NULL || size == 0), NULL);
@@ -145,10 +197,8 @@ clwrap_program_new_from_spirv (ClwrapContext *context, const char *name, gconstp
     }
   module = g_bytes_new (data, size);
   name = name != NULL ? name : "<module>";
-  if (!clwrap_process_check (error)
-      || (source = clwrap_source_new_module (name, module, options, error)) == NULL)
-    return NULL;
-  return build (context, source, error);
+  return make_for_all (context, make_from_source,
+                       &(Recipe){ .names = &name, .module = module, .options = options }, error);
 }
 
 ClwrapProgram *
@@ -193,6 +243,9 @@ check_parts (ClwrapContext *context, const char *name, ClwrapProgram *const *par
                             "cannot link %s: %s is a whole program; build it with "
                             "clwrap_build_options_set_linkable()",
                             shown, source->name);
+      if (context->n_members > 0 && parts[i]->context != context)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                            "cannot link %s: %s was not built for this team", shown, source->name);
       if (parts[i]->context->family != context->family)
         return clwrap_fail (
             error, CLWRAP_ERROR_INVALID,
@@ -262,6 +315,17 @@ link_parts (ClwrapContext *context, const char *name, ClwrapProgram *const *part
   return program;
 }
 
+static ClwrapProgram *
+make_from_parts (ClwrapContext *context, guint member, const Recipe *recipe, GError **error)
+{
+  g_autofree ClwrapProgram **parts = g_new (ClwrapProgram *, recipe->count);
+
+  for (gsize i = 0; i < recipe->count; i++)
+    parts[i] = member != G_MAXUINT ? clwrap_program_get_member (recipe->parts[i], member)
+                                   : recipe->parts[i];
+  return link_parts (context, recipe->names[0], parts, recipe->count, recipe->options, error);
+}
+
 ClwrapProgram *
 clwrap_program_link (ClwrapContext *context, const char *name, ClwrapProgram *const *parts,
                      gsize n_parts, ClwrapBuildOptions *options, GError **error)
@@ -276,7 +340,9 @@ clwrap_program_link (ClwrapContext *context, const char *name, ClwrapProgram *co
   /* No driver links nothing. */
   if (n_parts == 0)
     return clwrap_program_new_from_source (context, name, "", options, error);
-  return link_parts (context, name, parts, n_parts, options, error);
+  return make_for_all (
+      context, make_from_parts,
+      &(Recipe){ .names = &name, .parts = parts, .count = n_parts, .options = options }, error);
 }
 
 ClwrapProgram *
@@ -286,6 +352,12 @@ clwrap_program_adopt (ClwrapContext *context, cl_program program, GError **error
 
   g_return_val_if_fail (context != NULL && program != NULL, NULL);
 
+  if (context->n_members > 0)
+    {
+      clwrap_set_error (error, CLWRAP_ERROR_INVALID,
+                        "a cl_program belongs to one context, so a team cannot adopt it");
+      return NULL;
+    }
   if (!clwrap_process_check (error) || (caching = clwrap_adopt (context, program, error)) == NULL)
     return NULL;
   return program_new (context, caching);
@@ -376,6 +448,9 @@ clwrap_program_unref (ClwrapProgram *program)
     return;
   clwrap_attachments_clear (&program->attachments);
   clwrap_caching_end (program->caching);
+  /* After its own, since the last user of a build waits for its launches, and those are a member's.
+   */
+  g_clear_pointer (&program->members, g_ptr_array_unref);
   g_clear_pointer (&program->units, g_ptr_array_unref);
   g_hash_table_unref (program->by_name);
   g_ptr_array_unref (program->signatures);
@@ -391,6 +466,9 @@ clwrap_program_is_from_cache (ClwrapProgram *program)
 {
   g_return_val_if_fail (program != NULL, FALSE);
 
+  for (guint i = 0; i < program->context->n_members; i++)
+    if (!clwrap_program_get_member (program, i)->caching->hit)
+      return FALSE;
   return program->caching->hit;
 }
 
@@ -399,6 +477,9 @@ clwrap_program_store (ClwrapProgram *program, GError **error)
 {
   g_return_val_if_fail (program != NULL, FALSE);
 
+  for (guint i = 0; i < program->context->n_members; i++)
+    if (!clwrap_program_store (clwrap_program_get_member (program, i), error))
+      return FALSE;
   return clwrap_process_check (error) && clwrap_caching_store (program->caching, error);
 }
 
@@ -406,6 +487,24 @@ cl_program
 clwrap_program_get_handle (ClwrapProgram *program)
 {
   return program->caching->build->handle;
+}
+
+ClwrapProgram *
+clwrap_program_get_member (ClwrapProgram *program, guint member)
+{
+  return program->members->pdata[member];
+}
+
+ClwrapRangeQuery *
+clwrap_program_find_range_query (ClwrapProgram *program, const char *kernel, guint axis)
+{
+  return clwrap_source_find_range_query (program->caching->source, kernel, axis);
+}
+
+gboolean
+clwrap_program_is_stateful (ClwrapProgram *program)
+{
+  return program->caching->build->claimed;
 }
 
 void

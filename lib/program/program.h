@@ -15,6 +15,16 @@ const ClwrapSignature *clwrap_program_find_signature (ClwrapProgram *program, co
 /* As clwrap_probe_types(), in the text that has each kernel.  The answers are cached. */
 gboolean clwrap_program_resolve_types (ClwrapProgram *program, GArray *unresolved, GError **error);
 
+/* Lends the same program as it was built for a member of its team. */
+ClwrapProgram *clwrap_program_get_member (ClwrapProgram *program, guint member);
+
+/* As clwrap_source_find_range_query(). */
+ClwrapRangeQuery *clwrap_program_find_range_query (ClwrapProgram *program, const char *kernel,
+                                                   guint axis);
+
+/* Whether it may have variables that outlast a launch. */
+gboolean clwrap_program_is_stateful (ClwrapProgram *program);
+
 /* Called at the first launch of each cl_kernel: a binary taken later holds more code. */
 void clwrap_program_note_launch (ClwrapProgram *program);
 

@@ -24,6 +24,7 @@ typedef struct
   GPtrArray *users; /* the nodes whose text mentions it */
   guint marks;
   gboolean macro;
+  gboolean pastes; /* in its own text */
   guint n_prototypes;
   gboolean function; /* it has a body */
 } Node;
@@ -125,11 +126,47 @@ is_grid_word (const char *word)
   return g_strv_contains (words, word);
 }
 
-/* Leaves the name in graph->word. */
-static Node *
-node_named (ClwrapCallGraph *graph, const ClwrapToken *token)
+/* Of the words that see the grid: those that tell nothing beyond the work-item's own work-group. */
+static gboolean
+is_group_word (const char *word)
 {
-  const char *word = clwrap_token_get_name (token, graph->word);
+  static const char *const words[] = { "local",
+                                       "__local",
+                                       "barrier",
+                                       "get_local_id",
+                                       "get_local_size",
+                                       "get_local_linear_id",
+                                       "get_enqueued_local_size",
+                                       "get_num_sub_groups",
+                                       "get_enqueued_num_sub_groups",
+                                       "get_max_sub_group_size",
+                                       "reqd_work_group_size",
+                                       "intel_reqd_sub_group_size",
+                                       "wait_group_events",
+                                       NULL };
+  static const char *const prefixes[] = { "work_group_", "sub_group_", "get_sub_group_",
+                                          "intel_sub_group_", "async_work_group_" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (word, prefixes[i]))
+      return TRUE;
+  return g_strv_contains (words, word);
+}
+
+/* Of the others: those whose answer is about one axis.  Each use of one has a node of its own, such
+ * as "get_group_id (1)", or "get_group_id ()" if the axis is not a plain number. */
+static gboolean
+is_axis_query (const char *word)
+{
+  static const char *const words[] = { "get_global_size", "get_global_offset", "get_group_id",
+                                       "get_num_groups", NULL };
+
+  return g_strv_contains (words, word);
+}
+
+static Node *
+node_of_word (ClwrapCallGraph *graph, const char *word)
+{
   Node *node = g_hash_table_lookup (graph->by_name, word);
 
   if (node == NULL)
@@ -141,6 +178,13 @@ node_named (ClwrapCallGraph *graph, const ClwrapToken *token)
   return node;
 }
 
+/* Leaves the name in graph->word. */
+static Node *
+node_named (ClwrapCallGraph *graph, const ClwrapToken *token)
+{
+  return node_of_word (graph, clwrap_token_get_name (token, graph->word));
+}
+
 static void
 use (Node *user, Node *used)
 {
@@ -148,16 +192,20 @@ use (Node *user, Node *used)
     g_ptr_array_add (used->users, user);
 }
 
-static gboolean
-zero_follows (ClwrapLexer lexer)
+/* The digit in a following "(0)", "(1)" or "(2)", or an empty text. */
+static const char *
+read_axis (ClwrapLexer lexer)
 {
-  static const char *const wanted[] = { "(", "0", ")" };
-  ClwrapToken token;
+  static const char *const axes[] = { "0", "1", "2" };
+  ClwrapToken open, number, close;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++)
-    if (!clwrap_lexer_next_on_line (&lexer, &token) || !clwrap_token_is (&token, wanted[i]))
-      return FALSE;
-  return TRUE;
+  if (clwrap_lexer_next_on_line (&lexer, &open) && clwrap_token_is (&open, "(")
+      && clwrap_lexer_next_on_line (&lexer, &number) && clwrap_lexer_next_on_line (&lexer, &close)
+      && clwrap_token_is (&close, ")"))
+    for (gsize i = 0; i < G_N_ELEMENTS (axes); i++)
+      if (clwrap_token_is (&number, axes[i]))
+        return axes[i];
+  return "";
 }
 
 /* These two pragmas give a function another's name, and so can make any call a query. */
@@ -170,6 +218,12 @@ renames_functions (const ClwrapToken *literal)
          || g_strstr_len (literal->start, length, "\"weak ") != NULL;
 }
 
+static void
+note_renaming (ClwrapCallGraph *graph)
+{
+  use (graph->anywhere, node_of_word (graph, "redefine_extname"));
+}
+
 /* Notes that user has the token that has just been read.  Returns its node if it is a name. */
 static Node *
 use_token (Reader *reader, Node *user, const ClwrapToken *token)
@@ -178,12 +232,19 @@ use_token (Reader *reader, Node *user, const ClwrapToken *token)
   Node *node;
 
   if (token->kind == CLWRAP_TOKEN_LITERAL && renames_functions (token))
-    graph->anywhere->marks |= SEES_GRID;
+    note_renaming (graph);
   if (token->kind != CLWRAP_TOKEN_IDENTIFIER)
     return NULL;
   use (user, node = node_named (graph, token));
   if (g_str_equal (graph->word->str, "get_global_id"))
-    user->marks |= zero_follows (reader->lexer) ? ASKS_X : TELLS_ROWS;
+    user->marks |= *read_axis (reader->lexer) == '0' ? ASKS_X : TELLS_ROWS;
+  else if (is_axis_query (graph->word->str))
+    {
+      g_autofree char *query =
+          g_strdup_printf ("%s (%s)", graph->word->str, read_axis (reader->lexer));
+
+      use (user, node_of_word (graph, query));
+    }
   else if (g_str_has_prefix (graph->word->str, "atom_")
            || g_str_has_prefix (graph->word->str, "atomic_")
            || strstr (graph->word->str, "_pipe") != NULL || g_str_equal (graph->word->str, "printf")
@@ -258,6 +319,7 @@ read_macro (Reader *reader)
       char c = punctuation (&token);
 
       use_token (reader, macro, &token);
+      macro->pastes |= clwrap_token_is (&token, "##");
       if (clwrap_token_is (&token, "##"))
         macro->marks |= PASTES | ENDS_STATEMENTS;
       else if (c == '{' || c == ';')
@@ -331,7 +393,7 @@ read_directive (Reader *reader)
       if (!clwrap_lexer_next_on_line (&reader->lexer, &token))
         return;
       if (clwrap_token_is (&token, "weak") || clwrap_token_is (&token, "redefine_extname"))
-        reader->graph->anywhere->marks |= SEES_GRID;
+        note_renaming (reader->graph);
     }
   clwrap_lexer_skip_line (&reader->lexer);
 }
@@ -486,6 +548,81 @@ clwrap_call_graph_examine (ClwrapCallGraph *graph, ClwrapSignature *signature)
                                            : CLWRAP_GRID_UNCLEAR;
   signature->only_x = !signature->sees_grid && (marks & (ASKS_X | TELLS_ROWS)) == ASKS_X;
   signature->has_variables = graph->has_variables || graph->unclear;
+}
+
+static gboolean
+prevents_cut (const char *word, const Node *node, guint axis)
+{
+  const char *parenthesis = strchr (word, '(');
+
+  if (parenthesis != NULL)
+    return parenthesis[1] == ')' || parenthesis[1] == (char) ('0' + axis);
+  return node->pastes || (is_grid_word (word) && !is_group_word (word) && !is_axis_query (word));
+}
+
+/* Whether root, or every kernel, uses the node.  It skips the nodes in `seen`, and adds to them. */
+static gboolean
+is_used_by (ClwrapCallGraph *graph, Node *node, const Node *root, GHashTable *seen)
+{
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  g_ptr_array_add (queue, node);
+  for (guint i = 0; i < queue->len; i++)
+    {
+      node = queue->pdata[i];
+      if (node == root || node == graph->anywhere)
+        return TRUE;
+      if (g_hash_table_add (seen, node))
+        g_ptr_array_extend (queue, node->users, NULL, NULL);
+    }
+  return FALSE;
+}
+
+static ClwrapRangeQuery *
+range_query_new (gboolean sees_groups, const char *obstacle)
+{
+  ClwrapRangeQuery *query = g_malloc (sizeof *query + strlen (obstacle) + 1);
+
+  query->sees_groups = sees_groups;
+  memcpy (query->obstacle, obstacle, strlen (obstacle) + 1);
+  return query;
+}
+
+ClwrapRangeQuery *
+clwrap_call_graph_find_range_query (ClwrapCallGraph *graph, const char *kernel, guint axis)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GList) words = NULL;
+  gboolean sees_groups = FALSE;
+  const Node *root;
+
+  if (graph == NULL)
+    return range_query_new (TRUE, "the library does not know all of its source");
+  root = g_hash_table_lookup (graph->by_name, kernel);
+  if (graph->unclear || root == NULL || !root->function)
+    root = graph->everything;
+  words = g_list_sort (g_hash_table_get_keys (graph->by_name), (GCompareFunc) strcmp);
+  for (const GList *link = words; link != NULL; link = link->next)
+    {
+      Node *node = g_hash_table_lookup (graph->by_name, link->data);
+      g_autofree char *obstacle = NULL;
+
+      if (!prevents_cut (link->data, node, axis) || !is_used_by (graph, node, root, seen))
+        continue;
+      obstacle = g_strdup_printf (
+          "%s uses %s%s",
+          root == graph->everything ? "macros or conditionals hide what it calls, and its program"
+                                    : "it",
+          (const char *) link->data,
+          node->pastes ? ", a macro with ## that could spell any query" : "");
+      return range_query_new (TRUE, obstacle);
+    }
+  g_hash_table_remove_all (seen);
+  for (const GList *link = words; link != NULL && !sees_groups; link = link->next)
+    sees_groups =
+        is_group_word (link->data)
+        && is_used_by (graph, g_hash_table_lookup (graph->by_name, link->data), root, seen);
+  return range_query_new (sees_groups, "");
 }
 
 ClwrapTruth

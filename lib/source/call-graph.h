@@ -20,6 +20,10 @@ void clwrap_call_graph_add (ClwrapCallGraph *graph, const char *text, ClwrapDial
 /* Sets sees_grid, grid_reason, only_x and has_variables, from the signature's name. */
 void clwrap_call_graph_examine (ClwrapCallGraph *graph, ClwrapSignature *signature);
 
+/* A new answer for the kernel and an axis, 0 for x.  With a NULL graph, the text is unknown. */
+ClwrapRangeQuery *clwrap_call_graph_find_range_query (ClwrapCallGraph *graph, const char *kernel,
+                                                      guint axis);
+
 /* CLWRAP_YES if some branch plainly defines this function, and CLWRAP_MAYBE if a macro could. */
 ClwrapTruth clwrap_call_graph_defines (ClwrapCallGraph *graph, const char *function);
 

@@ -56,6 +56,14 @@ typedef struct
   gboolean has_variables; /* its program may have variables that outlast a launch */
 } ClwrapSignature;
 
+/* What a kernel can learn of its range, as far as that matters for cutting it along one axis. */
+typedef struct
+{
+  gboolean sees_groups; /* so all pieces must have one local size */
+  char obstacle[]; /* why a piece would not see what one launch sees, as in "it asks ..."; or empty
+                    */
+} ClwrapRangeQuery;
+
 /* Why the kernel's launches are never split, for CLWRAP_DEBUG. */
 static inline const char *
 clwrap_signature_explain_grid (const ClwrapSignature *signature)

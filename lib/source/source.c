@@ -407,24 +407,33 @@ clwrap_source_asks_for_c_2 (const ClwrapSource *source)
   return asks;
 }
 
-void
-clwrap_source_examine_kernels (const ClwrapSource *source, GPtrArray *signatures)
+/* NULL if the text does not tell all.  Sets *rare if some unit has a CLWRAP_WORD_RARE. */
+static ClwrapCallGraph *
+read_call_graph (const ClwrapSource *source, gboolean *rare)
 {
   static const char *const defining[] = { "-D*", "--define*", NULL };
   g_autoptr (GPtrArray) units = clwrap_source_list_units (source);
   g_autoptr (ClwrapCallGraph) graph = clwrap_call_graph_new ();
-  gboolean rare = FALSE;
 
   for (guint i = 0; i < units->len; i++)
     {
       const ClwrapSource *unit = units->pdata[i];
 
       if (unit->text == NULL || unit->unknown != NULL || has_flag (unit, defining))
-        return;
+        return NULL;
       clwrap_call_graph_add (graph, unit->text->str, unit->dialect);
-      rare |= (unit->splice->finder->words & CLWRAP_WORD_RARE) != 0;
+      *rare |= (unit->splice->finder->words & CLWRAP_WORD_RARE) != 0;
     }
-  for (guint i = 0; i < signatures->len; i++)
+  return g_steal_pointer (&graph);
+}
+
+void
+clwrap_source_examine_kernels (const ClwrapSource *source, GPtrArray *signatures)
+{
+  gboolean rare = FALSE;
+  g_autoptr (ClwrapCallGraph) graph = read_call_graph (source, &rare);
+
+  for (guint i = 0; graph != NULL && i < signatures->len; i++)
     {
       ClwrapSignature *signature = signatures->pdata[i];
 
@@ -432,4 +441,13 @@ clwrap_source_examine_kernels (const ClwrapSource *source, GPtrArray *signatures
       /* only_x refuses launches, and release 1.0 ran them for such a source. */
       signature->only_x &= !rare;
     }
+}
+
+ClwrapRangeQuery *
+clwrap_source_find_range_query (const ClwrapSource *source, const char *kernel, guint axis)
+{
+  gboolean rare = FALSE;
+  g_autoptr (ClwrapCallGraph) graph = read_call_graph (source, &rare);
+
+  return clwrap_call_graph_find_range_query (graph, kernel, axis);
 }

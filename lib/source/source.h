@@ -67,4 +67,8 @@ gboolean clwrap_source_asks_for_c_2 (const ClwrapSource *source);
  * are if the text does not tell all. */
 void clwrap_source_examine_kernels (const ClwrapSource *source, GPtrArray *signatures);
 
+/* As clwrap_call_graph_find_range_query().  It reads the whole text. */
+ClwrapRangeQuery *clwrap_source_find_range_query (const ClwrapSource *source, const char *kernel,
+                                                  guint axis);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapSource, clwrap_source_unref)

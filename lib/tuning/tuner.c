@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "base/process.h"
+#include "platform/context.h"
 #include "tuning/search.h"
 
 #define MAX_REPEATS 10000
@@ -31,7 +32,7 @@ clwrap_tuner_new (ClwrapContext *context, const char *name, const char *source,
   g_atomic_ref_count_init (&tuner->refs);
   clwrap_lock_init (&tuner->lock, CLWRAP_LOCK_INNERMOST);
   tuner->settings = (ClwrapTunerSettings){
-    .context = clwrap_context_ref (context),
+    .context = clwrap_context_ref (clwrap_context_first_member (context)),
     .name = g_ref_string_new (name != NULL ? name : "<source>"),
     .source = source != NULL ? g_ref_string_new (source) : NULL,
     .options = clwrap_build_options_copy (options),

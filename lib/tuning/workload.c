@@ -38,10 +38,13 @@ clwrap_workload_measure (const ClwrapWorkload *workload, gsize *sizes)
   return count + 1;
 }
 
-/* An array that is also passed to be read must start from its own values, not from poison. */
+/* An array that is also passed to be read must start from its own values, not from poison.  So
+ * must one that is written only in part. */
 static ClwrapAccess
 combined_access (const ClwrapArg *arg, const ClwrapArg *args, gsize n_args)
 {
+  if (arg->reserved[CLWRAP_WORD_FOOTPRINT] != 0)
+    return CLWRAP_READ_WRITE;
   for (const ClwrapArg *other = args; other < args + n_args; other++)
     if (other->access != CLWRAP_OVERWRITE && array_of (other) != NULL
         && clwrap_array_overlap (array_of (arg), array_of (other)) != CLWRAP_OVERLAP_NONE)
@@ -120,7 +123,7 @@ order_arguments (ClwrapWorkload *workload, const ClwrapClosure *closure, GError 
           && !replace_host_memory (workload, closure->function->context, &signature->params[i], arg,
                                    error))
         return FALSE;
-      if (arg->tag == CLWRAP_ARG_RAW && arg->access != CLWRAP_READ && signature->params[i].writes)
+      if (clwrap_arg_is_foreign (arg) && arg->access != CLWRAP_READ && signature->params[i].writes)
         {
           clwrap_call_refuse (closure, i, error,
                               "is a raw buffer, which a tuner cannot check or restore; use "

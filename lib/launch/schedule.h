@@ -1,0 +1,11 @@
+/* Running the pieces of a call.  No storage may be locked. */
+#pragma once
+
+#include "launch/work.h"
+
+/* For work that has been cut.  Pieces that are streamed have ended when it returns, and the others
+ * have been queued.  If it fails once the work has begun, all of the output is lost. */
+gboolean clwrap_work_run (ClwrapWork *work, GError **error);
+
+/* Makes all of the work's output lost. */
+void clwrap_work_lose_output (const ClwrapWork *work);
