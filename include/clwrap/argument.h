@@ -28,6 +28,7 @@ typedef enum
   CLWRAP_ARG_SAMPLER = 11, /**< A #ClwrapSampler in `value.pointer`. */
   CLWRAP_ARG_RAW = 12,     /**< An OpenCL memory object in `value.pointer`. */
   CLWRAP_ARG_HELPERS = 13, /**< OpenCL C in `value.pointer`, for a primitive.  @since 1.1 */
+  CLWRAP_ARG_PLACES = 14,  /**< A row of `count` places, for a primitive.  @since 1.1 */
 } ClwrapArgTag;
 
 /** One argument.  Always 64 bytes.  Make it with the functions and macros here. */

@@ -165,6 +165,8 @@ clwrap_arg_find_malformation (const ClwrapArg *arg)
 {
   if (arg->tag == CLWRAP_ARG_HELPERS)
     return "was given clwrap_helpers(), which is only for a primitive's operands";
+  if (arg->tag == CLWRAP_ARG_PLACES)
+    return "was given clwrap_places(), which is only for a primitive's operands";
   if (has_unknown_bits (arg))
     return "was given a ClwrapArg with a tag or reserved bits that this release does not know";
   if (arg->access != 0 && arg->tag != CLWRAP_ARG_ARRAY && arg->tag != CLWRAP_ARG_IMAGE
