@@ -190,32 +190,22 @@ new_zeros (const Value *value, const BuildSettings *settings, const char *shape,
     }
 }
 
-/* A fraction has no more bits than its type, so none rounds up to 1. */
-static ClwrapArg
-draw (GRand *random, ClwrapType scalar)
-{
-  double steps = scalar == CLWRAP_HALF ? 0x1p11 : scalar == CLWRAP_FLOAT ? 0x1p24 : 0x1p53;
-
-  return CLWRAP_TYPE_KIND (scalar) == CLWRAP_KIND_FLOAT
-             ? clwrap_arg_real (floor (g_rand_double (random) * steps) / steps)
-             : clwrap_arg_signed (g_rand_int_range (random, 0, RANDOM_INTEGER_END));
-}
-
+/* A half has no more bits than its type holds, so none rounds up to 1. */
 static gboolean
-fill_at_random (ClwrapArray *array, guint32 seed, GError **error)
+fill_at_random (ClwrapArray *array, ClwrapContext *context, guint32 seed, GError **error)
 {
-  ClwrapType type = clwrap_array_get_element_type (array), scalar = clwrap_lanes_of (type).scalar;
-  gsize size = clwrap_array_get_length (array) * CLWRAP_TYPE_SIZE (type);
-  g_autoptr (ClwrapMapping) mapping = clwrap_array_map (array, CLWRAP_OVERWRITE, error);
-  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  ClwrapType scalar = clwrap_lanes_of (clwrap_array_get_element_type (array)).scalar;
+  g_autoptr (ClwrapArray) numbers = clwrap_array_reinterpret (array, scalar, error);
 
-  for (gsize at = 0; mapping != NULL && at < size; at += CLWRAP_TYPE_SIZE (scalar))
-    {
-      ClwrapArg number = draw (random, scalar);
-
-      clwrap_scalar_write (scalar, &number, (guchar *) clwrap_mapping_get_data (mapping) + at);
-    }
-  return mapping != NULL;
+  if (numbers == NULL)
+    return FALSE;
+  if (scalar == CLWRAP_FLOAT || scalar == CLWRAP_DOUBLE)
+    return clwrap_random (context, numbers, CLWRAP_RANDOM_UNIFORM, seed, 0, error);
+  return clwrap_map (context, numbers,
+                     scalar == CLWRAP_HALF
+                         ? "(random_ushort (a, i) >> 5) * 0x1p-11f"
+                         : "random_uint (a, i) % " G_STRINGIFY (RANDOM_INTEGER_END),
+                     error, (guint64) seed);
 }
 
 static gboolean
@@ -234,7 +224,8 @@ make_array (Value *value, const BuildSettings *settings, const char *text, guint
                      ? new_zeros (value, settings, zeros != NULL ? zeros : random, error)
                      : load (value, settings, text, error);
   value->arg = clwrap_arg_array (value->array);
-  return value->array != NULL && (random == NULL || fill_at_random (value->array, seed, error));
+  return value->array != NULL
+         && (random == NULL || fill_at_random (value->array, settings->context, seed, error));
 }
 
 static gboolean

@@ -73,6 +73,12 @@ typedef enum
  * @since 1.1 */
 CLWRAP_API ClwrapArg clwrap_helpers (const char *source);
 
+/** Gives a reduction its length, as an array of @p count elements among the operands would, but has
+ * no elements and takes no operand's name.  The expression is then one of `i`.
+ * @threadsafe @nofail
+ * @since 1.1 */
+CLWRAP_API ClwrapArg clwrap_places (gsize count);
+
 /** Sets each element of @p out to an OpenCL C expression.  Its operands are called `a` to `h` in
  * order, or as #clwrap_named says.  An array stands for its element at the index `i`, or is
  * broadcast to the shape of @p out, or is indexed by the expression itself; `row` and `col` give

@@ -8,6 +8,7 @@
 #include "primitives/snippet.h"
 #include "program/program.h"
 #include "source/build-options.h"
+#include "source/own-headers.h"
 
 /* What goes before a name of the kernels' own, if the caller's text declares it too. */
 #define RENAMED "clwrap_inner_"
@@ -44,6 +45,8 @@ add_settings (Sources *sources, GString *text)
 static void
 add_file (Sources *sources, const char *name)
 {
+  if (clwrap_own_header_find (name) != NULL)
+    add_text (sources, name, clwrap_own_header_find (name));
   for (gsize k = 0; k < G_N_ELEMENTS (files); k++)
     if (g_str_equal (files[k].name, name))
       add_text (sources, name, files[k].text);
@@ -175,6 +178,8 @@ add_callers_text (Sources *sources, GPtrArray *translations)
   g_ptr_array_insert (sources->names, 0, g_strdup ("structs"));
   g_ptr_array_insert (sources->texts, 0, g_string_free (before, FALSE));
   add_settings (sources, after);
+  if (clwrap_spec_mentions (spec, "random_"))
+    add_file (sources, CLWRAP_RANDOM_HEADER);
   for (guint k = 0; k < spec->n_helpers; k++)
     {
       g_autofree char *name = spec->n_helpers > 1

@@ -72,6 +72,23 @@ static const struct
   { "element_exp", "cexp", FALSE, FALSE },  { "element_log", "clog", FALSE, FALSE },
 };
 
+/* The functions of lib/source/random.cl that take a seed and an index, less their prefix. */
+static const struct
+{
+  const char *name;
+  ClwrapType type;
+} random_functions[] = {
+  { "random_uchar", CLWRAP_UCHAR },
+  { "random_ushort", CLWRAP_USHORT },
+  { "random_uint", CLWRAP_UINT },
+  { "random_ulong", CLWRAP_ULONG },
+  { "random_uint4", CLWRAP_VECTOR (CLWRAP_UINT, 4) },
+  { "random_uniform", CLWRAP_FLOAT },
+  { "random_normal", CLWRAP_FLOAT },
+  { "random_uniform_double", CLWRAP_DOUBLE },
+  { "random_normal_double", CLWRAP_DOUBLE },
+};
+
 static const struct
 {
   ClwrapType type;
@@ -289,6 +306,22 @@ call_complex (ClwrapRewrite *rewrite, gsize index, guint piece, ClwrapTerm *args
   return scope->has_complex ? complex : clwrap_type_as_opencl (complex);
 }
 
+static ClwrapType
+call_random (ClwrapRewrite *rewrite, gsize index, guint piece, const ClwrapTerm *args, guint n_args)
+{
+  const char *name = random_functions[index].name;
+  gboolean takes_integers = n_args == 2;
+
+  for (guint k = 0; k < n_args; k++)
+    takes_integers = takes_integers && !clwrap_type_is_float (args[k].element.type);
+  if (!takes_integers)
+    clwrap_rewrite_refuse (rewrite, piece, "%s() takes two integers, a seed and an index", name);
+  if (random_functions[index].type == CLWRAP_DOUBLE && !rewrite->scope->spec->has_fp64)
+    clwrap_rewrite_refuse (rewrite, piece, "%s() needs fp64, which the device lacks", name);
+  clwrap_rewrite_replace (rewrite, piece, "clwrap_%s", name);
+  return random_functions[index].type;
+}
+
 /* The type in a name such as convert_uchar4_sat or as_float, or 0. */
 static ClwrapType
 named_type (const char *name)
@@ -321,6 +354,10 @@ clwrap_builtin_call (ClwrapRewrite *rewrite, const char *name, const ClwrapTerm 
     if (g_str_equal (name, complex_functions[k].name)
         || is_c_name (name, complex_functions[k].c_name))
       return call_complex (rewrite, k, call->first, args, n_args);
+  for (gsize k = 0; k < G_N_ELEMENTS (random_functions); k++)
+    if (g_str_equal (name + (g_str_has_prefix (name, "clwrap_") ? strlen ("clwrap_") : 0),
+                     random_functions[k].name))
+      return call_random (rewrite, k, call->first, args, n_args);
   if (named_type (name) != 0)
     return named_type (name);
   if (has_complex_argument (args, n_args))

@@ -25,6 +25,12 @@ clwrap_helpers (const char *source)
   return (ClwrapArg){ .tag = CLWRAP_ARG_HELPERS, .value.pointer = source };
 }
 
+ClwrapArg
+clwrap_places (gsize count)
+{
+  return (ClwrapArg){ .tag = CLWRAP_ARG_PLACES, .count = count };
+}
+
 static gboolean
 check_name (ClwrapJob *job, const char *name, GError **error)
 {
@@ -156,6 +162,30 @@ add_helpers (ClwrapJob *job, const ClwrapArg *arg, GError **error)
   return TRUE;
 }
 
+/* The places are an operand that has a shape as an array does, and one byte that nothing reads. */
+static gboolean
+add_places (ClwrapJob *job, const ClwrapArg *arg, GError **error)
+{
+  static const char name[] = "clwrap_places";
+  guint k = job->spec.n_operands;
+
+  for (guint earlier = 0; earlier < k; earlier++)
+    if (job->spec.operands[earlier].name == name)
+      return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT, "%s",
+                              "clwrap_places() is given twice");
+  if (arg->count > G_MAXSSIZE)
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE,
+                            "%" G_GUINT64_FORMAT " places are too many; was the number negative?",
+                            arg->count);
+  job->spec.operands[job->spec.n_operands++] =
+      (ClwrapBinding){ .name = name, .element = { CLWRAP_UCHAR }, .is_element = TRUE };
+  job->operands[k] = (ClwrapOperand){ .label = name,
+                                      .arg = clwrap_arg_value (CLWRAP_UCHAR, ""),
+                                      .shape = { 1, 1, 1, (gsize) arg->count },
+                                      .has_elements = TRUE };
+  return TRUE;
+}
+
 static gboolean
 add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **error)
 {
@@ -176,9 +206,9 @@ add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **err
       const ClwrapArg *arg = &expressions->args[k];
       const char *name = arg->name.text;
 
-      if (arg->tag == CLWRAP_ARG_HELPERS)
+      if (arg->tag == CLWRAP_ARG_HELPERS || arg->tag == CLWRAP_ARG_PLACES)
         {
-          if (!add_helpers (job, arg, error))
+          if (!(arg->tag == CLWRAP_ARG_HELPERS ? add_helpers : add_places) (job, arg, error))
             return FALSE;
           continue;
         }

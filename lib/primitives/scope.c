@@ -2,7 +2,6 @@
  * and types of their declarations. */
 #include "primitives/scope.h"
 
-#include "primitives/op.h"
 #include "primitives/snippet.h"
 
 GHashTable *
@@ -169,27 +168,6 @@ is_float_pair (ClwrapType type)
   return clwrap_type_is_float (type) && CLWRAP_TYPE_LANES (type) == 2;
 }
 
-static gboolean
-mentions_precision_mode (const ClwrapProgramSpec *spec)
-{
-  gboolean found = FALSE;
-
-  for (guint k = 0; k < spec->n_formulas; k++)
-    found = found || strstr (spec->formulas[k].text, "element_") != NULL;
-  for (guint k = 0; k < spec->n_helpers; k++)
-    found = found || strstr (spec->helpers[k], "element_") != NULL;
-  for (guint k = 0; k < spec->n_operators; k++)
-    {
-      const ClwrapOp *op = spec->operators[k].op;
-
-      found = found
-              || (op->builtin == 0
-                  && (strstr (op->expression, "element_") != NULL
-                      || strstr (op->identity, "element_") != NULL));
-    }
-  return found;
-}
-
 ClwrapScope *
 clwrap_scope_new (const ClwrapProgramSpec *spec)
 {
@@ -202,7 +180,7 @@ clwrap_scope_new (const ClwrapProgramSpec *spec)
   scope->has_complex = clwrap_spec_has (spec, clwrap_type_is_complex);
   scope->has_precision_mode =
       scope->has_complex
-      || (clwrap_spec_has (spec, is_float_pair) && mentions_precision_mode (spec));
+      || (clwrap_spec_has (spec, is_float_pair) && clwrap_spec_mentions (spec, "element_"));
   scope->real = clwrap_spec_has (spec, clwrap_type_needs_fp64) ? CLWRAP_DOUBLE : CLWRAP_FLOAT;
   for (guint k = 0; k < scope->descriptions->len; k++)
     {

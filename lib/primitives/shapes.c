@@ -7,6 +7,7 @@
 const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   [CLWRAP_PATH_CPU] = {
     [CLWRAP_PRIMITIVE_MAP] = { 1, 64, .groups_per_unit = 8 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 1, 64, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 1, 1024, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_SCAN] = { 1, 256, .groups_per_unit = 1, .lead_percent = 50 },
     [CLWRAP_PRIMITIVE_SELECT] = { 1, 512, .groups_per_unit = 1, .lead_percent = 50 },
@@ -21,6 +22,7 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   },
   [CLWRAP_PATH_PORTABLE] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 256, 4, .groups_per_unit = 4096 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, .groups_per_unit = 16 },
     [CLWRAP_PRIMITIVE_SCAN] = { 256, 8, .groups_per_unit = 16 },
     [CLWRAP_PRIMITIVE_SELECT] = { 256, 8, .groups_per_unit = 16 },
@@ -35,6 +37,7 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   },
   [CLWRAP_PATH_NVIDIA] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 256, 4, .groups_per_unit = 4096 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, .groups_per_unit = 16 },
     [CLWRAP_PRIMITIVE_SCAN] = { 256, 32, .groups_per_unit = 0, .local_items = 44 },
     [CLWRAP_PRIMITIVE_SELECT] = { 256, 44, .groups_per_unit = 0 },

@@ -14,6 +14,7 @@ typedef enum
 typedef enum
 {
   CLWRAP_PRIMITIVE_MAP,
+  CLWRAP_PRIMITIVE_RANDOM, /* its items are blocks of 16 bytes */
   CLWRAP_PRIMITIVE_REDUCE,
   CLWRAP_PRIMITIVE_SCAN,
   CLWRAP_PRIMITIVE_SELECT,

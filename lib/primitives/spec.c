@@ -101,3 +101,24 @@ clwrap_spec_has_callers_text (const ClwrapProgramSpec *spec)
       return TRUE;
   return spec->n_formulas > 0 && spec->formulas[0].role != NULL;
 }
+
+gboolean
+clwrap_spec_mentions (const ClwrapProgramSpec *spec, const char *text)
+{
+  gboolean found = FALSE;
+
+  for (guint k = 0; k < spec->n_formulas; k++)
+    found = found || strstr (spec->formulas[k].text, text) != NULL;
+  for (guint k = 0; k < spec->n_helpers; k++)
+    found = found || strstr (spec->helpers[k], text) != NULL;
+  for (guint k = 0; k < spec->n_operators; k++)
+    {
+      const ClwrapOp *op = spec->operators[k].op;
+
+      found =
+          found
+          || (op->builtin == 0
+              && (strstr (op->expression, text) != NULL || strstr (op->identity, text) != NULL));
+    }
+  return found;
+}

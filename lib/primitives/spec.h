@@ -109,6 +109,9 @@ GPtrArray *clwrap_spec_list_descriptions (const ClwrapProgramSpec *spec);
 /* Whether the program has any text of the caller's. */
 gboolean clwrap_spec_has_callers_text (const ClwrapProgramSpec *spec);
 
+/* Whether an expression, an operator or a helper has this text in it. */
+gboolean clwrap_spec_mentions (const ClwrapProgramSpec *spec, const char *text);
+
 static inline gboolean
 clwrap_binding_is_by_pointer (const ClwrapProgramSpec *spec, const ClwrapBinding *operand)
 {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "program-cache/file.h"
+#include "source/own-headers.h"
 
 static void
 input_free (gpointer data)
@@ -133,11 +134,11 @@ open_header (ClwrapFinder *finder, const char *name, GError **error)
 {
   g_autofree char *place = g_canonicalize_filename (name, "/");
   ClwrapInput *input = g_hash_table_lookup (finder->by_place, place);
+  const char *text = clwrap_build_options_find_header (finder->options, name);
 
-  if (input == NULL
-      && (input = clwrap_finder_add (
-              finder, name, clwrap_build_options_find_header (finder->options, name), error))
-             != NULL)
+  if (text == NULL)
+    text = clwrap_own_header_find (name);
+  if (input == NULL && (input = clwrap_finder_add (finder, name, text, error)) != NULL)
     g_hash_table_insert (finder->by_place, g_steal_pointer (&place), input);
   return input;
 }
@@ -229,6 +230,8 @@ search_among (const ClwrapFinder *finder, Files files, const ClwrapInput *from, 
       if ((beside && !from->is_file && look_in_memory (finder, from->dir, name, &location))
           || look_in_memory (finder, ".", name, &location))
         return (Location){ location.path, FALSE, 1 };
+      if (clwrap_own_header_find (name) != NULL)
+        return (Location){ g_steal_pointer (&name), FALSE, 1 };
       if (beside && from->is_file && look_for_file (finder, files, from->dir, name, &location))
         return (Location){ location.path, TRUE,
                            g_path_is_absolute (name) ? CLWRAP_FIRST_PLACE

@@ -9,7 +9,7 @@ fragments () {
   awk '
     function squeeze(text) { gsub(/[ \t\n]/, "", text); return text }
     function finish() {
-      if (fence ~ /^```(sh|ini|json)?$/ || code ~ /^kernel/ || index(examples, squeeze(code)))
+      if (fence ~ /^```(sh|ini|json)?$/ || code ~ /^(kernel|#include <clwrap.random.cl>)/ || index(examples, squeeze(code)))
         return
       printf "int fragment%d (GError %serror) {\n", ++n, code ~ /&error/ ? "*" : "**"
       printf "#line %d \"%s\"\n", start, FILENAME
