@@ -142,6 +142,8 @@ test_embed_takes_every_branch (void)
   expect (dir, EMBED "-o out.c --name mine pasted.cl && grep -c mine out.c", 0, "2\n",
           "pasted.cl:3: warning: only the compiler knows which header*\n");
   expect (dir, EMBED "-qo out.c pasted.cl 'my é/one.h'" LIST_PATHS, 0, "my é/one.h,pasted.cl,", "");
+  g_free (support_write_file (dir, "dice.cl", "#include <clwrap/random.cl>", -1));
+  expect (dir, EMBED "-o out.c dice.cl" LIST_PATHS, 0, "dice.cl,", "");
 }
 
 static void
