@@ -2,6 +2,8 @@
  * launches it, and puts a refusal in the caller's terms. */
 #include "primitives/arguments.h"
 
+#include "command/queue.h"
+#include "launch/function.h"
 #include "launch/strided.h"
 #include "primitives/assembly.h"
 #include "primitives/profile-label.h"
@@ -101,6 +103,22 @@ rephrase (const ClwrapJob *job, Arguments *all, GError *error)
   error->message = g_strconcat (job->name, ": ", reworded != NULL ? reworded : rest, NULL);
 }
 
+/* Whether a launch was refused for what the kernel itself needs.  That cannot be so for one that
+ * has run before.  CL_OUT_OF_RESOURCES is how drivers refuse a kernel with too many registers. */
+static gboolean
+is_unfit (const ClwrapKernel *kernel, const GError *error)
+{
+  const ClwrapFunction *function = kernel->closure->function;
+  CLWRAP_LOCK_SCOPE (&function->context->queue->lock);
+
+  if (function->launched)
+    return FALSE;
+  if (strstr (error->message, "the driver refused the command") != NULL)
+    return error->code == CLWRAP_ERROR_DRIVER
+           || strstr (error->message, "CL_OUT_OF_RESOURCES") != NULL;
+  return error->code == CLWRAP_ERROR_UNSUPPORTED || error->code == CLWRAP_ERROR_RANGE;
+}
+
 gboolean
 clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, ClwrapAccess target_access,
                  const ClwrapArg *args, gsize n_args, GError **error)
@@ -125,7 +143,9 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, ClwrapAccess target
     add_operands (&all, job);
   if (clwrap_kernel_runv (labelled, range, all.args, all.count, error))
     return TRUE;
-  if (error != NULL)
-    rephrase (job, &all, *error);
+  if (error == NULL)
+    return FALSE;
+  job->blames_kernels = is_unfit (labelled, *error);
+  rephrase (job, &all, *error);
   return FALSE;
 }

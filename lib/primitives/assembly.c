@@ -146,6 +146,8 @@ add_kernels (Sources *sources, gboolean with_builtins)
   const ClwrapProgramSpec *spec = sources->scope->spec;
   GString *text = g_string_new (spec->defines->str);
 
+  g_string_append_printf (text, "#define CPU %d\n#define GROUP %zu\n#define ITEMS %zu\n",
+                          spec->path == CLWRAP_PATH_CPU, spec->group, spec->items);
   clwrap_bindings_write_macros (text, spec);
   add_settings (sources, text);
   add_file (sources, "common.cl");
@@ -238,7 +240,8 @@ make_kernel (ClwrapProgram *program, const ClwrapScope *scope, const char *name,
 
 gboolean
 clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
-                 ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
+                 ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], gboolean *blames_kernels,
+                 GError **error)
 {
   g_autoptr (ClwrapScope) scope = clwrap_scope_new (spec);
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
@@ -248,6 +251,7 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
   g_autoptr (ClwrapProgram) program = NULL;
   gboolean omits_declarations = can_omit_declarations (context, spec);
   Sources sources = { scope, names, texts };
+  CLWRAP_ENSURE_ERROR (error);
 
   if (!check_struct_names (scope->descriptions, error)
       || (translations = clwrap_translate (scope, error)) == NULL
@@ -271,7 +275,8 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
                                              options, error);
   if (program == NULL)
     {
-      clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error);
+      *blames_kernels = !clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error)
+                        && g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD);
       return FALSE;
     }
   for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS && spec->kernel_set->kernels[k] != NULL; k++)

@@ -83,7 +83,7 @@ list_subjects (GPtrArray *translations, GPtrArray *blamed, gboolean with_helpers
   return g_string_free (subjects, FALSE);
 }
 
-void
+gboolean
 clwrap_build_log_rephrase (GPtrArray *translations, gboolean has_helpers, GError **error)
 {
   g_autoptr (GString) placed = g_string_new (NULL);
@@ -95,11 +95,11 @@ clwrap_build_log_rephrase (GPtrArray *translations, gboolean has_helpers, GError
   const char *log;
 
   if (error == NULL || !g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD))
-    return;
+    return FALSE;
   log = (*error)->message;
   sort_errors (log, translations, placed, unplaced, blamed);
   if (*(subjects = list_subjects (translations, blamed, has_helpers)) == '\0')
-    return;
+    return FALSE;
 
   /* The first line only says that a primitive's program failed.  A linker's errors have no place.
    */
@@ -111,4 +111,5 @@ clwrap_build_log_rephrase (GPtrArray *translations, gboolean has_helpers, GError
   errors = g_regex_replace_literal (noise, log + (*log == '\n'), -1, 0, "", 0, NULL);
   g_free ((*error)->message);
   (*error)->message = g_strdup_printf ("%s does not compile: %s", subjects, errors);
+  return placed->len > 0;
 }

@@ -7,5 +7,6 @@
 #define CLWRAP_HELPERS_NAME "helpers"
 
 /* Makes a CLWRAP_ERROR_BUILD speak of the caller's texts, which are an array of ClwrapTranslation,
- * and of nothing else.  Other errors stay as they are. */
-void clwrap_build_log_rephrase (GPtrArray *translations, gboolean has_helpers, GError **error);
+ * and of nothing else.  Other errors stay as they are.  Returns whether the log has an error in
+ * that text. */
+gboolean clwrap_build_log_rephrase (GPtrArray *translations, gboolean has_helpers, GError **error);

@@ -27,6 +27,7 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
     return FALSE;
   job->context = context;
   job->name = name;
+  job->primitive = primitive;
   job->table = clwrap_program_table_of (context);
   if (!clwrap_program_table_choose_path (job->table, &job->path, error))
     return FALSE;
@@ -37,11 +38,9 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
               < clwrap_program_table_get_shapes (job->table, job->path)[primitive].group
           || clwrap_context_get_max_group_count (context) != G_MAXSIZE))
     job->path = CLWRAP_PATH_PORTABLE;
-  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
-  job->spec.path = job->path;
+  clwrap_job_take_path (job, job->path, primitive);
   job->spec.defines = g_string_sized_new (200);
   job->spec.has_fp64 = context->device->fp64;
-  clwrap_job_define_number (job, "CPU", job->path == CLWRAP_PATH_CPU);
   return TRUE;
 }
 
@@ -62,12 +61,17 @@ clwrap_job_clear (ClwrapJob *job)
 }
 
 void
+clwrap_job_take_path (ClwrapJob *job, ClwrapPath path, ClwrapPrimitive primitive)
+{
+  job->spec.path = job->path = path;
+  job->shape = clwrap_program_table_get_shapes (job->table, path)[primitive];
+}
+
+void
 clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive)
 {
-  if (job->path != CLWRAP_PATH_NVIDIA)
-    return;
-  job->spec.path = job->path = CLWRAP_PATH_PORTABLE;
-  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
+  if (job->path == CLWRAP_PATH_NVIDIA)
+    clwrap_job_take_path (job, CLWRAP_PATH_PORTABLE, primitive);
 }
 
 void
@@ -214,23 +218,19 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
 {
   gsize most = MIN (clwrap_context_get_max_group_size (job->context),
                     clwrap_job_local_memory (job) / MAX (local_bytes, 1));
-  gsize shared = job->spec.defines->len;
 
   most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
                                               CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
   job->spec.kernel_set = kernel_set;
   for (;;)
     {
-      gboolean built;
-
       drop_kernels (job);
       while (job->shape.group > MAX (most, 1))
         job->shape.group /= 2;
-      clwrap_job_define_number (job, "GROUP", job->shape.group);
-      clwrap_job_define_number (job, "ITEMS", job->shape.items);
-      built = clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels, error);
-      g_string_truncate (job->spec.defines, shared);
-      if (!built)
+      job->spec.group = job->shape.group;
+      job->spec.items = job->shape.items;
+      if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels,
+                                             &job->blames_kernels, error))
         {
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;

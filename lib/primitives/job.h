@@ -28,10 +28,12 @@ typedef struct
   ClwrapContext *context;
   ClwrapProgramTable *table;
   const char *name; /* of the public function, for messages */
+  ClwrapPrimitive primitive;
   ClwrapPath path;
   ClwrapShape shape; /* may be changed until the build, which may lower group */
   ClwrapProgramSpec spec;
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
+  gboolean blames_kernels; /* for the last failure, and not the call; see fallback.h */
   GPtrArray *temporaries;
 
   /* From expression.c and places.c. */
@@ -95,6 +97,9 @@ void clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number);
 
 /* Adds an operator on values of this element; see kernels/op.cl. */
 void clwrap_job_add_operator (ClwrapJob *job, ClwrapOp *op, ClwrapElement value);
+
+/* Sets the path, and starts afresh with its shape for the primitive. */
+void clwrap_job_take_path (ClwrapJob *job, ClwrapPath path, ClwrapPrimitive primitive);
 
 /* For elements that the NVIDIA path's kernel does not take.  Other paths stay as they are. */
 void clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive);

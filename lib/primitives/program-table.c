@@ -3,6 +3,7 @@
 
 #include <clwrap/primitives.h>
 
+#include "base/error.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "primitives/assembly.h"
@@ -30,6 +31,7 @@ struct _ClwrapProgramTable
 typedef struct
 {
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
+  char *fault; /* why the kernels are not to be used, or NULL; there may then be none */
   guint64 last_use;
 } Entry;
 
@@ -40,6 +42,7 @@ entry_free (gpointer data)
 
   for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS; k++)
     g_clear_pointer (&entry->kernels[k], clwrap_kernel_unref);
+  g_free (entry->fault);
   g_free (entry);
 }
 
@@ -76,7 +79,7 @@ table_free (gpointer data)
   g_hash_table_iter_init (&iter, table->entries);
   while (g_hash_table_iter_next (&iter, NULL, &entry))
     {
-      if (clwrap_now () > deadline)
+      if (clwrap_now () > deadline && ((Entry *) entry)->kernels[0] != NULL)
         clwrap_program_skip_improvement (clwrap_kernel_get_program (((Entry *) entry)->kernels[0]));
       g_hash_table_iter_remove (&iter);
     }
@@ -130,15 +133,18 @@ clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath *path, G
   return chosen;
 }
 
-/* Gives a reference to each of the entry's kernels.  Needs the table's lock. */
-static void
+/* Gives a reference to each of the entry's kernels, or its fault.  Needs the table's lock. */
+static gboolean
 take_kernels (ClwrapProgramTable *table, Entry *entry,
-              ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS])
+              ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
 {
   clwrap_assert_locked (&table->lock);
   entry->last_use = ++table->n_uses;
+  if (entry->fault != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s", entry->fault);
   for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS; k++)
     kernels[k] = entry->kernels[k] != NULL ? clwrap_kernel_ref (entry->kernels[k]) : NULL;
+  return TRUE;
 }
 
 /* Removes the least recently used entry.  Needs the table's lock.  Free the result after
@@ -163,35 +169,57 @@ steal_oldest (ClwrapProgramTable *table)
   return oldest;
 }
 
+/* Lends the key's entry.  If there is none, *spare becomes that, and is replaced by any entry that
+ * makes room for it.  Needs the table's lock; free *spare after unlocking. */
+static Entry *
+find_or_add (ClwrapProgramTable *table, const GString *key, Entry **spare)
+{
+  Entry *entry = g_hash_table_lookup (table->entries, key);
+
+  if (entry != NULL)
+    return entry;
+  entry = *spare;
+  *spare = g_hash_table_size (table->entries) >= MAX_ENTRIES ? steal_oldest (table) : NULL;
+  entry->last_use = ++table->n_uses;
+  g_hash_table_insert (table->entries, g_string_new_len (key->str, (gssize) key->len), entry);
+  return entry;
+}
+
 gboolean
 clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgramSpec *spec,
-                                  ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
+                                  ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS],
+                                  gboolean *blames_kernels, GError **error)
 {
   g_autoptr (GString) key = clwrap_spec_make_key (spec);
-  g_autoptr (Entry) unused = NULL;
-  Entry *entry, *oldest = NULL;
+  g_autoptr (Entry) spare = NULL;
+  Entry *entry;
 
-  clwrap_lock (&table->lock);
-  if ((entry = g_hash_table_lookup (table->entries, key)) != NULL)
-    take_kernels (table, entry, kernels);
-  clwrap_unlock (&table->lock);
-  if (entry != NULL)
-    return TRUE;
-
-  /* Other threads go on meanwhile, and one of them may build the same. */
-  unused = g_new0 (Entry, 1);
-  if (!clwrap_assemble (table->context, spec, unused->kernels, error))
-    return FALSE;
+  *blames_kernels = FALSE;
   clwrap_lock (&table->lock);
   if ((entry = g_hash_table_lookup (table->entries, key)) == NULL)
     {
-      entry = g_steal_pointer (&unused);
-      if (g_hash_table_size (table->entries) >= MAX_ENTRIES)
-        oldest = steal_oldest (table);
-      g_hash_table_insert (table->entries, g_steal_pointer (&key), entry);
+      /* Other threads go on meanwhile, and one of them may build the same. */
+      clwrap_unlock (&table->lock);
+      spare = g_new0 (Entry, 1);
+      if (!clwrap_assemble (table->context, spec, spare->kernels, blames_kernels, error))
+        return FALSE;
+      clwrap_lock (&table->lock);
+      entry = find_or_add (table, key, &spare);
     }
-  take_kernels (table, entry, kernels);
+  *blames_kernels = !take_kernels (table, entry, kernels, error);
   clwrap_unlock (&table->lock);
-  g_clear_pointer (&oldest, entry_free);
-  return TRUE;
+  return !*blames_kernels;
+}
+
+void
+clwrap_program_table_note_fault (ClwrapProgramTable *table, const GString *key, const char *fault)
+{
+  g_autoptr (Entry) spare = g_new0 (Entry, 1);
+  Entry *entry;
+
+  clwrap_lock (&table->lock);
+  entry = find_or_add (table, key, &spare);
+  if (entry->fault == NULL)
+    entry->fault = g_strdup (fault);
+  clwrap_unlock (&table->lock);
 }

@@ -19,7 +19,12 @@ gboolean clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath
                                            GError **error);
 
 /* Gives a reference to each of the spec's kernels, building them if need be.  They do not keep
- * the context alive. */
+ * the context alive.  *blames_kernels is as for clwrap_assemble(), and is also set if the program
+ * has a noted fault, which is then the error's message. */
 gboolean clwrap_program_table_get_kernels (ClwrapProgramTable *table, const ClwrapProgramSpec *spec,
                                            ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS],
-                                           GError **error);
+                                           gboolean *blames_kernels, GError **error);
+
+/* Notes why the program with this key, from clwrap_spec_make_key(), is not to be tried again. */
+void clwrap_program_table_note_fault (ClwrapProgramTable *table, const GString *key,
+                                      const char *fault);

@@ -2,6 +2,7 @@
 #include "primitives/radix-sort.h"
 
 #include "primitives/arguments.h"
+#include "primitives/fallback.h"
 
 static const ClwrapKernelSet cpu_kernels = {
   .files = { "radix.cl", "stream.cl", "sort-cpu.cl" },
@@ -138,6 +139,20 @@ make_temporary (ClwrapJob *job, ClwrapArray *pair[2], GError **error)
                                            clwrap_array_get_length (pair[0]), error));
 }
 
+static gboolean
+sort_on_path (ClwrapJob *job, gconstpointer data, GError **error)
+{
+  Sort sort = *(const Sort *) data;
+
+  if (!make_temporary (job, sort.keys, error) || !make_temporary (job, sort.values, error))
+    return FALSE;
+  if (job->path == CLWRAP_PATH_CPU)
+    return sort_on_cpu (job, &sort, error);
+  if (job->path == CLWRAP_PATH_NVIDIA)
+    return sort_in_one_sweep (job, &sort, error);
+  return sort_portably (job, &sort, error);
+}
+
 gboolean
 clwrap_radix_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values,
                    ClwrapOrder order, GError **error)
@@ -169,11 +184,5 @@ clwrap_radix_sort (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *value
   clwrap_job_define (
       &job, "PAYLOAD",
       clwrap_type_get_name (clwrap_unsigned_type_of_size (MAX (sort.value_size, 1))));
-  if (!make_temporary (&job, sort.keys, error) || !make_temporary (&job, sort.values, error))
-    return FALSE;
-  if (job.path == CLWRAP_PATH_CPU)
-    return sort_on_cpu (&job, &sort, error);
-  if (job.path == CLWRAP_PATH_NVIDIA)
-    return sort_in_one_sweep (&job, &sort, error);
-  return sort_portably (&job, &sort, error);
+  return clwrap_job_run_with_fallback (&job, sort_on_path, &sort, error);
 }

@@ -4,6 +4,7 @@
 #include "primitives/arguments.h"
 #include "primitives/bindings.h"
 #include "primitives/expression.h"
+#include "primitives/fallback.h"
 #include "primitives/op.h"
 #include "primitives/places.h"
 
@@ -169,28 +170,34 @@ launch (ClwrapJob *job, const Sequences *sequences, Cut cut, gsize acc_size, GEr
 }
 
 static gboolean
+reduce_on_path (ClwrapJob *job, gconstpointer data, GError **error)
+{
+  Sequences sequences = *(const Sequences *) data;
+  gsize acc_size = clwrap_bindings_acc_size (&job->spec);
+  Cut cut;
+
+  sequences.strip = choose_strip (job, &sequences, acc_size);
+  if (job->path != CLWRAP_PATH_CPU)
+    clwrap_job_scale_items (job, FALSE);
+  return build (job, &sequences, acc_size, &cut, error)
+         && (sequences.outputs == 0 || launch (job, &sequences, cut, acc_size, error));
+}
+
+static gboolean
 reduce (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions,
         ClwrapOver over, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
   ClwrapPlaces places = { 0 };
   Sequences sequences;
-  gsize acc_size;
-  Cut cut;
 
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_REDUCE, name, error)
       || !clwrap_job_set_expressions (&job, expressions, error)
       || !clwrap_job_find_shape (&job, &places.shape, error))
     return FALSE;
   sequences = find_sequences (places.shape, over);
-  if (!check_targets (&job, &sequences, error) || !clwrap_job_place (&job, &places, error))
-    return FALSE;
-  acc_size = clwrap_bindings_acc_size (&job.spec);
-  sequences.strip = choose_strip (&job, &sequences, acc_size);
-  if (job.path != CLWRAP_PATH_CPU)
-    clwrap_job_scale_items (&job, FALSE);
-  return build (&job, &sequences, acc_size, &cut, error)
-         && (sequences.outputs == 0 || launch (&job, &sequences, cut, acc_size, error));
+  return check_targets (&job, &sequences, error) && clwrap_job_place (&job, &places, error)
+         && clwrap_job_run_with_fallback (&job, reduce_on_path, &sequences, error);
 }
 
 static gboolean

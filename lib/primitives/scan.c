@@ -2,6 +2,7 @@
 #include "primitives/arguments.h"
 #include "primitives/carry.h"
 #include "primitives/expression.h"
+#include "primitives/fallback.h"
 #include "primitives/op.h"
 #include "primitives/places.h"
 
@@ -59,6 +60,16 @@ scan_in_two_passes (ClwrapJob *job, gsize n, gboolean exclusive, GError **error)
   return TRUE;
 }
 
+static gboolean
+scan_on_path (ClwrapJob *job, gconstpointer kind, GError **error)
+{
+  gsize n = clwrap_extents_count (job->extents);
+  gboolean exclusive = *(const ClwrapScanKind *) kind == CLWRAP_SCAN_EXCLUSIVE;
+
+  return job->path == CLWRAP_PATH_NVIDIA ? scan_in_one_pass (job, n, exclusive, error)
+                                         : scan_in_two_passes (job, n, exclusive, error);
+}
+
 /* The fastest kernels load and store several such elements at once. */
 static gboolean
 is_packed_scalar (const ClwrapBinding *binding)
@@ -73,7 +84,7 @@ clwrap_scan (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp
 {
   g_auto (ClwrapJob) job = { 0 };
   ClwrapOutput result = { out, "x", op };
-  gboolean exclusive = kind == CLWRAP_SCAN_EXCLUSIVE, is_plain;
+  gboolean is_plain;
   gsize n;
 
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && op != NULL, FALSE);
@@ -93,6 +104,5 @@ clwrap_scan (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp
   clwrap_job_define_number (&job, "IS_PLAIN", is_plain != FALSE);
   if (!is_plain)
     clwrap_job_leave_nvidia_path (&job, CLWRAP_PRIMITIVE_SCAN);
-  return job.path == CLWRAP_PATH_NVIDIA ? scan_in_one_pass (&job, n, exclusive, error)
-                                        : scan_in_two_passes (&job, n, exclusive, error);
+  return clwrap_job_run_with_fallback (&job, scan_on_path, &kind, error);
 }

@@ -2,6 +2,7 @@
 #include "primitives/arguments.h"
 #include "primitives/carry.h"
 #include "primitives/expression.h"
+#include "primitives/fallback.h"
 #include "primitives/places.h"
 
 /* The one-pass kernel keeps a tile of elements in registers, and the other keeps indices in place
@@ -62,6 +63,16 @@ select_in_two_passes (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *co
   return TRUE;
 }
 
+static gboolean
+select_on_path (ClwrapJob *job, gconstpointer places, GError **error)
+{
+  ClwrapArray *const *outputs = ((const ClwrapPlaces *) places)->others;
+
+  return (job->path == CLWRAP_PATH_NVIDIA ? select_in_one_pass : select_in_two_passes) (
+      job, clwrap_extents_count (job->extents), outputs[0], outputs[1],
+      job->spec.operators[0].value.type, error);
+}
+
 gboolean
 clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapArray *count,
                 const char *predicate, const ClwrapArg *args, gsize n_args, GError **error)
@@ -75,6 +86,7 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
                                     .x = in,
                                     .args = args,
                                     .n_args = n_args };
+  ClwrapPlaces places = { .others = { out, count } };
   ClwrapType total_type;
   gsize n;
 
@@ -82,6 +94,7 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
   g_return_val_if_fail (predicate != NULL && (args != NULL || n_args == 0), FALSE);
 
   n = clwrap_array_get_length (in);
+  places.shape = in->shape;
   total_type = (guint64) n >> 32 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_SELECT, "select", error)
       || !clwrap_job_check_same_type (&job, in, out, error)
@@ -91,8 +104,7 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
   if (clwrap_array_overlap (out, count) != CLWRAP_OVERLAP_NONE)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "select: 'count' overlaps 'out'");
   if (!clwrap_job_set_expressions (&job, &expressions, error)
-      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape, .others = { out, count } },
-                            error))
+      || !clwrap_job_place (&job, &places, error))
     return FALSE;
   clwrap_job_add_operator (&job, CLWRAP_OP_SUM, clwrap_element_of_type (total_type));
   clwrap_job_define (&job, "OUT", clwrap_type_get_name (clwrap_type_of (count)));
@@ -100,7 +112,5 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
   clwrap_job_label (&job, count, "count");
   if (CLWRAP_TYPE_SIZE (in->type) > LARGEST_IN_ONE_PASS)
     clwrap_job_leave_nvidia_path (&job, CLWRAP_PRIMITIVE_SELECT);
-  if (job.path == CLWRAP_PATH_NVIDIA)
-    return select_in_one_pass (&job, n, out, count, total_type, error);
-  return select_in_two_passes (&job, n, out, count, total_type, error);
+  return clwrap_job_run_with_fallback (&job, select_on_path, &places, error);
 }

@@ -45,6 +45,8 @@ clwrap_spec_make_key (const ClwrapProgramSpec *spec)
   add_word (key, (guintptr) spec->kernel_set);
   add_word (key, spec->path << 3 | (spec->has_window ? 4 : 0) | (spec->is_grid ? 2 : 0)
                      | (spec->walks_rows ? 1 : 0));
+  add_word (key, spec->group);
+  add_word (key, spec->items);
   add_text (key, spec->defines->str);
   add_bindings (key, spec->operands, spec->n_operands, TRUE);
   add_bindings (key, spec->targets, spec->n_targets, FALSE);

@@ -83,6 +83,7 @@ typedef struct
 {
   const ClwrapKernelSet *kernel_set;
   ClwrapPath path;
+  gsize group, items; /* as in ClwrapShape */
   gboolean has_fp64;
   gboolean has_window; /* operand 0 is seen through kernels/window.cl */
   gboolean is_grid;    /* there are several planes */
