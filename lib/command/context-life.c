@@ -191,6 +191,8 @@ clwrap_context_unref (ClwrapContext *context)
 
   if (clwrap_forked || !g_atomic_ref_count_dec (&context->refs))
     return;
+  if (context->release_kept_arrays != NULL)
+    context->release_kept_arrays (context);
   if (--context->family->n_in_use == 0)
     clwrap_n_abandoned_families++;
   clwrap_context_unref_internal (context);

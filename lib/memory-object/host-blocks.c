@@ -11,6 +11,9 @@
 #define PIN_TRIPS 3
 #define PIN_MIN_TRAFFIC ((gsize) 4 << 20)
 
+/* A kept array brings results to the host, and even a small read into pinned memory ends sooner. */
+#define PIN_KEPT_TRIPS 100
+
 /* *is_zero tells whether the block is fresh from the system. */
 static ClwrapBlock *
 get_block (ClwrapAttempt *attempt, ClwrapContext *context, ClwrapWant want, gsize size,
@@ -83,12 +86,14 @@ clwrap_host_blocks_consider_pinning (ClwrapAttempt *attempt, ClwrapCopy *copy,
 {
   gsize size = clwrap_box_size (clwrap_copy_extent (copy));
   ClwrapBlock *old = copy->block, *pinned;
+  gboolean is_kept = copy->storage->is_kept;
 
-  if (old->kind != CLWRAP_BLOCK_HOST || clwrap_block_is_shared (old) || size < PIN_MIN_SIZE
-      || clwrap_context_shares_memory (context))
+  if (old->kind != CLWRAP_BLOCK_HOST || clwrap_block_is_shared (old)
+      || (size < PIN_MIN_SIZE && !is_kept) || clwrap_context_shares_memory (context))
     return;
   /* The new block has no record of commands, so none may be in flight or newly failed. */
-  if (copy->traffic < MAX (PIN_TRIPS * (guint64) size, PIN_MIN_TRAFFIC)
+  if (copy->traffic < (is_kept ? PIN_KEPT_TRIPS * (guint64) size
+                               : MAX (PIN_TRIPS * (guint64) size, PIN_MIN_TRAFFIC))
       || !clwrap_attempt_is_alone (attempt, copy->storage) || !clwrap_block_is_idle (old)
       || attempt->failures != clwrap_n_failures)
     return;

@@ -46,7 +46,8 @@ clwrap_storage_ref (ClwrapStorage *storage)
 void
 clwrap_storage_free (ClwrapStorage *storage)
 {
-  clwrap_context_unref (storage->home);
+  if (!storage->is_kept)
+    clwrap_context_unref (storage->home);
   clwrap_set_clear (&storage->coherence.zeros);
   g_cond_clear (&storage->changed);
   clwrap_lock_clear (&storage->lock);

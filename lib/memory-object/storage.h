@@ -114,6 +114,7 @@ struct _ClwrapStorage
   gboolean write_back;      /* the release makes the caller's memory or buffer current */
   gboolean private_devices; /* no device may share the caller's memory */
   gboolean is_argument;     /* it is the caller's plain memory, for one call */
+  gboolean is_kept;         /* its home keeps it from call to call, so has no reference from it */
   GDestroyNotify destroy;
   gpointer user_data;
 };

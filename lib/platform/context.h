@@ -48,6 +48,8 @@ struct _ClwrapContext
   _Atomic ClwrapDebugFlags debug;
   /* From whoever made the queues: takes note of what has ended on them, without waiting. */
   void (*poll_queues) (ClwrapContext *context);
+  /* From whoever keeps arrays for it, or NULL: releases them after the last reference. */
+  void (*_Atomic release_kept_arrays) (ClwrapContext *context);
   ClwrapLock lock;
   ClwrapCacheSettings cache; /* under lock */
   ClwrapAttachments attachments;
