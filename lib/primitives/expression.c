@@ -32,6 +32,16 @@ clwrap_places (gsize count)
 }
 
 static gboolean
+is_identifier (const char *name)
+{
+  const char *end = name;
+
+  while (g_ascii_isalnum (*end) || *end == '_')
+    end++;
+  return end > name && *end == '\0' && !g_ascii_isdigit (*name);
+}
+
+static gboolean
 check_name (ClwrapJob *job, const char *name, GError **error)
 {
   static const char *const reserved[] = { "i", "row", "col", NULL };
@@ -39,8 +49,7 @@ check_name (ClwrapJob *job, const char *name, GError **error)
   const char *problem = NULL;
   g_autofree char *shown = NULL;
 
-  if (name[0] == '\0' || g_ascii_isdigit (name[0])
-      || name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '\0')
+  if (!is_identifier (name))
     problem = "is not an identifier";
   else if (g_strv_contains (reserved, name) || g_str_has_prefix (name, "clwrap_")
            || (job->spec.has_window && g_strv_contains (window, name)))

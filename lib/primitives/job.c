@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "memory-object/array.h"
+#include "primitives/text.h"
 
 /* Waking another core costs about as much as touching this many elements. */
 #define CPU_GRAIN 32768
@@ -170,19 +171,25 @@ clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, gsize cols
 void
 clwrap_job_define (ClwrapJob *job, const char *name, const char *text)
 {
-  const char *words[] = { "#define ", name, " ", text, "\n" };
+  GString *defines = job->spec.defines;
 
-  for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
-    g_string_append (job->spec.defines, words[k]);
+  clwrap_text_append (defines, "#define ", strlen ("#define "));
+  clwrap_text_append (defines, name, strlen (name));
+  clwrap_text_append (defines, " ", 1);
+  clwrap_text_append (defines, text, strlen (text));
+  clwrap_text_append (defines, "\n", 1);
 }
 
+/* printf() would take longer than the launch's own checks. */
 void
 clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number)
 {
-  char text[24];
+  char text[24] = "", *digits = text + sizeof text - 1;
 
-  g_snprintf (text, sizeof text, "%zu", number);
-  clwrap_job_define (job, name, text);
+  do
+    *--digits = (char) ('0' + number % 10);
+  while ((number /= 10) > 0);
+  clwrap_job_define (job, name, digits);
 }
 
 void

@@ -54,6 +54,30 @@ key_free (gpointer key)
   g_string_free (key, TRUE);
 }
 
+/* GLib's own functions for a GString take one byte at a time.  Bytes after the last whole word are
+ * left to the comparison. */
+static guint
+key_hash (gconstpointer data)
+{
+  const GString *key = data;
+  guint64 hash = key->len, word;
+
+  for (gsize at = 0; at + sizeof word <= key->len; at += sizeof word)
+    {
+      memcpy (&word, key->str + at, sizeof word);
+      hash = (hash ^ hash >> 32 ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+    }
+  return (guint) (hash >> 32);
+}
+
+static gboolean
+key_equal (gconstpointer a, gconstpointer b)
+{
+  const GString *first = a, *second = b;
+
+  return first->len == second->len && memcmp (first->str, second->str, first->len) == 0;
+}
+
 static gpointer
 table_new (gpointer context)
 {
@@ -63,8 +87,7 @@ table_new (gpointer context)
   table->native_path = clwrap_path_for (clwrap_context_get_device (context));
   clwrap_lock_init (&table->lock, CLWRAP_LOCK_INNERMOST);
   memcpy (table->shapes, clwrap_default_shapes, sizeof table->shapes);
-  table->entries = g_hash_table_new_full ((GHashFunc) g_string_hash, (GEqualFunc) g_string_equal,
-                                          key_free, entry_free);
+  table->entries = g_hash_table_new_full (key_hash, key_equal, key_free, entry_free);
   return table;
 }
 

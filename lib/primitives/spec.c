@@ -3,18 +3,18 @@
 
 #include "base/declaration.h"
 #include "primitives/op.h"
+#include "primitives/text.h"
 
 static void
 add_word (GString *key, guintptr word)
 {
-  g_string_append_len (key, (const char *) &word, sizeof word);
+  clwrap_text_append (key, &word, sizeof word);
 }
 
 static void
 add_text (GString *key, const char *text)
 {
-  g_string_append_len (key, text != NULL ? text : "",
-                       text != NULL ? (gssize) strlen (text) + 1 : 1);
+  clwrap_text_append (key, text != NULL ? text : "", text != NULL ? strlen (text) + 1 : 1);
 }
 
 static void
@@ -40,7 +40,7 @@ add_bindings (GString *key, const ClwrapBinding *bindings, guint count, gboolean
 GString *
 clwrap_spec_make_key (const ClwrapProgramSpec *spec)
 {
-  GString *key = g_string_sized_new (1000);
+  GString *key = g_string_sized_new (500);
 
   add_word (key, (guintptr) spec->kernel_set);
   add_word (key, spec->path << 3 | (spec->has_window ? 4 : 0) | (spec->is_grid ? 2 : 0)
