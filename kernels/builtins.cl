@@ -1,6 +1,7 @@
 /* PoCL spends a fifth of a second of each build on the declarations of OpenCL's built-in functions.
  * A kernel set with `few_builtins` is built without them there, and gets these instead.  Each is
- * declared for every scalar type that it has, so that a call means what it would anywhere. */
+ * declared for every scalar type that it has, or an atomic one for its only pointer, so that a call
+ * means what it would anywhere. */
 
 #define BUILTIN __attribute__ ((overloadable, const))
 // clang-format off
@@ -14,6 +15,10 @@ BUILTIN size_t get_global_id (uint);
 BUILTIN size_t get_global_size (uint);
 BUILTIN size_t get_group_id (uint);
 BUILTIN size_t get_num_groups (uint);
+
+__attribute__ ((overloadable)) uint atomic_inc (volatile global uint *);
+__attribute__ ((overloadable)) uint atomic_or (volatile global uint *, uint);
+__attribute__ ((overloadable)) uint atomic_xchg (volatile global uint *, uint);
 
 EACH_INTEGER_TYPE (DECLARE_FOR_INTEGER)
 DECLARE_FOR_FLOAT (float)

@@ -5,6 +5,27 @@
 #define ACC_HERE make_acc (VALUES (place), place.i - origin)
 #define ACC_AT(i) make_acc (VALUES (PLACE (i)), (i) -origin)
 
+#ifdef WIDE_LOADS
+
+/* The values are operand 0's own elements, and every range starts at a multiple of 16 bytes. */
+#define PER_LOAD (16 / IN_SIZE)
+
+FUNCTION Acc
+add_16_bytes (Acc run, global const IN *elements)
+{
+  union
+  {
+    uint4 whole;
+    IN each[PER_LOAD];
+  } loaded = { *(global const uint4 *) elements };
+
+  EACH (k, PER_LOAD)
+    run = combine (run, clwrap_make_acc_0 ((RESULT_0) loaded.each[k], 0));
+  return run;
+}
+
+#endif
+
 /* Returns the result to every work-item.  An arg-min counts its index from origin. */
 FUNCTION Acc
 reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_PARAMS)
@@ -84,6 +105,18 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
         }
       total = total_add (total, clwrap_make_acc_0 (best, begin + LID + which * GROUP - origin));
     }
+#elif defined WIDE_LOADS
+  for (; end - begin >= TILE; begin += TILE)
+    {
+      Acc run = identity ();
+
+      EACH (k, ITEMS / PER_LOAD)
+        run = add_16_bytes (run, operand0 + begin + (LID + k * GROUP) * PER_LOAD);
+      total = total_add (total, run);
+    }
+  for (uint k = LID; k < (end - begin) / PER_LOAD; k += GROUP)
+    total = total_add (total, add_16_bytes (identity (), operand0 + begin + k * PER_LOAD));
+  begin = end - (end - begin) % PER_LOAD;
 #elif !CPU && COMMUTES
   for (; end - begin >= TILE; begin += TILE)
     {

@@ -72,8 +72,9 @@ store_row (global T *out, long capacity, T carry, T4 row)
 }
 
 KERNEL
-scan (TARGET_PARAMS global ulong *tile_states, ulong n, uint exclusive, SOURCE_PARAMS)
+scan (TARGET_PARAMS global ulong *zeros, uint first_zero, ulong n, uint exclusive, SOURCE_PARAMS)
 {
+  global ulong *tile_states = zeros + first_zero;
   local T4 local_rows[LOCAL_ROWS * GROUP + 1];
   local T warp_totals[WARPS];
   local T carry;

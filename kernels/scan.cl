@@ -107,7 +107,7 @@ scan_range (TARGET_PARAMS ulong begin, ulong end, Total carry, uint exclusive, u
 
 KERNEL
 scan (TARGET_PARAMS global void *part_totals, ulong n, ulong lead, ulong chunk, uint second,
-      uint exclusive, uint streams, SOURCE_PARAMS)
+      uint recounts, uint exclusive, uint streams, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
   local T tile[CPU ? 1 : TILE + GROUP];
@@ -115,12 +115,14 @@ scan (TARGET_PARAMS global void *part_totals, ulong n, ulong lead, ulong chunk, 
   Part part = my_part (n, lead, chunk, second);
 
   /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
-  bool finishes = second || part.index == 0;
+  bool finishes = second || recounts || part.index == 0;
   T start = group_reduce_parts (totals, second ? part.index : 0, scratch);
-  T reduced = reduce_range (part.begin, finishes ? part.begin : part.end, 0, scratch, SOURCE_ARGS);
+  T reduced = reduce_range (recounts ? 0 : part.begin, finishes ? part.begin : part.end, 0, scratch,
+                            SOURCE_ARGS);
   Total scanned = scan_range (TARGET_ARGS part.begin, finishes ? part.end : part.begin,
-                              total_of (start), exclusive, streams, scratch, tile, SOURCE_ARGS);
+                              total_of (recounts ? reduced : start), exclusive, streams, scratch,
+                              tile, SOURCE_ARGS);
 
-  if (LID == 0 && !second && lead < n)
+  if (LID == 0 && !second && !recounts && lead < n)
     totals[part.index] = finishes ? total_value (scanned) : reduced;
 }

@@ -2,9 +2,10 @@
  * frees the registers and lets it store whole cache lines once the look-back says where. */
 
 KERNEL
-select_chosen (global IN_PARAM *chosen_elements, global OUT *count, global ulong *tile_states,
-               ulong n, ulong capacity, SOURCE_PARAMS)
+select_chosen (global IN_PARAM *chosen_elements, global OUT *count, global ulong *zeros,
+               uint first_zero, ulong n, ulong capacity, SOURCE_PARAMS)
 {
+  global ulong *tile_states = zeros + first_zero;
   local IN packed[TILE];
   local T warp_totals[WARPS];
   local T carry;

@@ -95,18 +95,18 @@ pack (ulong begin, uint valid, local Acc *scratch, local Kept *tile, SOURCE_PARA
 
 KERNEL
 select_chosen (global IN_PARAM *out, global OUT *count, global T *totals, ulong n, ulong capacity,
-               ulong lead, ulong chunk, uint second, SOURCE_PARAMS)
+               ulong lead, ulong chunk, uint second, uint recounts, SOURCE_PARAMS)
 {
   local Acc scratch[SCRATCH];
   local Kept tile[TILE];
   Part part = my_part (n, lead, chunk, second);
 
   /* Every work-group takes every step, some over an empty range, so no barrier is conditional. */
-  bool finishes = second || part.index == 0;
+  bool finishes = second || recounts || part.index == 0;
   ulong end = finishes ? part.end : part.begin;
   ulong total = group_reduce_parts (totals, second ? part.index : 0, scratch);
 
-  total += count_range (end, part.end, scratch, SOURCE_ARGS);
+  total += count_range (recounts ? 0 : end, recounts ? part.begin : part.end, scratch, SOURCE_ARGS);
   for (ulong begin = part.begin; begin < end; begin += TILE)
     {
       uint found = pack (begin, min (end - begin, (ulong) TILE), scratch, tile, SOURCE_ARGS);
@@ -116,7 +116,7 @@ select_chosen (global IN_PARAM *out, global OUT *count, global T *totals, ulong 
         ((global IN *) out)[total + k] = RECALL (begin, tile[k]);
       total += found;
     }
-  if (LID == 0 && !second && lead < n)
+  if (LID == 0 && !second && !recounts && lead < n)
     totals[part.index] = total;
   else if (LID == 0 && get_group_id (0) == get_num_groups (0) - 1)
     *count = total;

@@ -32,8 +32,10 @@
 #define BATCH 16
 
 KERNEL
-sort_count (global const void *source, global T *tile_states, ulong n, ulong chunk, KEY flip)
+sort_count (global const void *source, global T *zeros, uint first_zero, ulong n, ulong chunk,
+            KEY flip)
 {
+  global T *tile_states = zeros + first_zero;
   local uint counters[PASSES * RADIX * COPIES];
   global const KEY *keys = source;
   ulong begin = get_group_id (0) * chunk;
@@ -150,9 +152,10 @@ look_back_digit (volatile global T *entries, uint tile, uint pass)
 
 KERNEL
 sort_move (global const void *source_keys, global const void *source_values,
-           global void *target_keys, global void *target_values, global T *tile_states, ulong n,
-           KEY flip, uint pass)
+           global void *target_keys, global void *target_values, global T *zeros, uint first_zero,
+           ulong n, KEY flip, uint pass)
 {
+  global T *tile_states = zeros + first_zero;
   local union
   {
     KEY keys[TILE];

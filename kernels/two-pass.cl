@@ -2,7 +2,10 @@
  *
  * Part 0 is the first `lead` elements, and every other part is a chunk.  In the first launch,
  * work-group 0 finishes its part, which needs no carry, while the others only total theirs.  In the
- * second, each work-group finishes the part after the one it had. */
+ * second, each work-group finishes the part after the one it had.
+ *
+ * A short array takes only the first launch, with `recounts` set: each work-group totals all the
+ * parts before its own, and then finishes that. */
 
 typedef struct
 {

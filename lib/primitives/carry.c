@@ -20,12 +20,23 @@ clwrap_plan_two_passes (ClwrapJob *job, gsize n, ClwrapType total_type, ClwrapTw
 }
 
 gboolean
-clwrap_plan_look_back (ClwrapJob *job, gsize n, gsize total_size, gsize *tiles,
-                       ClwrapArray **tile_states, GError **error)
+clwrap_plan_recount (ClwrapJob *job, gsize n, ClwrapTwoPassPlan *plan)
 {
-  *tiles = MAX (clwrap_divide_up (n, clwrap_job_tile (job)), 1);
-  *tile_states = NULL;
-  return *tiles == 1
-         || (*tile_states = clwrap_job_temporary (
-                 job, CLWRAP_ULONG, 1 + *tiles * clwrap_divide_up (total_size, 4), error));
+  gsize chunk = clwrap_job_chunk (job, n);
+
+  *plan = (ClwrapTwoPassPlan){
+    .groups = clwrap_divide_up (n, chunk), .lead = chunk, .chunk = chunk, .recounts = TRUE
+  };
+  return plan->groups > 1 && n <= job->shape.recounted_tiles * clwrap_job_tile (job);
+}
+
+gboolean
+clwrap_plan_look_back (ClwrapJob *job, gsize n, gsize total_size, ClwrapLookBackPlan *plan,
+                       GError **error)
+{
+  *plan = (ClwrapLookBackPlan){ .tiles = MAX (clwrap_divide_up (n, clwrap_job_tile (job)), 1) };
+  return plan->tiles == 1
+         || (plan->states = clwrap_job_zeros (job, CLWRAP_ULONG,
+                                              1 + plan->tiles * clwrap_divide_up (total_size, 4),
+                                              &plan->first_state, error));
 }

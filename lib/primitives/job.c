@@ -57,6 +57,7 @@ clwrap_job_clear (ClwrapJob *job)
 {
   drop_kernels (job);
   g_clear_pointer (&job->temporaries, g_ptr_array_unref);
+  g_clear_pointer (&job->kept, g_array_unref);
   if (job->spec.defines != NULL)
     g_string_free (job->spec.defines, TRUE);
 }
@@ -219,21 +220,30 @@ kernels_limit (ClwrapJob *job)
   return most;
 }
 
+static void
+shrink_group (ClwrapJob *job, gsize most)
+{
+  while (job->shape.group > MAX (most, 1))
+    job->shape.group /= 2;
+}
+
+void
+clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes)
+{
+  shrink_group (job, clwrap_context_get_max_group_size (job->context));
+  shrink_group (job, clwrap_job_local_memory (job) / MAX (local_bytes, 1));
+  shrink_group (job, (gsize) job->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE_X]);
+}
+
 gboolean
 clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                   GError **error)
 {
-  gsize most = MIN (clwrap_context_get_max_group_size (job->context),
-                    clwrap_job_local_memory (job) / MAX (local_bytes, 1));
-
-  most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
-                                              CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
+  clwrap_job_fit_group (job, local_bytes);
   job->spec.kernel_set = kernel_set;
-  for (;;)
+  do
     {
       drop_kernels (job);
-      while (job->shape.group > MAX (most, 1))
-        job->shape.group /= 2;
       job->spec.group = job->shape.group;
       job->spec.items = job->shape.items;
       if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels,
@@ -242,10 +252,10 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;
         }
-      most = kernels_limit (job);
-      if (job->shape.group <= MAX (most, 1))
-        return TRUE;
+      shrink_group (job, kernels_limit (job));
     }
+  while (job->shape.group < job->spec.group);
+  return TRUE;
 }
 
 gsize
@@ -292,19 +302,48 @@ clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **er
   return array;
 }
 
+/* Lends the array, and gives it back when the job ends. */
+static ClwrapArray *
+hold (ClwrapJob *job, const ClwrapKeptArray *kept)
+{
+  if (job->kept == NULL)
+    {
+      job->kept = g_array_sized_new (FALSE, FALSE, sizeof *kept, 4);
+      g_array_set_clear_func (job->kept, (GDestroyNotify) clwrap_kept_array_give_back);
+    }
+  g_array_append_vals (job->kept, kept, 1);
+  return kept->array;
+}
+
 ClwrapArray *
 clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error)
 {
-  ClwrapArray *array = clwrap_job_temporary (job, type, length, error);
+  ClwrapKeptArray kept;
   ClwrapLoan *loan;
+  gboolean is_new;
+
+  if (!clwrap_kept_array_take (job->context, type, length, &kept, &is_new, error))
+    return NULL;
+  hold (job, &kept);
+  if (!is_new)
+    return kept.array;
 
   /* A loan makes whatever the buffer holds current, without the promise to write all of it that a
    * kernel's argument would make, and that CLWRAP_DEBUG=check would hold it to. */
-  if (array == NULL
-      || (loan = clwrap_array_borrow (array, job->context, CLWRAP_OVERWRITE, error)) == NULL)
+  if ((loan = clwrap_array_borrow (kept.array, job->context, CLWRAP_OVERWRITE, error)) == NULL)
     return NULL;
   clwrap_loan_return (loan, NULL);
-  return array;
+  return kept.array;
+}
+
+ClwrapArray *
+clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gsize *first, GError **error)
+{
+  ClwrapKeptArray kept;
+
+  return clwrap_kept_array_take_zeros (job->context, type, length, &kept, first, error)
+             ? hold (job, &kept)
+             : NULL;
 }
 
 ClwrapArray *

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "memory-object/view.h"
+#include "primitives/kept-arrays.h"
 #include "primitives/program-table.h"
 
 /* What a kernel gets for the operand with this index in the spec. */
@@ -35,6 +36,7 @@ typedef struct
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
   gboolean blames_kernels; /* for the last failure, and not the call; see fallback.h */
   GPtrArray *temporaries;
+  GArray *kept; /* of ClwrapKeptArray, or NULL */
 
   /* From expression.c and places.c. */
   ClwrapOperand operands[CLWRAP_MAX_OPERANDS + 2];
@@ -111,8 +113,12 @@ void clwrap_job_scale_items (ClwrapJob *job, gboolean grows);
 /* The local memory that a work-group may plan on, leaving some for small things. */
 gsize clwrap_job_local_memory (ClwrapJob *job);
 
-/* Builds for the largest work-group, up to the shape's, that the caps and the kernels allow, and
- * whose work-items can each have local_bytes.  A second call replaces the kernels. */
+/* Lowers the shape's work-group until the caps allow it, and its work-items can each have
+ * local_bytes. */
+void clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes);
+
+/* Does that, and builds for the largest such work-group that the kernels allow.  A second call
+ * replaces the kernels. */
 gboolean clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                            GError **error);
 
@@ -136,6 +142,11 @@ gsize clwrap_job_countable_chunk (ClwrapJob *job, gsize n);
  * anything, and costs no fill. */
 ClwrapArray *clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
 ClwrapArray *clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
+
+/* Lends an array of integers that has `length` zeros from element *first on, for the job's kernels
+ * to change.  Few calls pay for a fill. */
+ClwrapArray *clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gsize *first,
+                               GError **error);
 
 /* Lends a packed copy of one of the caller's arrays. */
 ClwrapArray *clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error);

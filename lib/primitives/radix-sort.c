@@ -1,4 +1,5 @@
-/* Plans the passes of a radix sort for each path, and launches them. */
+/* Plans the passes of a radix sort for each path, and launches them.  Keys that fit one work-group
+ * are merged instead. */
 #include "primitives/radix-sort.h"
 
 #include "primitives/arguments.h"
@@ -16,6 +17,10 @@ static const ClwrapKernelSet portable_kernels = {
 static const ClwrapKernelSet nvidia_kernels = {
   .files = { "op.cl", "warp.cl", "look-back.cl", "radix.cl", "sort-nvidia.cl" },
   .kernels = { "sort_count", "sort_move" },
+};
+static const ClwrapKernelSet tile_kernels = {
+  .files = { "radix.cl", "sort-tile.cl" },
+  .kernels = { "sort_tile" },
 };
 
 typedef struct
@@ -100,7 +105,7 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
 {
   ClwrapType count_type = sort->n >> 30 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
   gsize passes = sort->key_size;
-  gsize chunk, tiles;
+  gsize chunk, tiles, first_state;
   ClwrapArray *tile_states;
 
   /* Wide counts take local memory from the tile. */
@@ -112,23 +117,43 @@ sort_in_one_sweep (ClwrapJob *job, Sort *sort, GError **error)
     return FALSE;
   chunk = clwrap_job_countable_chunk (job, sort->n);
   tiles = clwrap_divide_up (sort->n, clwrap_job_tile (job));
-  if ((tile_states = clwrap_job_temporary (job, count_type, (1 + passes + tiles) * 256, error))
+  if ((tile_states =
+           clwrap_job_zeros (job, count_type, (1 + passes + tiles) * 256, &first_state, error))
           == NULL
       || !clwrap_job_run (job, 0, clwrap_divide_up (sort->n, chunk), error, sort->keys[0],
-                          tile_states, sort->n, chunk, sort->flip))
+                          tile_states, first_state, sort->n, chunk, sort->flip))
     return FALSE;
   for (gsize pass = 0; pass < passes; pass++)
     if (!clwrap_job_run (job, 1, tiles, error, clwrap_inout (sort->keys[pass % 2]),
                          clwrap_optional (sort->values[pass % 2], CLWRAP_READ_WRITE),
                          clwrap_inout (sort->keys[!(pass % 2)]),
                          clwrap_optional (sort->values[!(pass % 2)], CLWRAP_READ_WRITE),
-                         tile_states, sort->n, sort->flip, pass))
+                         tile_states, first_state, sort->n, sort->flip, pass))
       return FALSE;
   return passes % 2 == 0
          || (clwrap_array_copy_from (sort->keys[0], job->context, sort->keys[1], error)
              && (sort->values[0] == NULL
                  || clwrap_array_copy_from (sort->values[0], job->context, sort->values[1],
                                             error)));
+}
+
+/* Sorts in one launch if the keys fit one work-group's tile, and sets *fits. */
+static gboolean
+try_one_tile (ClwrapJob *job, const Sort *sort, gboolean *fits, GError **error)
+{
+  gsize local_bytes;
+
+  clwrap_job_take_path (job, job->path, CLWRAP_PRIMITIVE_SORT_TILE);
+  local_bytes = job->shape.items * (sort->key_size + (sort->value_size > 0 ? sizeof (guint16) : 0));
+  clwrap_job_fit_group (job, local_bytes);
+  if (sort->n <= clwrap_job_tile (job)
+      && !clwrap_job_build (job, &tile_kernels, local_bytes, error))
+    return FALSE;
+  *fits = sort->n <= clwrap_job_tile (job);
+  return !*fits
+         || clwrap_job_run (job, 0, 1, error, clwrap_inout (sort->keys[0]),
+                            clwrap_optional (sort->values[0], CLWRAP_READ_WRITE), sort->n,
+                            sort->flip);
 }
 
 static gboolean
@@ -143,7 +168,13 @@ static gboolean
 sort_on_path (ClwrapJob *job, gconstpointer data, GError **error)
 {
   Sort sort = *(const Sort *) data;
+  gboolean is_done = FALSE;
 
+  if (job->path != CLWRAP_PATH_CPU && !try_one_tile (job, &sort, &is_done, error))
+    return FALSE;
+  if (is_done)
+    return TRUE;
+  clwrap_job_take_path (job, job->path, job->primitive);
   if (!make_temporary (job, sort.keys, error) || !make_temporary (job, sort.values, error))
     return FALSE;
   if (job->path == CLWRAP_PATH_CPU)

@@ -1,6 +1,6 @@
 /* Reductions of arrays and of expressions, over any of their dimensions.  It launches
- * kernels/reduce.cl. */
-#include "memory-object/array.h"
+ * kernels/reduce.cl or kernels/reduce-once.cl. */
+#include "base/process.h"
 #include "primitives/arguments.h"
 #include "primitives/bindings.h"
 #include "primitives/expression.h"
@@ -16,6 +16,17 @@
 /* A GPU gives a row up to this long to one work-item, since most of a work-group would idle. */
 #define SHORT_ROW 64
 
+/* One launch combines the results of up to so many work-groups, if each is small.  A sequence that
+ * takes little longer to read than a launch does is cut for no more of them. */
+#define MOST_PARTS_AT_ONCE 512
+#define LARGEST_ACC_AT_ONCE 16
+#define SHORT_SEQUENCE (1 << 23)
+
+static const ClwrapKernelSet once_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "reduce-once.cl" },
+  .kernels = { "reduce" },
+  .few_builtins = TRUE,
+};
 static const ClwrapKernelSet whole_kernels = {
   .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "reduce.cl" },
   .kernels = { "reduce" },
@@ -133,9 +144,6 @@ static gboolean
 build (ClwrapJob *job, const Sequences *sequences, gsize acc_size, Cut *cut, GError **error)
 {
   clwrap_job_define_number (job, "BY_COLUMN", sequences->by_column != FALSE);
-  if (clwrap_op_is_arg (job->spec.operators[0].op)
-      && clwrap_path_for (job->context->device) == CLWRAP_PATH_NVIDIA)
-    clwrap_job_define (job, "ON_NVIDIA", "1");
   if (sequences->strip > 0)
     clwrap_job_define_number (job, "STRIP", sequences->strip);
   *cut = cut_sequences (job, sequences);
@@ -170,6 +178,47 @@ launch (ClwrapJob *job, const Sequences *sequences, Cut cut, gsize acc_size, GEr
 }
 
 static gboolean
+suits_one_launch (ClwrapJob *job, const Sequences *sequences, gsize acc_size)
+{
+  gsize groups = clwrap_job_groups_for (job, sequences->length);
+
+  return sequences->outputs == 1 && acc_size <= LARGEST_ACC_AT_ONCE && groups > 1
+         && (groups <= MOST_PARTS_AT_ONCE || sequences->length <= SHORT_SEQUENCE);
+}
+
+/* See kernels/reduce-once.cl. */
+static gboolean
+reduce_in_one_launch (ClwrapJob *job, gsize length, gsize acc_size, GError **error)
+{
+  gsize parts, chunk, first_zero;
+  ClwrapArray *zeros;
+
+  if (!clwrap_job_build (job, &once_kernels, 2 * acc_size, error))
+    return FALSE;
+  parts = MIN (clwrap_job_groups_for (job, length), MOST_PARTS_AT_ONCE);
+  chunk = clwrap_divide_up (length, parts * clwrap_job_tile (job)) * clwrap_job_tile (job);
+  parts = clwrap_divide_up (length, chunk);
+  return (zeros = clwrap_job_zeros (job, CLWRAP_UINT, 1 + parts * clwrap_divide_up (acc_size, 2),
+                                    &first_zero, error))
+         && clwrap_job_run_into (job, 0, parts, CLWRAP_OVERWRITE, error, zeros, first_zero, length,
+                                 chunk);
+}
+
+/* Whether the values are the packed elements of one array, and so narrow that a GPU should load
+ * several at once. */
+static gboolean
+has_narrow_elements (const ClwrapProgramSpec *spec)
+{
+  const ClwrapBinding *in = spec->operands;
+  const ClwrapOp *op = spec->operators[0].op;
+
+  return spec->n_operands == 1 && spec->formulas[0].role == NULL && op->commutes
+         && !clwrap_op_is_arg (op) && in->passing == CLWRAP_PASS_PACKED
+         && CLWRAP_TYPE_SIZE (in->element.type) < 4
+         && !clwrap_spec_has (spec, clwrap_type_is_not_plain_scalar);
+}
+
+static gboolean
 reduce_on_path (ClwrapJob *job, gconstpointer data, GError **error)
 {
   Sequences sequences = *(const Sequences *) data;
@@ -177,8 +226,20 @@ reduce_on_path (ClwrapJob *job, gconstpointer data, GError **error)
   Cut cut;
 
   sequences.strip = choose_strip (job, &sequences, acc_size);
-  if (job->path != CLWRAP_PATH_CPU)
+  if (job->path != CLWRAP_PATH_CPU && sequences.outputs == 1 && has_narrow_elements (&job->spec))
+    {
+      job->shape.items = clwrap_divide_up (job->shape.items, 4) * 16
+                         / CLWRAP_TYPE_SIZE (job->spec.operands[0].element.type);
+      clwrap_job_define (job, "WIDE_LOADS", "1");
+    }
+  else if (job->path != CLWRAP_PATH_CPU)
     clwrap_job_scale_items (job, FALSE);
+  if (clwrap_op_is_arg (job->spec.operators[0].op)
+      && clwrap_path_for (job->context->device) == CLWRAP_PATH_NVIDIA)
+    clwrap_job_define (job, "ON_NVIDIA", "1");
+  clwrap_job_fit_group (job, 2 * acc_size);
+  if (suits_one_launch (job, &sequences, acc_size))
+    return reduce_in_one_launch (job, sequences.length, acc_size, error);
   return build (job, &sequences, acc_size, &cut, error)
          && (sequences.outputs == 0 || launch (job, &sequences, cut, acc_size, error));
 }
@@ -309,17 +370,27 @@ clwrap_dot (ClwrapContext *context, ClwrapArray *a, ClwrapArray *b, ClwrapArray 
       CLWRAP_OVER_ALL, error);
 }
 
+/* An array for a result that goes straight on to the host. */
+static gboolean
+take_result (ClwrapContext *context, ClwrapType type, ClwrapKeptArray *out, GError **error)
+{
+  gboolean is_new;
+
+  return clwrap_process_check (error)
+         && clwrap_kept_array_take (context, type, 1, out, &is_new, error);
+}
+
 gboolean
 clwrap_reduce_read (ClwrapContext *context, ClwrapArray *in, ClwrapType type, gpointer result,
                     ClwrapOp *op, GError **error)
 {
-  g_autoptr (ClwrapArray) out = NULL;
+  g_auto (ClwrapKeptArray) out = { 0 };
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new_temporary (context, type, 1, error))
-         && clwrap_reduce (context, in, out, op, error)
-         && clwrap_array_read (out, 0, 1, result, error);
+  return take_result (context, type, &out, error)
+         && clwrap_reduce (context, in, out.array, op, error)
+         && clwrap_array_read (out.array, 0, 1, result, error);
 }
 
 gboolean
@@ -327,23 +398,23 @@ clwrap_map_reduce_readv (ClwrapContext *context, ClwrapType type, gpointer resul
                          const char *expression, const ClwrapArg *args, gsize n_args,
                          GError **error)
 {
-  g_autoptr (ClwrapArray) out = NULL;
+  g_auto (ClwrapKeptArray) out = { 0 };
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new_temporary (context, type, 1, error))
-         && clwrap_map_reducev (context, out, op, expression, args, n_args, error)
-         && clwrap_array_read (out, 0, 1, result, error);
+  return take_result (context, type, &out, error)
+         && clwrap_map_reducev (context, out.array, op, expression, args, n_args, error)
+         && clwrap_array_read (out.array, 0, 1, result, error);
 }
 
 gboolean
 clwrap_dot_read (ClwrapContext *context, ClwrapArray *a, ClwrapArray *b, ClwrapType type,
                  gpointer result, GError **error)
 {
-  g_autoptr (ClwrapArray) out = NULL;
+  g_auto (ClwrapKeptArray) out = { 0 };
 
   g_return_val_if_fail (context != NULL && result != NULL, FALSE);
 
-  return (out = clwrap_array_new_temporary (context, type, 1, error))
-         && clwrap_dot (context, a, b, out, error) && clwrap_array_read (out, 0, 1, result, error);
+  return take_result (context, type, &out, error) && clwrap_dot (context, a, b, out.array, error)
+         && clwrap_array_read (out.array, 0, 1, result, error);
 }

@@ -21,16 +21,16 @@ scan_in_one_pass (ClwrapJob *job, gsize n, gboolean exclusive, GError **error)
 {
   ClwrapType type = job->spec.formulas[0].value.type;
   gsize size = CLWRAP_TYPE_SIZE (type);
-  ClwrapArray *tile_states;
-  gsize tiles;
+  ClwrapLookBackPlan plan;
 
   job->shape.items = (job->shape.items + job->shape.local_items) / MAX (size, 4) * 4;
   clwrap_job_define_number (job, "LOCAL_ROWS", job->shape.local_items / MAX (size, 4));
   return clwrap_job_build (job, &scan_nvidia_kernels, 0, error)
-         && clwrap_plan_look_back (job, n, clwrap_type_is_float (type) ? 2 * size : size, &tiles,
-                                   &tile_states, error)
-         && clwrap_job_run_into (job, 0, n > 0 ? tiles : 0, CLWRAP_OVERWRITE, error,
-                                 clwrap_optional (tile_states, CLWRAP_READ_WRITE), n, exclusive);
+         && clwrap_plan_look_back (job, n, clwrap_type_is_float (type) ? 2 * size : size, &plan,
+                                   error)
+         && clwrap_job_run_into (job, 0, n > 0 ? plan.tiles : 0, CLWRAP_OVERWRITE, error,
+                                 clwrap_optional (plan.states, CLWRAP_READ_WRITE), plan.first_state,
+                                 n, exclusive);
 }
 
 static gboolean
@@ -46,15 +46,17 @@ scan_in_two_passes (ClwrapJob *job, gsize n, gboolean exclusive, GError **error)
     job->shape.lead_percent = 0;
   if (job->path != CLWRAP_PATH_CPU)
     clwrap_job_scale_items (job, FALSE);
-  if (!clwrap_job_build (job, &scan_kernels, (job->shape.items + 3) * size, error)
-      || !clwrap_plan_two_passes (job, n, type, &plan, error))
+  if (!clwrap_job_build (job, &scan_kernels, (job->shape.items + 3) * size, error))
     return FALSE;
-  if (plan.lead > 0 && plan.lead < n)
+  if ((job->targets[0].is_read || !clwrap_plan_recount (job, n, &plan))
+      && !clwrap_plan_two_passes (job, n, type, &plan, error))
+    return FALSE;
+  if (plan.totals != NULL && plan.lead > 0)
     access = CLWRAP_READ_WRITE;
   for (guint second = 0; second <= (plan.totals != NULL); second++)
     if (!clwrap_job_run_into (job, 0, n > 0 ? plan.groups : 0, second || plan.lead > 0 ? access : 0,
                               error, clwrap_optional (plan.totals, CLWRAP_READ_WRITE), n, plan.lead,
-                              plan.chunk, second, exclusive,
+                              plan.chunk, second, plan.recounts, exclusive,
                               clwrap_job_wants_streaming_stores (job)))
       return FALSE;
   return TRUE;

@@ -23,17 +23,15 @@ static gboolean
 select_in_one_pass (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *count,
                     ClwrapType total_type, GError **error)
 {
-  ClwrapArray *tile_states;
-  gsize tiles;
+  ClwrapLookBackPlan plan;
 
   if (CLWRAP_TYPE_SIZE (out->type) > 4)
     job->shape.items /= 2;
 
   return clwrap_job_build (job, &select_nvidia_kernels, 0, error)
-         && clwrap_plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &tiles, &tile_states,
-                                   error)
-         && clwrap_job_run (job, 0, tiles, error, clwrap_inout (out), clwrap_overwrite (count),
-                            clwrap_optional (tile_states, CLWRAP_READ_WRITE), n,
+         && clwrap_plan_look_back (job, n, CLWRAP_TYPE_SIZE (total_type), &plan, error)
+         && clwrap_job_run (job, 0, plan.tiles, error, clwrap_inout (out), clwrap_overwrite (count),
+                            clwrap_optional (plan.states, CLWRAP_READ_WRITE), plan.first_state, n,
                             clwrap_array_get_length (out));
 }
 
@@ -48,7 +46,8 @@ select_in_two_passes (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *co
   while (job->shape.items * size > clwrap_job_local_memory (job))
     job->shape.items /= 2;
   if (!clwrap_job_build (job, &select_kernels, job->shape.items * size + 16, error)
-      || !clwrap_plan_two_passes (job, n, total_type, &plan, error))
+      || !(clwrap_plan_recount (job, n, &plan)
+           || clwrap_plan_two_passes (job, n, total_type, &plan, error)))
     return FALSE;
 
   /* The first of two launches is shown count too, so that a refusal comes before out changes. */
@@ -58,7 +57,8 @@ select_in_two_passes (ClwrapJob *job, gsize n, ClwrapArray *out, ClwrapArray *co
                              ? clwrap_overwrite (count)
                              : clwrap_optional (plan.lead > 0 ? count : NULL, CLWRAP_READ_WRITE),
                          clwrap_optional (plan.totals, CLWRAP_READ_WRITE), n,
-                         clwrap_array_get_length (out), plan.lead, plan.chunk, second))
+                         clwrap_array_get_length (out), plan.lead, plan.chunk, second,
+                         plan.recounts))
       return FALSE;
   return TRUE;
 }

@@ -19,6 +19,7 @@ typedef enum
   CLWRAP_PRIMITIVE_SCAN,
   CLWRAP_PRIMITIVE_SELECT,
   CLWRAP_PRIMITIVE_HISTOGRAM,
+  CLWRAP_PRIMITIVE_SORT_TILE, /* its items are odd, and of any size; a CPU has none */
   CLWRAP_PRIMITIVE_SORT_KEYS,
   CLWRAP_PRIMITIVE_SORT_PAIRS,
   CLWRAP_PRIMITIVE_GATHER,
@@ -38,10 +39,11 @@ typedef struct
   /* A scan or a selection in two passes: the length of part 0, as a percentage of a chunk's.  That
    * is about what totalling an element costs beside finishing it; see kernels/two-pass.cl. */
   gsize lead_percent;
-  gsize local_items;    /* a scan in one pass: items that wait in local memory, besides `items` */
-  gsize counter_copies; /* a histogram: the most copies of the counters for a work-group */
-  gsize tile_side;      /* a transposition: a power of two */
-  gsize depth;          /* a stencil over a grid: the planes that a work-item's items lie in */
+  gsize recounted_tiles; /* the same: up to so many tiles take one launch */
+  gsize local_items;     /* a scan in one pass: items that wait in local memory, besides `items` */
+  gsize counter_copies;  /* a histogram: the most copies of the counters for a work-group */
+  gsize tile_side;       /* a transposition: a power of two */
+  gsize depth;           /* a stencil over a grid: the planes that a work-item's items lie in */
 } ClwrapShape;
 
 extern const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]

@@ -324,8 +324,9 @@ test_arg_of_expression (ClwrapContext *context)
 void
 add_folding_tests (void)
 {
-  static const char *const whole[] = { NULL,    "float int/", "ushort/", "char*",
-                                       "float", "float",      "",        "uint" };
+  static const char *const whole[] = {
+    NULL, "float int/ char*", "ushort/", "char*", "float", "float", "", "uint"
+  };
   static const char *const by_row[] = { NULL, "float", "", "", "", "", "", "" };
   static const char *const by_column[] = { NULL, "float/", "", "", "", "", "short*", "" };
   static const char *const scans[] = { NULL, "float int/", "", "double/", "", NULL, NULL, "ulong" };

@@ -234,26 +234,29 @@ test_one_compute_unit (void)
     }
 }
 
-/* The portable sort takes 16 launches for 32 bits, and the others far fewer. */
+/* The portable sort takes 16 launches for more than a tile of 32 bits, and the others far fewer. */
 static void
 test_portable_variable (void)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (ClwrapContext) context = support_context ();
-  g_autoptr (ClwrapArray) keys = ARRAY (context, float, 2, 1);
-  g_autoptr (ClwrapArray) values = ARRAY (context, guint32, 3, 4);
+  gsize n = samples_are_small () ? 600 : 5000;
+  g_autoptr (ClwrapArray) keys = array_filled (context, CLWRAP_FLOAT, n, 0);
+  g_autoptr (ClwrapArray) values = array_filled (context, CLWRAP_UINT, n, 0);
   g_autofree char *old = g_strdup (g_getenv ("CLWRAP_PORTABLE"));
 
   clwrap_context_set_cache_mode (context, CLWRAP_CACHE_OFF);
   if (samples_are_small ())
     clwrap_context_set_max_group_size (context, 32);
+  assert_ok (clwrap_array_write (keys, 0, 1, &(float){ 2 }, &error));
+  assert_ok (clwrap_array_write (values, 0, 1, &(guint32){ 3 }, &error));
   g_setenv ("CLWRAP_PORTABLE", "perhaps", TRUE);
   assert_fails (clwrap_sort (context, keys, values, CLWRAP_ASCENDING, &error), CLWRAP_ERROR_INVALID,
                 "CLWRAP_PORTABLE: 'perhaps' is not 0 or 1");
   g_setenv ("CLWRAP_PORTABLE", "On", TRUE);
   assert_ok (clwrap_sort (context, keys, values, CLWRAP_ASCENDING, &error));
   g_assert_cmpuint (clwrap_context_get_counter (context, CLWRAP_COUNTER_LAUNCHES), ==, 16);
-  assert_array (values, guint32, 4, 3);
+  g_assert_cmpfloat (array_at (values, n - 1), ==, 3);
   g_setenv ("CLWRAP_PORTABLE", old != NULL ? old : "", TRUE);
 }
 

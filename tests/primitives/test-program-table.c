@@ -31,16 +31,21 @@ sum_ones (ClwrapContext *context, gsize n)
   g_assert_cmpuint (sum, ==, n);
 }
 
+/* Two rows take a second launch to combine their parts, if they are long. */
 static void
 test_only_launched_kernels (void)
 {
   for (guint64 launches = 1; launches <= 2; launches++)
     {
       g_autofree char *dir = support_make_dir ();
+      g_autoptr (GError) error = NULL;
       g_autoptr (ClwrapContext) context = context_with_cache (dir);
+      gsize cols = launches == 1 ? 3 : support_is_simulated () ? 1 << 16 : LONG_LENGTH;
+      g_autoptr (ClwrapArray) in = clwrap_array_new_2d (context, CLWRAP_UCHAR, 2, cols, NULL);
+      g_autoptr (ClwrapArray) out = clwrap_array_new (context, CLWRAP_UINT, 2, NULL);
 
       layer_reset ();
-      sum_ones (context, launches == 1 ? 3 : support_is_simulated () ? 1 << 17 : LONG_LENGTH);
+      assert_ok (clwrap_reduce_axis (context, in, out, CLWRAP_OP_SUM, CLWRAP_EACH_ROW, &error));
       g_assert_cmpuint (counter (context, CLWRAP_COUNTER_LAUNCHES), ==, launches);
       /* A build makes each of its kernels once for its signature, and once to launch it. */
       g_assert_cmpuint (layer_count_calls ("clCreateKernel"), ==,

@@ -1,0 +1,149 @@
+/* What a repeated call of a primitive asks of the driver, and what its context keeps for it. */
+#include "layer/layer.h"
+#include "support/support.h"
+
+/* More than an array of zeros has room for. */
+#define CALLS 300
+
+/* On the portable path, a sum of so many takes several work-groups. */
+#define N 600
+
+typedef struct
+{
+  ClwrapContext *context;
+  ClwrapArray *in, *out, *one;
+} Fixture;
+
+static void
+set_up (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  guint32 numbers[N];
+
+  for (guint32 i = 0; i < N; i++)
+    numbers[i] = N - i;
+  f->context = support_context ();
+  clwrap_context_set_portable (f->context, TRUE);
+  clwrap_context_set_max_group_size (f->context, 8);
+  clwrap_context_set_zero_copy (f->context, FALSE);
+  f->in = clwrap_array_new_copy (f->context, CLWRAP_UINT, N, numbers, NULL);
+  f->out = clwrap_array_new (f->context, CLWRAP_UINT, N, NULL);
+  f->one = clwrap_array_new (f->context, CLWRAP_UINT, 1, NULL);
+}
+
+static void
+tear_down (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autofree char *handles = NULL;
+
+  clwrap_context_unref (f->context);
+  clwrap_array_unref (f->in);
+  clwrap_array_unref (f->out);
+  clwrap_array_unref (f->one);
+  g_assert_cmpstr (handles = layer_describe_handles (), ==, "");
+}
+
+static void
+check_sum (Fixture *f)
+{
+  g_autoptr (GError) error = NULL;
+  guint32 sum = 0;
+
+  assert_ok (clwrap_reduce_to_host (f->context, f->in, &sum, CLWRAP_OP_SUM, &error));
+  g_assert_cmpuint (sum, ==, N * (N + 1) / 2);
+}
+
+static void
+test_one_command (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapArray) few = clwrap_array_view (f->out, 0, 100, NULL);
+
+  for (int call = 0; call < 4; call++)
+    {
+      for (int again = FALSE; again <= TRUE; again++)
+        {
+          layer_reset ();
+          assert_ok (call == 0   ? clwrap_reduce (f->context, f->in, f->one, CLWRAP_OP_SUM, &error)
+                     : call == 1 ? clwrap_scan (f->context, f->in, f->out, CLWRAP_OP_SUM,
+                                                CLWRAP_SCAN_INCLUSIVE, &error)
+                     : call == 2
+                         ? clwrap_select (f->context, f->in, f->out, f->one, "x % 2", &error)
+                         : clwrap_sort (f->context, few, NULL, CLWRAP_ASCENDING, &error));
+        }
+      g_assert_cmpuint (layer_count_calls ("clEnqueueNDRangeKernel"), ==, 1);
+      g_assert_cmpuint (layer_count (LAYER_COMMANDS), ==, 1);
+    }
+}
+
+/* A launch and a read for each call, and for all of them one fill and the pinning of the result. */
+static void
+test_many_sums (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  check_sum (f);
+  layer_reset ();
+  for (int k = 0; k < CALLS; k++)
+    check_sum (f);
+  g_assert_cmpuint (layer_count_calls ("clEnqueueNDRangeKernel"), ==, CALLS);
+  g_assert_cmpuint (layer_count_calls ("clEnqueueFillBuffer"), ==, 1);
+  g_assert_cmpuint (layer_count_calls ("clEnqueueMapBuffer"), ==, 1);
+  g_assert_cmpuint (layer_count_calls ("clCreateBuffer"), <=, 2);
+}
+
+static void
+test_failed_fill (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  guint32 sum;
+
+  assert_ok (clwrap_array_fetch (f->in, f->context, CLWRAP_FETCH_DEFAULT, &error));
+  layer_fail_command ("clEnqueueFillBuffer", 0);
+  g_assert_false (clwrap_reduce_to_host (f->context, f->in, &sum, CLWRAP_OP_SUM, &error));
+  g_assert_cmpuint (layer_count (LAYER_FAULTS), >, 0);
+  clwrap_context_finish (f->context, NULL);
+  check_sum (f);
+}
+
+static void
+test_budget (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  check_sum (f);
+  clwrap_context_set_memory_budget (f->context, 4 * N + 1024);
+  clwrap_context_set_pool_limit (f->context, 0);
+  check_sum (f);
+  g_assert_cmpuint (clwrap_context_get_memory_used (f->context), <=, 4 * N + 1024);
+}
+
+static gpointer
+sum_often (gpointer f)
+{
+  for (int k = 0; k < CALLS; k++)
+    check_sum (f);
+  return NULL;
+}
+
+static void
+test_threads (Fixture *f, G_GNUC_UNUSED gconstpointer data)
+{
+  GThread *threads[3];
+
+  if (support_lacks_threads ())
+    return;
+  for (gsize k = 0; k < G_N_ELEMENTS (threads); k++)
+    threads[k] = g_thread_new (NULL, sum_often, f);
+  for (gsize k = 0; k < G_N_ELEMENTS (threads); k++)
+    g_thread_join (threads[k]);
+}
+
+int
+main (int argc, char **argv)
+{
+  support_init (&argc, &argv);
+  layer_install ();
+#define ADD(name, test) g_test_add ("/kept-arrays/" name, Fixture, NULL, set_up, test, tear_down)
+  ADD ("a-short-sum-scan-selection-or-sort-is-one-command", test_one_command);
+  ADD ("one-fill-serves-many-sums", test_many_sums);
+  ADD ("nothing-is-kept-past-a-failure", test_failed_fill);
+  ADD ("a-budget-is-all-for-the-caller", test_budget);
+  ADD ("threads-have-their-own", test_threads);
+  return support_run ();
+}
