@@ -3,11 +3,16 @@
  *   CPU     1 if the kernels are to be shaped for a CPU, where GROUP is 1
  *   GROUP   the work-items in a work-group, a power of two
  *   ITEMS   the elements that a work-item takes from each tile
+ *   SUB_GROUPS  1 if group.cl is to use sub-groups
  *
  * Every buffer is aligned to 128 bytes, and every index that can pass 2^32 is a ulong. */
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#if SUB_GROUPS && defined cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
 
 #define KERNEL kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
@@ -19,6 +24,10 @@
 #if GROUP == 1
 #define LID 0u
 #define SYNC()
+#elif SUB_GROUPS
+/* Which work-items share a sub-group is the driver's choice, so they are numbered by it. */
+#define LID (get_sub_group_id () * get_max_sub_group_size () + get_sub_group_local_id ())
+#define SYNC() barrier (CLK_LOCAL_MEM_FENCE)
 #else
 #define LID ((uint) get_local_id (0))
 #define SYNC() barrier (CLK_LOCAL_MEM_FENCE)

@@ -1,4 +1,5 @@
-/* Scanning across a work-group in portable OpenCL.  The order of the operands is kept. */
+/* Scanning across a work-group in portable OpenCL.  The order of the operands is kept.  With
+ * SUB_GROUPS, the operator is a sum of integers. */
 
 #define SEGMENTS (GROUP < 16 ? GROUP : 16)
 #define SEGMENT_LENGTH (GROUP / SEGMENTS)
@@ -15,6 +16,22 @@ group_scan (Acc mine, Acc *all, local Acc *scratch)
 #if GROUP == 1
   *all = mine;
   return identity ();
+#elif SUB_GROUPS
+  /* The unary plus makes an int of a narrower type, which sub-groups have no functions for. */
+  Acc within = sub_group_scan_exclusive_add (+mine);
+  Acc before = 0, run = 0;
+
+  if (get_sub_group_local_id () == get_sub_group_size () - 1)
+    scratch[get_sub_group_id ()] = within + mine;
+  SYNC ();
+  for (uint k = 0; k < get_num_sub_groups (); k++)
+    {
+      before = k == get_sub_group_id () ? run : before;
+      run += scratch[k];
+    }
+  *all = run;
+  SYNC ();
+  return before + within;
 #else
   uint my_segment = LID / SEGMENT_LENGTH;
   Acc before = identity ();

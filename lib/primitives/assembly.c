@@ -146,8 +146,9 @@ add_kernels (Sources *sources, gboolean with_builtins)
   const ClwrapProgramSpec *spec = sources->scope->spec;
   GString *text = g_string_new (spec->defines->str);
 
-  g_string_append_printf (text, "#define CPU %d\n#define GROUP %zu\n#define ITEMS %zu\n",
-                          spec->path == CLWRAP_PATH_CPU, spec->group, spec->items);
+  g_string_append_printf (
+      text, "#define CPU %d\n#define GROUP %zu\n#define ITEMS %zu\n#define SUB_GROUPS %d\n",
+      spec->path == CLWRAP_PATH_CPU, spec->group, spec->items, spec->uses_sub_groups);
   clwrap_bindings_write_macros (text, spec);
   add_settings (sources, text);
   add_file (sources, "common.cl");
@@ -264,6 +265,9 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
   if (omits_declarations)
     g_string_append (options->flags, "-D_OPENCL_H_ ");
 
+  if (spec->uses_sub_groups)
+    clwrap_build_options_add_flags (options, clwrap_sub_group_flags_for (context->device));
+
   /* Nobody could read the warnings, and some drivers print their number. */
   clwrap_build_options_add_flags (options, "-w");
   options->store_at_once = TRUE;
@@ -275,7 +279,10 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
                                              options, error);
   if (program == NULL)
     {
-      *blames_kernels = !clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error)
+      gboolean is_placed = clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error);
+
+      /* Sub-groups may bring a later OpenCL C, which reserves more words. */
+      *blames_kernels = (!is_placed || spec->uses_sub_groups)
                         && g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD);
       return FALSE;
     }

@@ -13,9 +13,10 @@ clwrap_job_run_with_fallback (ClwrapJob *job, ClwrapJobFunc func, gconstpointer 
   g_autoptr (GString) key = NULL;
   const char *fault;
 
+  job->may_use_sub_groups = clwrap_program_table_has_sub_groups (job->table);
   if (func (job, data, &failure))
     return TRUE;
-  if (!job->blames_kernels || job->path == CLWRAP_PATH_PORTABLE)
+  if (!job->blames_kernels || (job->path == CLWRAP_PATH_PORTABLE && !job->spec.uses_sub_groups))
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
@@ -23,6 +24,7 @@ clwrap_job_run_with_fallback (ClwrapJob *job, ClwrapJobFunc func, gconstpointer 
   key = clwrap_spec_make_key (&job->spec);
   g_string_truncate (job->spec.defines, n_defined);
   job->spec.n_operators = n_operators;
+  job->may_use_sub_groups = FALSE;
   clwrap_job_take_path (job, CLWRAP_PATH_PORTABLE, job->primitive);
   if (!func (job, data, error))
     return FALSE;

@@ -8,9 +8,8 @@
  * the first launch of its last kernel. */
 typedef gboolean (*ClwrapJobFunc) (ClwrapJob *job, gconstpointer data, GError **error);
 
-/* Calls func, and if its kernels are to blame for a failure, calls it again on the portable path.
- * If that works, later calls do not try the first program again, and CLWRAP_DEBUG=launches says
- * why.
- */
+/* Calls func, whose portable kernels may then use sub-groups.  If its kernels are to blame for a
+ * failure, calls it again on the portable path, without them.  If that works, later calls do not
+ * try the first program again, and CLWRAP_DEBUG=launches says why. */
 gboolean clwrap_job_run_with_fallback (ClwrapJob *job, ClwrapJobFunc func, gconstpointer data,
                                        GError **error);

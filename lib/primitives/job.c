@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "memory-object/array.h"
+#include "primitives/op.h"
 #include "primitives/text.h"
 
 /* Waking another core costs about as much as touching this many elements. */
@@ -235,6 +236,19 @@ clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes)
   shrink_group (job, (gsize) job->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE_X]);
 }
 
+/* Sub-groups have functions for sums of scalars.  Floats are left out, since a driver may add a
+ * long sub-group one by one, which rounds too much. */
+static gboolean
+suits_sub_groups (const ClwrapJob *job)
+{
+  const ClwrapOperator *combiner = job->spec.operators;
+
+  return job->may_use_sub_groups && job->path == CLWRAP_PATH_PORTABLE && job->shape.group > 1
+         && job->spec.n_operators == 1 && combiner->op->builtin == CLWRAP_BUILTIN_SUM
+         && clwrap_type_is_integer (combiner->value.type)
+         && !clwrap_type_is_vector (combiner->value.type);
+}
+
 gboolean
 clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                   GError **error)
@@ -246,6 +260,7 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
       drop_kernels (job);
       job->spec.group = job->shape.group;
       job->spec.items = job->shape.items;
+      job->spec.uses_sub_groups = suits_sub_groups (job);
       if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels,
                                              &job->blames_kernels, error))
         {

@@ -34,7 +34,8 @@ typedef struct
   ClwrapShape shape; /* may be changed until the build, which may lower group */
   ClwrapProgramSpec spec;
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
-  gboolean blames_kernels; /* for the last failure, and not the call; see fallback.h */
+  gboolean may_use_sub_groups; /* only while there is a way back from them */
+  gboolean blames_kernels;     /* for the last failure, and not the call; see fallback.h */
   GPtrArray *temporaries;
   GArray *kept; /* of ClwrapKeptArray, or NULL */
 

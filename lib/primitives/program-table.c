@@ -19,6 +19,7 @@ struct _ClwrapProgramTable
 {
   ClwrapContext *context; /* not counted */
   ClwrapPath native_path; /* the device's own path */
+  gboolean has_sub_groups;
   ClwrapShape shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES];
 
   ClwrapLock lock;         /* guards the rest */
@@ -85,6 +86,7 @@ table_new (gpointer context)
 
   table->context = context;
   table->native_path = clwrap_path_for (clwrap_context_get_device (context));
+  table->has_sub_groups = clwrap_sub_group_flags_for (clwrap_context_get_device (context)) != NULL;
   clwrap_lock_init (&table->lock, CLWRAP_LOCK_INNERMOST);
   memcpy (table->shapes, clwrap_default_shapes, sizeof table->shapes);
   table->entries = g_hash_table_new_full (key_hash, key_equal, key_free, entry_free);
@@ -123,6 +125,12 @@ ClwrapShape *
 clwrap_program_table_get_shapes (ClwrapProgramTable *table, ClwrapPath path)
 {
   return table->shapes[path];
+}
+
+gboolean
+clwrap_program_table_has_sub_groups (const ClwrapProgramTable *table)
+{
+  return table->has_sub_groups;
 }
 
 void

@@ -14,6 +14,9 @@ ClwrapProgramTable *clwrap_program_table_of (ClwrapContext *context);
  */
 ClwrapShape *clwrap_program_table_get_shapes (ClwrapProgramTable *table, ClwrapPath path);
 
+/* Whether the context's device has sub-groups. */
+gboolean clwrap_program_table_has_sub_groups (const ClwrapProgramTable *table);
+
 /* The path that the context's settings ask for.  Fails if CLWRAP_PORTABLE makes no sense. */
 gboolean clwrap_program_table_choose_path (ClwrapProgramTable *table, ClwrapPath *path,
                                            GError **error);

@@ -67,3 +67,16 @@ clwrap_path_for (ClwrapDevice *device)
     return CLWRAP_PATH_NVIDIA;
   return CLWRAP_PATH_PORTABLE;
 }
+
+/* Intel's extension is there in OpenCL C 1.2, and Khronos's only from 2.0 on. */
+const char *
+clwrap_sub_group_flags_for (ClwrapDevice *device)
+{
+  const char *version = clwrap_device_get_text (device, CLWRAP_DEVICE_VERSION);
+
+  if (clwrap_device_has (device, "cl_intel_subgroups"))
+    return "";
+  if (!clwrap_device_has (device, "cl_khr_subgroups"))
+    return NULL;
+  return g_str_has_prefix (version, "OpenCL 2.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+}

@@ -49,5 +49,9 @@ typedef struct
 extern const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES]
     __attribute__ ((visibility ("hidden")));
 
+/* The flags with which a program for the device gets the functions of sub-groups, which may be
+ * empty; or NULL if it has none. */
+const char *clwrap_sub_group_flags_for (ClwrapDevice *device);
+
 /* The best path for a device, before any setting or cap. */
 ClwrapPath clwrap_path_for (ClwrapDevice *device);

@@ -43,8 +43,8 @@ clwrap_spec_make_key (const ClwrapProgramSpec *spec)
   GString *key = g_string_sized_new (500);
 
   add_word (key, (guintptr) spec->kernel_set);
-  add_word (key, spec->path << 3 | (spec->has_window ? 4 : 0) | (spec->is_grid ? 2 : 0)
-                     | (spec->walks_rows ? 1 : 0));
+  add_word (key, spec->path << 4 | (spec->uses_sub_groups ? 8 : 0) | (spec->has_window ? 4 : 0)
+                     | (spec->is_grid ? 2 : 0) | (spec->walks_rows ? 1 : 0));
   add_word (key, spec->group);
   add_word (key, spec->items);
   add_text (key, spec->defines->str);

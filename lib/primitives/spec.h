@@ -83,7 +83,8 @@ typedef struct
 {
   const ClwrapKernelSet *kernel_set;
   ClwrapPath path;
-  gsize group, items; /* as in ClwrapShape */
+  gsize group, items;       /* as in ClwrapShape */
+  gboolean uses_sub_groups; /* see kernels/group.cl */
   gboolean has_fp64;
   gboolean has_window; /* operand 0 is seen through kernels/window.cl */
   gboolean is_grid;    /* there are several planes */

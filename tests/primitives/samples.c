@@ -46,6 +46,15 @@ lengths (void)
   return all;
 }
 
+/* The portable kernels give the right results too, so only the log shows that others are broken. */
+static void
+refuse_fallback (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                 const char *message, G_GNUC_UNUSED gpointer data)
+{
+  if (strstr (message, "used the portable kernels") != NULL)
+    g_error ("%s", message);
+}
+
 ClwrapContext *
 fresh_context (gboolean portable)
 {
@@ -53,6 +62,9 @@ fresh_context (gboolean portable)
 
   clwrap_context_set_cache_mode (context, CLWRAP_CACHE_OFF);
   clwrap_context_set_portable (context, portable);
+
+  if (g_getenv ("CLWRAP_DEBUG") == NULL)
+    clwrap_context_set_debug (context, CLWRAP_DEBUG_LAUNCHES);
 
   /* Small work-groups make small tiles, so that short arrays still have several. */
   if (small)
@@ -64,6 +76,7 @@ void
 samples_start (void)
 {
   small = support_is_simulated ();
+  g_log_set_handler ("clwrap", G_LOG_LEVEL_MESSAGE, refuse_fallback, NULL);
   for (int portable = FALSE; portable <= TRUE; portable++)
     contexts[portable] = fresh_context (portable);
 }

@@ -139,6 +139,20 @@ test_refused_launch (void)
 }
 
 static void
+test_failing_sub_groups (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+
+  if (!clwrap_device_has (context->device, "cl_intel_subgroups")
+      && support_lacks (context, "cl_khr_subgroups"))
+    return;
+  clwrap_context_set_portable (context, TRUE);
+  clwrap_context_set_cache_mode (context, CLWRAP_CACHE_OFF);
+  layer_refuse_calls ("clBuildProgram", 0, 1, CL_BUILD_PROGRAM_FAILURE);
+  check_twice (context, check_scan, "*scan" REASON "*");
+}
+
+static void
 test_other_failures (void)
 {
   g_autoptr (GError) error = NULL;
@@ -168,6 +182,7 @@ main (int argc, char **argv)
   layer_install ();
   g_test_add_func ("/fallback/kernels-that-do-not-build", test_failing_build);
   g_test_add_func ("/fallback/a-first-launch-that-is-refused", test_refused_launch);
+  g_test_add_func ("/fallback/sub-groups-that-do-not-build", test_failing_sub_groups);
   g_test_add_func ("/fallback/a-kernel-that-has-run-and-a-callers-mistake-get-no-second-try",
                    test_other_failures);
   return support_run ();
