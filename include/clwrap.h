@@ -24,5 +24,6 @@
 #include <clwrap/team.h>
 #include <clwrap/op.h>
 #include <clwrap/primitives.h>
+#include <clwrap/random.h>
 #include <clwrap/candidate.h>
 #include <clwrap/tuner.h>

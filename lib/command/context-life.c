@@ -232,6 +232,8 @@ clwrap_context_unref (ClwrapContext *context)
     return;
   while (context->n_members > 0)
     clwrap_context_unref (context->members[--context->n_members]);
+  if (context->release_kept_arrays != NULL)
+    context->release_kept_arrays (context);
   if (--context->family->n_in_use == 0)
     clwrap_n_abandoned_families++;
   clwrap_context_unref_internal (context);

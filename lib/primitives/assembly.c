@@ -8,6 +8,7 @@
 #include "primitives/snippet.h"
 #include "program/program.h"
 #include "source/build-options.h"
+#include "source/own-headers.h"
 
 /* What goes before a name of the kernels' own, if the caller's text declares it too. */
 #define RENAMED "clwrap_inner_"
@@ -44,6 +45,8 @@ add_settings (Sources *sources, GString *text)
 static void
 add_file (Sources *sources, const char *name)
 {
+  if (clwrap_own_header_find (name) != NULL)
+    add_text (sources, name, clwrap_own_header_find (name));
   for (gsize k = 0; k < G_N_ELEMENTS (files); k++)
     if (g_str_equal (files[k].name, name))
       add_text (sources, name, files[k].text);
@@ -143,6 +146,9 @@ add_kernels (Sources *sources, gboolean with_builtins)
   const ClwrapProgramSpec *spec = sources->scope->spec;
   GString *text = g_string_new (spec->defines->str);
 
+  g_string_append_printf (
+      text, "#define CPU %d\n#define GROUP %zu\n#define ITEMS %zu\n#define SUB_GROUPS %d\n",
+      spec->path == CLWRAP_PATH_CPU, spec->group, spec->items, spec->uses_sub_groups);
   clwrap_bindings_write_macros (text, spec);
   add_settings (sources, text);
   add_file (sources, "common.cl");
@@ -175,6 +181,8 @@ add_callers_text (Sources *sources, GPtrArray *translations)
   g_ptr_array_insert (sources->names, 0, g_strdup ("structs"));
   g_ptr_array_insert (sources->texts, 0, g_string_free (before, FALSE));
   add_settings (sources, after);
+  if (clwrap_spec_mentions (spec, "random_"))
+    add_file (sources, CLWRAP_RANDOM_HEADER);
   for (guint k = 0; k < spec->n_helpers; k++)
     {
       g_autofree char *name = spec->n_helpers > 1
@@ -233,7 +241,8 @@ make_kernel (ClwrapProgram *program, const ClwrapScope *scope, const char *name,
 
 gboolean
 clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
-                 ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], GError **error)
+                 ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS], gboolean *blames_kernels,
+                 GError **error)
 {
   g_autoptr (ClwrapScope) scope = clwrap_scope_new (spec);
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
@@ -243,6 +252,7 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
   g_autoptr (ClwrapProgram) program = NULL;
   gboolean omits_declarations = can_omit_declarations (context, spec);
   Sources sources = { scope, names, texts };
+  CLWRAP_ENSURE_ERROR (error);
 
   if (!check_struct_names (scope->descriptions, error)
       || (translations = clwrap_translate (scope, error)) == NULL
@@ -255,6 +265,9 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
   if (omits_declarations)
     g_string_append (options->flags, "-D_OPENCL_H_ ");
 
+  if (spec->uses_sub_groups)
+    clwrap_build_options_add_flags (options, clwrap_sub_group_flags_for (context->device));
+
   /* Nobody could read the warnings, and some drivers print their number. */
   clwrap_build_options_add_flags (options, "-w");
   options->store_at_once = TRUE;
@@ -266,7 +279,11 @@ clwrap_assemble (ClwrapContext *context, const ClwrapProgramSpec *spec,
                                              options, error);
   if (program == NULL)
     {
-      clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error);
+      gboolean is_placed = clwrap_build_log_rephrase (translations, spec->n_helpers > 0, error);
+
+      /* Sub-groups may bring a later OpenCL C, which reserves more words. */
+      *blames_kernels = (!is_placed || spec->uses_sub_groups)
+                        && g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_BUILD);
       return FALSE;
     }
   for (guint k = 0; k < CLWRAP_MAX_SET_KERNELS && spec->kernel_set->kernels[k] != NULL; k++)

@@ -6,6 +6,8 @@
 
 #include "base/process.h"
 #include "memory-object/array.h"
+#include "primitives/op.h"
+#include "primitives/text.h"
 
 /* Waking another core costs about as much as touching this many elements. */
 #define CPU_GRAIN 32768
@@ -27,6 +29,7 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
     return FALSE;
   job->context = context;
   job->name = name;
+  job->primitive = primitive;
   job->table = clwrap_program_table_of (context);
   if (!clwrap_program_table_choose_path (job->table, &job->path, error))
     return FALSE;
@@ -37,11 +40,9 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
               < clwrap_program_table_get_shapes (job->table, job->path)[primitive].group
           || clwrap_context_get_max_group_count (context) != G_MAXSIZE))
     job->path = CLWRAP_PATH_PORTABLE;
-  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
-  job->spec.path = job->path;
+  clwrap_job_take_path (job, job->path, primitive);
   job->spec.defines = g_string_sized_new (200);
   job->spec.has_fp64 = context->device->fp64;
-  clwrap_job_define_number (job, "CPU", job->path == CLWRAP_PATH_CPU);
   return TRUE;
 }
 
@@ -57,17 +58,23 @@ clwrap_job_clear (ClwrapJob *job)
 {
   drop_kernels (job);
   g_clear_pointer (&job->temporaries, g_ptr_array_unref);
+  g_clear_pointer (&job->kept, g_array_unref);
   if (job->spec.defines != NULL)
     g_string_free (job->spec.defines, TRUE);
 }
 
 void
+clwrap_job_take_path (ClwrapJob *job, ClwrapPath path, ClwrapPrimitive primitive)
+{
+  job->spec.path = job->path = path;
+  job->shape = clwrap_program_table_get_shapes (job->table, path)[primitive];
+}
+
+void
 clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive)
 {
-  if (job->path != CLWRAP_PATH_NVIDIA)
-    return;
-  job->spec.path = job->path = CLWRAP_PATH_PORTABLE;
-  job->shape = clwrap_program_table_get_shapes (job->table, job->path)[primitive];
+  if (job->path == CLWRAP_PATH_NVIDIA)
+    clwrap_job_take_path (job, CLWRAP_PATH_PORTABLE, primitive);
 }
 
 void
@@ -166,19 +173,25 @@ clwrap_job_check_shape (ClwrapJob *job, ClwrapArray *out, gsize rows, gsize cols
 void
 clwrap_job_define (ClwrapJob *job, const char *name, const char *text)
 {
-  const char *words[] = { "#define ", name, " ", text, "\n" };
+  GString *defines = job->spec.defines;
 
-  for (gsize k = 0; k < G_N_ELEMENTS (words); k++)
-    g_string_append (job->spec.defines, words[k]);
+  clwrap_text_append (defines, "#define ", strlen ("#define "));
+  clwrap_text_append (defines, name, strlen (name));
+  clwrap_text_append (defines, " ", 1);
+  clwrap_text_append (defines, text, strlen (text));
+  clwrap_text_append (defines, "\n", 1);
 }
 
+/* printf() would take longer than the launch's own checks. */
 void
 clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number)
 {
-  char text[24];
+  char text[24] = "", *digits = text + sizeof text - 1;
 
-  g_snprintf (text, sizeof text, "%zu", number);
-  clwrap_job_define (job, name, text);
+  do
+    *--digits = (char) ('0' + number % 10);
+  while ((number /= 10) > 0);
+  clwrap_job_define (job, name, digits);
 }
 
 void
@@ -208,37 +221,56 @@ kernels_limit (ClwrapJob *job)
   return most;
 }
 
+static void
+shrink_group (ClwrapJob *job, gsize most)
+{
+  while (job->shape.group > MAX (most, 1))
+    job->shape.group /= 2;
+}
+
+void
+clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes)
+{
+  shrink_group (job, clwrap_context_get_max_group_size (job->context));
+  shrink_group (job, clwrap_job_local_memory (job) / MAX (local_bytes, 1));
+  shrink_group (job, (gsize) job->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE_X]);
+}
+
+/* Sub-groups have functions for sums of scalars.  Floats are left out, since a driver may add a
+ * long sub-group one by one, which rounds too much. */
+static gboolean
+suits_sub_groups (const ClwrapJob *job)
+{
+  const ClwrapOperator *combiner = job->spec.operators;
+
+  return job->may_use_sub_groups && job->path == CLWRAP_PATH_PORTABLE && job->shape.group > 1
+         && job->spec.n_operators == 1 && combiner->op->builtin == CLWRAP_BUILTIN_SUM
+         && clwrap_type_is_integer (combiner->value.type)
+         && !clwrap_type_is_vector (combiner->value.type);
+}
+
 gboolean
 clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                   GError **error)
 {
-  gsize most = MIN (clwrap_context_get_max_group_size (job->context),
-                    clwrap_job_local_memory (job) / MAX (local_bytes, 1));
-  gsize shared = job->spec.defines->len;
-
-  most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
-                                              CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
+  clwrap_job_fit_group (job, local_bytes);
   job->spec.kernel_set = kernel_set;
-  for (;;)
+  do
     {
-      gboolean built;
-
       drop_kernels (job);
-      while (job->shape.group > MAX (most, 1))
-        job->shape.group /= 2;
-      clwrap_job_define_number (job, "GROUP", job->shape.group);
-      clwrap_job_define_number (job, "ITEMS", job->shape.items);
-      built = clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels, error);
-      g_string_truncate (job->spec.defines, shared);
-      if (!built)
+      job->spec.group = job->shape.group;
+      job->spec.items = job->shape.items;
+      job->spec.uses_sub_groups = suits_sub_groups (job);
+      if (!clwrap_program_table_get_kernels (job->table, &job->spec, job->kernels,
+                                             &job->blames_kernels, error))
         {
           g_prefix_error (error, "%s: ", job->name);
           return FALSE;
         }
-      most = kernels_limit (job);
-      if (job->shape.group <= MAX (most, 1))
-        return TRUE;
+      shrink_group (job, kernels_limit (job));
     }
+  while (job->shape.group < job->spec.group);
+  return TRUE;
 }
 
 gsize
@@ -285,19 +317,48 @@ clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **er
   return array;
 }
 
+/* Lends the array, and gives it back when the job ends. */
+static ClwrapArray *
+hold (ClwrapJob *job, const ClwrapKeptArray *kept)
+{
+  if (job->kept == NULL)
+    {
+      job->kept = g_array_sized_new (FALSE, FALSE, sizeof *kept, 4);
+      g_array_set_clear_func (job->kept, (GDestroyNotify) clwrap_kept_array_give_back);
+    }
+  g_array_append_vals (job->kept, kept, 1);
+  return kept->array;
+}
+
 ClwrapArray *
 clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error)
 {
-  ClwrapArray *array = clwrap_job_temporary (job, type, length, error);
+  ClwrapKeptArray kept;
   ClwrapLoan *loan;
+  gboolean is_new;
+
+  if (!clwrap_kept_array_take (job->context, type, length, &kept, &is_new, error))
+    return NULL;
+  hold (job, &kept);
+  if (!is_new)
+    return kept.array;
 
   /* A loan makes whatever the buffer holds current, without the promise to write all of it that a
    * kernel's argument would make, and that CLWRAP_DEBUG=check would hold it to. */
-  if (array == NULL
-      || (loan = clwrap_array_borrow (array, job->context, CLWRAP_OVERWRITE, error)) == NULL)
+  if ((loan = clwrap_array_borrow (kept.array, job->context, CLWRAP_OVERWRITE, error)) == NULL)
     return NULL;
   clwrap_loan_return (loan, NULL);
-  return array;
+  return kept.array;
+}
+
+ClwrapArray *
+clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gsize *first, GError **error)
+{
+  ClwrapKeptArray kept;
+
+  return clwrap_kept_array_take_zeros (job->context, type, length, &kept, first, error)
+             ? hold (job, &kept)
+             : NULL;
 }
 
 ClwrapArray *

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "memory-object/view.h"
+#include "primitives/kept-arrays.h"
 #include "primitives/program-table.h"
 
 /* What a kernel gets for the operand with this index in the spec. */
@@ -28,11 +29,15 @@ typedef struct
   ClwrapContext *context;
   ClwrapProgramTable *table;
   const char *name; /* of the public function, for messages */
+  ClwrapPrimitive primitive;
   ClwrapPath path;
   ClwrapShape shape; /* may be changed until the build, which may lower group */
   ClwrapProgramSpec spec;
   ClwrapKernel *kernels[CLWRAP_MAX_SET_KERNELS];
+  gboolean may_use_sub_groups; /* only while there is a way back from them */
+  gboolean blames_kernels;     /* for the last failure, and not the call; see fallback.h */
   GPtrArray *temporaries;
+  GArray *kept; /* of ClwrapKeptArray, or NULL */
 
   /* From expression.c and places.c. */
   ClwrapOperand operands[CLWRAP_MAX_OPERANDS + 2];
@@ -96,6 +101,9 @@ void clwrap_job_define_number (ClwrapJob *job, const char *name, gsize number);
 /* Adds an operator on values of this element; see kernels/op.cl. */
 void clwrap_job_add_operator (ClwrapJob *job, ClwrapOp *op, ClwrapElement value);
 
+/* Sets the path, and starts afresh with its shape for the primitive. */
+void clwrap_job_take_path (ClwrapJob *job, ClwrapPath path, ClwrapPrimitive primitive);
+
 /* For elements that the NVIDIA path's kernel does not take.  Other paths stay as they are. */
 void clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive);
 
@@ -106,8 +114,12 @@ void clwrap_job_scale_items (ClwrapJob *job, gboolean grows);
 /* The local memory that a work-group may plan on, leaving some for small things. */
 gsize clwrap_job_local_memory (ClwrapJob *job);
 
-/* Builds for the largest work-group, up to the shape's, that the caps and the kernels allow, and
- * whose work-items can each have local_bytes.  A second call replaces the kernels. */
+/* Lowers the shape's work-group until the caps allow it, and its work-items can each have
+ * local_bytes. */
+void clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes);
+
+/* Does that, and builds for the largest such work-group that the kernels allow.  A second call
+ * replaces the kernels. */
 gboolean clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                            GError **error);
 
@@ -131,6 +143,11 @@ gsize clwrap_job_countable_chunk (ClwrapJob *job, gsize n);
  * anything, and costs no fill. */
 ClwrapArray *clwrap_job_temporary (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
 ClwrapArray *clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **error);
+
+/* Lends an array of integers that has `length` zeros from element *first on, for the job's kernels
+ * to change.  Few calls pay for a fill. */
+ClwrapArray *clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gsize *first,
+                               GError **error);
 
 /* Lends a packed copy of one of the caller's arrays. */
 ClwrapArray *clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error);

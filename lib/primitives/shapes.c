@@ -7,6 +7,7 @@
 const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   [CLWRAP_PATH_CPU] = {
     [CLWRAP_PRIMITIVE_MAP] = { 1, 64, .groups_per_unit = 8 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 1, 64, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 1, 1024, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_SCAN] = { 1, 256, .groups_per_unit = 1, .lead_percent = 50 },
     [CLWRAP_PRIMITIVE_SELECT] = { 1, 512, .groups_per_unit = 1, .lead_percent = 50 },
@@ -21,10 +22,12 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   },
   [CLWRAP_PATH_PORTABLE] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 256, 4, .groups_per_unit = 4096 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, .groups_per_unit = 16 },
-    [CLWRAP_PRIMITIVE_SCAN] = { 256, 8, .groups_per_unit = 16 },
-    [CLWRAP_PRIMITIVE_SELECT] = { 256, 8, .groups_per_unit = 16 },
+    [CLWRAP_PRIMITIVE_SCAN] = { 256, 8, .groups_per_unit = 16, .recounted_tiles = 16 },
+    [CLWRAP_PRIMITIVE_SELECT] = { 256, 8, .groups_per_unit = 16, .recounted_tiles = 16 },
     [CLWRAP_PRIMITIVE_HISTOGRAM] = { 256, 8, .groups_per_unit = 6, .counter_copies = 8 },
+    [CLWRAP_PRIMITIVE_SORT_TILE] = { 256, 17, .groups_per_unit = 0 },
     [CLWRAP_PRIMITIVE_SORT_KEYS] = { 128, 15, .groups_per_unit = 4 },
     [CLWRAP_PRIMITIVE_SORT_PAIRS] = { 256, 11, .groups_per_unit = 3 },
     [CLWRAP_PRIMITIVE_GATHER] = { 256, 4, .groups_per_unit = 4096 },
@@ -35,10 +38,12 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
   },
   [CLWRAP_PATH_NVIDIA] = {
     [CLWRAP_PRIMITIVE_MAP] = { 256, 4, .groups_per_unit = 4096 },
+    [CLWRAP_PRIMITIVE_RANDOM] = { 256, 4, .groups_per_unit = 4096 },
     [CLWRAP_PRIMITIVE_REDUCE] = { 256, 16, .groups_per_unit = 16 },
     [CLWRAP_PRIMITIVE_SCAN] = { 256, 32, .groups_per_unit = 0, .local_items = 44 },
     [CLWRAP_PRIMITIVE_SELECT] = { 256, 44, .groups_per_unit = 0 },
     [CLWRAP_PRIMITIVE_HISTOGRAM] = { 256, 8, .groups_per_unit = 6, .counter_copies = 8 },
+    [CLWRAP_PRIMITIVE_SORT_TILE] = { 256, 17, .groups_per_unit = 0 },
     [CLWRAP_PRIMITIVE_SORT_KEYS] = { 256, 38, .groups_per_unit = 6 },
     [CLWRAP_PRIMITIVE_SORT_PAIRS] = { 256, 38, .groups_per_unit = 6 },
     [CLWRAP_PRIMITIVE_GATHER] = { 256, 4, .groups_per_unit = 4096 },
@@ -61,4 +66,17 @@ clwrap_path_for (ClwrapDevice *device)
       && clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) >= 48 * 1024)
     return CLWRAP_PATH_NVIDIA;
   return CLWRAP_PATH_PORTABLE;
+}
+
+/* Intel's extension is there in OpenCL C 1.2, and Khronos's only from 2.0 on. */
+const char *
+clwrap_sub_group_flags_for (ClwrapDevice *device)
+{
+  const char *version = clwrap_device_get_text (device, CLWRAP_DEVICE_VERSION);
+
+  if (clwrap_device_has (device, "cl_intel_subgroups"))
+    return "";
+  if (!clwrap_device_has (device, "cl_khr_subgroups"))
+    return NULL;
+  return g_str_has_prefix (version, "OpenCL 2.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
 }

@@ -3,18 +3,18 @@
 
 #include "base/declaration.h"
 #include "primitives/op.h"
+#include "primitives/text.h"
 
 static void
 add_word (GString *key, guintptr word)
 {
-  g_string_append_len (key, (const char *) &word, sizeof word);
+  clwrap_text_append (key, &word, sizeof word);
 }
 
 static void
 add_text (GString *key, const char *text)
 {
-  g_string_append_len (key, text != NULL ? text : "",
-                       text != NULL ? (gssize) strlen (text) + 1 : 1);
+  clwrap_text_append (key, text != NULL ? text : "", text != NULL ? strlen (text) + 1 : 1);
 }
 
 static void
@@ -40,11 +40,13 @@ add_bindings (GString *key, const ClwrapBinding *bindings, guint count, gboolean
 GString *
 clwrap_spec_make_key (const ClwrapProgramSpec *spec)
 {
-  GString *key = g_string_sized_new (1000);
+  GString *key = g_string_sized_new (500);
 
   add_word (key, (guintptr) spec->kernel_set);
-  add_word (key, spec->path << 3 | (spec->has_window ? 4 : 0) | (spec->is_grid ? 2 : 0)
-                     | (spec->walks_rows ? 1 : 0));
+  add_word (key, spec->path << 4 | (spec->uses_sub_groups ? 8 : 0) | (spec->has_window ? 4 : 0)
+                     | (spec->is_grid ? 2 : 0) | (spec->walks_rows ? 1 : 0));
+  add_word (key, spec->group);
+  add_word (key, spec->items);
   add_text (key, spec->defines->str);
   add_bindings (key, spec->operands, spec->n_operands, TRUE);
   add_bindings (key, spec->targets, spec->n_targets, FALSE);
@@ -100,4 +102,25 @@ clwrap_spec_has_callers_text (const ClwrapProgramSpec *spec)
     if (spec->operators[k].op->builtin == 0)
       return TRUE;
   return spec->n_formulas > 0 && spec->formulas[0].role != NULL;
+}
+
+gboolean
+clwrap_spec_mentions (const ClwrapProgramSpec *spec, const char *text)
+{
+  gboolean found = FALSE;
+
+  for (guint k = 0; k < spec->n_formulas; k++)
+    found = found || strstr (spec->formulas[k].text, text) != NULL;
+  for (guint k = 0; k < spec->n_helpers; k++)
+    found = found || strstr (spec->helpers[k], text) != NULL;
+  for (guint k = 0; k < spec->n_operators; k++)
+    {
+      const ClwrapOp *op = spec->operators[k].op;
+
+      found =
+          found
+          || (op->builtin == 0
+              && (strstr (op->expression, text) != NULL || strstr (op->identity, text) != NULL));
+    }
+  return found;
 }

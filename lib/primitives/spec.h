@@ -83,6 +83,8 @@ typedef struct
 {
   const ClwrapKernelSet *kernel_set;
   ClwrapPath path;
+  gsize group, items;       /* as in ClwrapShape */
+  gboolean uses_sub_groups; /* see kernels/group.cl */
   gboolean has_fp64;
   gboolean has_window; /* operand 0 is seen through kernels/window.cl */
   gboolean is_grid;    /* there are several planes */
@@ -108,6 +110,9 @@ GPtrArray *clwrap_spec_list_descriptions (const ClwrapProgramSpec *spec);
 
 /* Whether the program has any text of the caller's. */
 gboolean clwrap_spec_has_callers_text (const ClwrapProgramSpec *spec);
+
+/* Whether an expression, an operator or a helper has this text in it. */
+gboolean clwrap_spec_mentions (const ClwrapProgramSpec *spec, const char *text);
 
 static inline gboolean
 clwrap_binding_is_by_pointer (const ClwrapProgramSpec *spec, const ClwrapBinding *operand)

@@ -32,8 +32,10 @@ static GArray *
 lengths (void)
 {
   static const gsize primes[N_PRIMES] = { 0, 1, 2, 3, 13, 101, 1531, 10007, 100003, 400009 };
-  static const gsize other_tiles[] = { 1920, 2304, 2816, 4864, 5632, 9216, 9728, 11264, 19456 };
-  static const gsize small_tiles[] = { 352, 480 };
+  static const gsize other_tiles[] = {
+    1920, 2304, 2816, 4352, 4864, 5632, 9216, 9728, 11264, 19456
+  };
+  static const gsize small_tiles[] = { 352, 480, 544 };
   GArray *all = g_array_new (FALSE, FALSE, sizeof (gsize));
 
   g_array_append_vals (all, primes, small ? 7 : N_PRIMES);
@@ -44,6 +46,15 @@ lengths (void)
   return all;
 }
 
+/* The portable kernels give the right results too, so only the log shows that others are broken. */
+static void
+refuse_fallback (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                 const char *message, G_GNUC_UNUSED gpointer data)
+{
+  if (strstr (message, "used the portable kernels") != NULL)
+    g_error ("%s", message);
+}
+
 ClwrapContext *
 fresh_context (gboolean portable)
 {
@@ -51,6 +62,9 @@ fresh_context (gboolean portable)
 
   clwrap_context_set_cache_mode (context, CLWRAP_CACHE_OFF);
   clwrap_context_set_portable (context, portable);
+
+  if (g_getenv ("CLWRAP_DEBUG") == NULL)
+    clwrap_context_set_debug (context, CLWRAP_DEBUG_LAUNCHES);
 
   /* Small work-groups make small tiles, so that short arrays still have several. */
   if (small)
@@ -62,6 +76,7 @@ void
 samples_start (void)
 {
   small = support_is_simulated ();
+  g_log_set_handler ("clwrap", G_LOG_LEVEL_MESSAGE, refuse_fallback, NULL);
   for (int portable = FALSE; portable <= TRUE; portable++)
     contexts[portable] = fresh_context (portable);
 }
