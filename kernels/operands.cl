@@ -39,8 +39,34 @@ quotient (ulong n, ulong divisor, ulong inverse)
 
 #endif
 
+/* A job may be a piece of a larger call, which the host has cut along the dimension CUT_ALONG, 0 for
+ * planes.  An expression then sees its place in the whole.  `cut_origin` has the piece's first
+ * plane, row and column there and, if CUT_IN_ORDER, its first i.  `cut_from` has the whole's rows
+ * and columns, and then a stencil's slices in its window, and before the piece's own. */
+#ifdef CUT_ALONG
+
+#define SOURCE_PARAMS SHAPE_PARAMS, ulong4 cut_origin, ulong4 cut_from OPERAND_PARAMS
+#define SOURCE_ARGS SHAPE_ARGS, cut_origin, cut_from OPERAND_ARGS
+#define IN_WHOLE(place) place_in_whole (place, cut_origin, cut_from)
+
+FUNCTION Place
+place_in_whole (Place place, ulong4 origin, ulong4 whole)
+{
+  place.plane += origin.x;
+  place.row += origin.y;
+  place.col += origin.z;
+  place.i = CUT_IN_ORDER ? place.i + origin.w
+                         : (place.plane * whole.x + place.row) * whole.y + place.col;
+  return place;
+}
+
+#else
+
 #define SOURCE_PARAMS SHAPE_PARAMS OPERAND_PARAMS
 #define SOURCE_ARGS SHAPE_ARGS OPERAND_ARGS
+#define IN_WHOLE(place) (place)
+
+#endif
 
 /* The divisions vanish unless something uses more than i. */
 FUNCTION Place
@@ -107,7 +133,7 @@ place_in_sequence (ulong i)
 #define DECLARE_VALUE(k) RESULT_##k value##k;
 #define COMPUTE_VALUE(k) \
   values.value##k =      \
-      clwrap_expression_##k (place.i, place.row, place.col, place.plane ELEMENT_ARGS WINDOW_ARG);
+      clwrap_expression_##k (seen.i, seen.row, seen.col, seen.plane ELEMENT_ARGS WINDOW_ARG);
 
 EACH_RESULT (DECLARE_EXPRESSION)
 
@@ -120,6 +146,7 @@ typedef struct
 FUNCTION Values
 evaluate (Place place, SOURCE_PARAMS WINDOW_PARAM)
 {
+  Place seen = IN_WHOLE (place);
   Values values;
 
   EACH_RESULT (COMPUTE_VALUE)

@@ -22,6 +22,16 @@ compute_cell (Place place, int known, long planes, SOURCE_PARAMS)
                           place.row,
                           place.col };
 
+#if defined CUT_ALONG && CUT_ALONG == 0
+  window.planes = cut_from.z;
+  window.plane += cut_from.w;
+#elif defined CUT_ALONG && CUT_ALONG == 1
+  window.rows = cut_from.z;
+  window.row += cut_from.w;
+#elif defined CUT_ALONG
+  window.cols = cut_from.z;
+  window.col += cut_from.w;
+#endif
 #ifdef EDGE_CONSTANT
   window.outside = OUTSIDE;
 #endif

@@ -443,20 +443,6 @@ run_whole (CutLaunch *launch, const ClwrapRange *range, GError **error)
   return clwrap_kernel_runv (launch->kernels[0], *range, args, launch->n_params, error);
 }
 
-/* Says why a launch that does not fit was not streamed. */
-static gboolean
-explain (const char *obstacle, GError **error)
-{
-  if (obstacle != NULL && error != NULL
-      && g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_NO_MEMORY))
-    {
-      g_autofree char *message = (*error)->message;
-
-      (*error)->message = g_strdup_printf ("%s; it was not streamed, since %s", message, obstacle);
-    }
-  return FALSE;
-}
-
 static gboolean
 cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GError **error)
 {
@@ -475,7 +461,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
   if (in_pieces)
     obstacle = clwrap_cut_find_obstacle_to_views (closure, launch->slots, &launch->along);
   if (launch->along.rounded == 0 || (obstacle != NULL && !is_team))
-    return run_whole (launch, &range, error) || explain (obstacle, error);
+    return run_whole (launch, &range, error) || clwrap_work_explain_refusal (obstacle, error);
 
   if (obstacle == NULL)
     plan_views (launch, &range);
@@ -489,7 +475,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
     }
   if (clwrap_work_is_whole (&launch->work))
     return run_whole (launch, &range, error);
-  return clwrap_work_run (&launch->work, error) || explain (obstacle, error);
+  return clwrap_work_run (&launch->work, error) || clwrap_work_explain_refusal (obstacle, error);
 }
 
 /* C spells a half as a ushort, which only host memory may do. */

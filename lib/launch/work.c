@@ -20,7 +20,7 @@ typedef struct
   guint64 whole;                  /* for arrays that are not cut, which all pieces share */
   guint64 halos;                  /* for each piece */
   guint64 per_slice;              /* for each of its slices */
-  guint64 scratch, fixed_scratch; /* as in ClwrapWork, as far as they take the device's memory */
+  guint64 scratch, fixed_scratch, whole_scratch; /* as in ClwrapWork, as far as they take the device's memory */
   gsize most_slices;              /* that keep each buffer within the device's largest */
 } Need;
 
@@ -89,6 +89,7 @@ find_need (const ClwrapWork *work, const ClwrapSection *section)
   if (!clwrap_context_shares_memory (context))
     {
       need.scratch = work->scratch;
+      need.whole_scratch = work->whole_scratch;
       need.fixed_scratch = work->fixed_scratch + widest_halo * work->scratch;
     }
   return need;
@@ -153,11 +154,11 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
   if (!work->may_stream)
     return TRUE;
   need = find_need (work, section);
-  if (work->is_sort)
-    need = add_scratch (need);
   room = budget - MIN (need.whole, budget);
   /* Where an array that is not cut is too large, streaming is no help, and the launch says so. */
-  if (count_slices (&need, room) >= length || need.per_slice == 0)
+  if (work->whole_scratch <= largest_buffer (context)
+      && ((need.per_slice == 0 && need.whole_scratch == 0)
+          || count_slices (&need, room - MIN (need.whole_scratch, room)) >= length))
     return TRUE;
   need = add_scratch (need);
   /* A temporary array is one buffer too. */
@@ -168,7 +169,7 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
   section->n_at_once = CLWRAP_PIECES_IN_FLIGHT;
   section->step =
       count_slices (&need, MIN (room / (CLWRAP_PIECES_IN_FLIGHT + 1),
-                                work->is_sort ? G_MAXUINT64 : LARGEST_PIECE + 4 * need.halos));
+                                work->wants_large_pieces ? G_MAXUINT64 : LARGEST_PIECE + 4 * need.halos));
   if (section->step < work->granule)
     {
       if (count_slices (&need, room) < work->granule)
@@ -211,6 +212,19 @@ clwrap_work_cut (ClwrapWork *work, GError **error)
       begin = end;
     }
   return TRUE;
+}
+
+gboolean
+clwrap_work_explain_refusal (const char *obstacle, GError **error)
+{
+  if (obstacle != NULL && error != NULL
+      && g_error_matches (*error, CLWRAP_ERROR, CLWRAP_ERROR_NO_MEMORY))
+    {
+      g_autofree char *message = (*error)->message;
+
+      (*error)->message = g_strdup_printf ("%s; it was not streamed, since %s", message, obstacle);
+    }
+  return FALSE;
 }
 
 ClwrapArray *

@@ -52,8 +52,9 @@ struct _ClwrapWork
   guint n_arrays;
   gsize scratch; /* the bytes of temporary arrays that a streamed piece needs for each slice */
   gsize fixed_scratch; /* and those that it needs whatever its size */
+  guint64 whole_scratch; /* the bytes beyond its arrays that it needs if it is not streamed */
   gboolean may_stream;
-  gboolean is_sort; /* it needs its scratch also when it is whole, and gains from large pieces */
+  gboolean wants_large_pieces;
 
   /* Makes the piece's views, and lists its requests. */
   gboolean (*open) (ClwrapWork *work, ClwrapWorkPiece *piece, GError **error);
@@ -78,7 +79,11 @@ gboolean clwrap_work_surely_fits (ClwrapContext *context, guint64 bytes);
 /* Fails with CLWRAP_ERROR_NO_MEMORY, and the sizes, if no piece is small enough. */
 gboolean clwrap_work_cut (ClwrapWork *work, GError **error);
 
-/* After that: whether one context, which is no team, can do it all at once. */
+/* For work that was run whole, and has failed.  If that was for lack of memory, adds why it was not
+ * streamed.  obstacle may be NULL.  Returns FALSE. */
+gboolean clwrap_work_explain_refusal (const char *obstacle, GError **error);
+
+/* After the cut: whether one context, which is no team, can do it all at once. */
 static inline gboolean
 clwrap_work_is_whole (const ClwrapWork *work)
 {

@@ -10,7 +10,7 @@
 
 /* The most that any kernel takes between its targets and its operands. */
 #define MAX_OWN_ARGS 16
-#define MAX_ARGS (2 * CLWRAP_MAX_RESULTS + MAX_OWN_ARGS + 4 + 3 * (CLWRAP_MAX_OPERANDS + 2))
+#define MAX_ARGS (2 * CLWRAP_MAX_RESULTS + MAX_OWN_ARGS + 6 + 3 * (CLWRAP_MAX_OPERANDS + 2))
 
 typedef struct
 {
@@ -57,6 +57,11 @@ add_operands (Arguments *all, const ClwrapJob *job)
 
   for (gsize k = 0; k < (job->spec.walks_rows ? 4 : 2); k++)
     add (all, NULL, clwrap_arg (k < 2 ? sizes[k] : G_MAXUINT64 / sizes[k - 2]));
+  if (job->is_piece)
+    {
+      add (all, NULL, clwrap_value (job->origin));
+      add (all, NULL, clwrap_value (job->surroundings));
+    }
   for (guint k = 0; k < job->spec.n_operands; k++)
     {
       const ClwrapOperand *operand = &job->operands[k];
@@ -129,6 +134,8 @@ clwrap_job_runv (ClwrapJob *job, guint kernel, gsize groups, ClwrapAccess target
   Arguments all;
 
   g_assert (n_args <= MAX_OWN_ARGS);
+  if (job->only_builds)
+    return TRUE;
   all.count = 0;
   for (guint k = 0; k < job->spec.n_targets; k++)
     add_array (&all, job->spec.targets[k].name, job->spec.targets[k].passing,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "primitives/arguments.h"
+#include "primitives/cut-running.h"
 #include "primitives/expression.h"
 #include "primitives/places.h"
 
@@ -183,6 +184,25 @@ launch (ClwrapJob *job, Binning *binning, gsize n, gsize bins, gsize copies, GEr
                               bins, chunk, n_rows, pitch);
 }
 
+/* `bounds` has the lower and the upper. */
+static gboolean
+count_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer bounds, GError **error)
+{
+  ClwrapType type = job->spec.formulas[0].value.type;
+  gsize bins = clwrap_array_get_length (job->targets[0].array), copies;
+  Binning binning = { .n_args = N_OWN_ARGS };
+
+  add_binning_argument (&binning, clwrap_arg_unsigned (bins));
+  if (!(clwrap_type_is_float (type) ? set_float_binning : set_integer_binning) (
+          job, &binning, type, bins, ((const double *) bounds)[0], ((const double *) bounds)[1], error)
+      || !clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape }, error))
+    return FALSE;
+  copies = choose_copies (job, bins);
+  clwrap_job_define_number (job, "COPIES", copies);
+  return clwrap_job_build (job, &kernel_set, 0, error)
+         && launch (job, &binning, clwrap_extents_count (shape), bins, copies, error);
+}
+
 /* For arrays of real numbers. */
 static gboolean
 count (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lower, double upper,
@@ -195,8 +215,9 @@ count (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lowe
   ClwrapExpressions expressions = {
     .results = &result, .n_results = 1, .value = type, .out_name = "counts", .x = in
   };
-  Binning binning = { .n_args = N_OWN_ARGS };
-  gsize bins = clwrap_array_get_length (counts), copies;
+  const ClwrapPlaces places = { .shape = in->shape };
+  const double bounds[] = { lower, upper };
+  gsize bins = clwrap_array_get_length (counts);
 
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_HISTOGRAM, "histogram", error)
       || !clwrap_job_set_expressions (&job, &expressions, error))
@@ -209,16 +230,9 @@ count (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lowe
                         "histogram: %zu bins are more than the %d allowed", bins, MAX_BINS);
   if (bins == 0)
     return TRUE;
-
-  add_binning_argument (&binning, clwrap_arg_unsigned (bins));
-  if (!(clwrap_type_is_float (type) ? set_float_binning : set_integer_binning) (
-          &job, &binning, type, bins, lower, upper, error)
-      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape }, error))
-    return FALSE;
-  copies = choose_copies (&job, bins);
-  clwrap_job_define_number (&job, "COPIES", copies);
-  return clwrap_job_build (&job, &kernel_set, 0, error)
-         && launch (&job, &binning, clwrap_array_get_length (in), bins, copies, error);
+  return clwrap_job_may_need_pieces (&job, &places)
+             ? clwrap_cut_histogram_run (&job, &places, count_places, bounds, error)
+             : count_places (&job, places.shape, bounds, error);
 }
 
 /* Each lane of the counts is the histogram of that lane.  They are gathered in a temporary array,

@@ -27,6 +27,8 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
 {
   if (!clwrap_process_check (error))
     return FALSE;
+  job->team = context->n_members > 0 ? context : NULL;
+  context = clwrap_context_first_member (context);
   job->context = context;
   job->name = name;
   job->primitive = primitive;

@@ -26,7 +26,8 @@ typedef struct
 
 typedef struct
 {
-  ClwrapContext *context;
+  ClwrapContext *context; /* never a team, but its first member */
+  ClwrapContext *team;    /* that the caller gave, or NULL */
   ClwrapProgramTable *table;
   const char *name; /* of the public function, for messages */
   ClwrapPrimitive primitive;
@@ -43,6 +44,11 @@ typedef struct
   ClwrapOperand operands[CLWRAP_MAX_OPERANDS + 2];
   ClwrapTarget targets[CLWRAP_MAX_RESULTS];
   ClwrapExtents extents; /* of the places */
+
+  /* From cut-job.c; see kernels/operands.cl. */
+  gboolean is_piece;
+  gboolean only_builds; /* its launches are left out */
+  cl_ulong4 origin, surroundings;
 
   /* The caller's arrays that the primitive passes by itself. */
   struct

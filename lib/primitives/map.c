@@ -2,9 +2,9 @@
 #include "primitives/map.h"
 
 #include "primitives/arguments.h"
+#include "primitives/cut-job.h"
 #include "primitives/expression.h"
 #include "primitives/lanes.h"
-#include "primitives/places.h"
 
 /* For fewer vectors, reading the expression takes longer than is saved by taking their lanes. */
 #define FEWEST_BY_LANE 16384
@@ -15,36 +15,57 @@ static const ClwrapKernelSet kernel_set = {
 };
 
 static gboolean
-map (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions, GError **error)
+map_places (ClwrapJob *job, ClwrapExtents shape, G_GNUC_UNUSED gconstpointer data, GError **error)
 {
   g_autoptr (GPtrArray) texts = NULL;
+  gsize n = clwrap_extents_count (shape), chunk;
+
+  if (!clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape, .writes_places = TRUE }, error))
+    return FALSE;
+  if (job->path == CLWRAP_PATH_CPU && n >= FEWEST_BY_LANE)
+    {
+      texts = g_ptr_array_new_with_free_func (g_free);
+      n *= clwrap_job_separate_lanes (job, texts);
+    }
+
+  /* More items share the division that finds their row. */
+  if (job->spec.walks_rows && job->path != CLWRAP_PATH_CPU)
+    job->shape.items *= 2;
+  clwrap_job_scale_items (job, TRUE);
+  if (!clwrap_job_build (job, &kernel_set, 0, error))
+    return FALSE;
+  chunk = clwrap_job_chunk (job, n);
+  return clwrap_job_run_into (job, 0, clwrap_divide_up (n, chunk), CLWRAP_OVERWRITE, error, n,
+                              chunk, clwrap_job_wants_streaming_stores (job));
+}
+
+static gboolean
+map (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions, GError **error)
+{
+  static const ClwrapCutKind kind = { .is_for_teams = TRUE };
   g_auto (ClwrapJob) job = { 0 };
   ClwrapPlaces places = { .shape = expressions->results[0].out->shape, .writes_places = TRUE };
-  gsize n = clwrap_extents_count (places.shape), chunk;
 
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_MAP, name, error)
       || !clwrap_job_set_expressions (&job, expressions, error))
     return FALSE;
   for (guint k = 1; k < job.spec.n_targets; k++)
-    if (!clwrap_job_check_length (&job, job.spec.targets[k].name, job.targets[k].array, n, error))
+    if (!clwrap_job_check_length (&job, job.spec.targets[k].name, job.targets[k].array,
+                                  clwrap_extents_count (places.shape), error))
       return FALSE;
-  if (!clwrap_job_place (&job, &places, error))
-    return FALSE;
-  if (job.path == CLWRAP_PATH_CPU && n >= FEWEST_BY_LANE)
-    {
-      texts = g_ptr_array_new_with_free_func (g_free);
-      n *= clwrap_job_separate_lanes (&job, texts);
-    }
+  if (!clwrap_job_may_need_pieces (&job, &places))
+    return map_places (&job, places.shape, NULL, error);
+  return clwrap_cut_job_run (
+      &(ClwrapCutJob){ .kind = &kind, .job = &job, .places = places, .body = map_places }, error);
+}
 
-  /* More items share the division that finds their row. */
-  if (job.spec.walks_rows && job.path != CLWRAP_PATH_CPU)
-    job.shape.items *= 2;
-  clwrap_job_scale_items (&job, TRUE);
-  if (!clwrap_job_build (&job, &kernel_set, 0, error))
-    return FALSE;
-  chunk = clwrap_job_chunk (&job, n);
-  return clwrap_job_run_into (&job, 0, clwrap_divide_up (n, chunk), CLWRAP_OVERWRITE, error, n,
-                              chunk, clwrap_job_wants_streaming_stores (&job));
+gboolean
+clwrap_convert_as (const char *name, ClwrapContext *context, ClwrapArray *in, ClwrapArray *out,
+                   GError **error)
+{
+  return map (context, name,
+              &(ClwrapExpressions){ .results = &(ClwrapOutput){ out, "x", NULL }, .n_results = 1, .x = in },
+              error);
 }
 
 gboolean

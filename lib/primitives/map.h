@@ -6,3 +6,7 @@
 /* As clwrap_iota(), with another name in its messages. */
 gboolean clwrap_iota_as (const char *name, ClwrapContext *context, ClwrapArray *out, gint64 start,
                          gint64 step, GError **error);
+
+/* Sets each element of out to that of in, converted as in C.  Its messages start with name too. */
+gboolean clwrap_convert_as (const char *name, ClwrapContext *context, ClwrapArray *in,
+                            ClwrapArray *out, GError **error);

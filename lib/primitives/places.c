@@ -103,16 +103,16 @@ walk_by_coordinates (ClwrapExtents own)
 
 /* Sets the walk that the operand has if it is packed. */
 static gboolean
-fit_operand (const Placing *placing, guint k, GError **error)
+fit_operand (ClwrapJob *job, ClwrapExtents shape, guint k, GError **error)
 {
-  ClwrapJob *job = placing->job;
-  ClwrapExtents own = job->operands[k].shape, shape = placing->places->shape;
+  ClwrapExtents own = job->operands[k].shape;
+  gsize length = clwrap_extents_count (shape);
   g_autofree char *own_text = NULL;
   g_autofree char *text = NULL;
 
   if (!gives_shape (job, k))
     return TRUE;
-  job->spec.operands[k].walk = clwrap_extents_count (own) == placing->length
+  job->spec.operands[k].walk = clwrap_extents_count (own) == length
                                    ? CLWRAP_WALK_SEQUENCE
                                    : walk_by_coordinates (own);
   if (fits (own, shape))
@@ -120,12 +120,21 @@ fit_operand (const Placing *placing, guint k, GError **error)
   if (own.dimensions == 1 && shape.dimensions == 1)
     return clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE,
                             "'%s' has length %zu, but needs %zu, or 1", job->operands[k].label,
-                            own.cols, placing->length);
+                            own.cols, length);
   return clwrap_job_fail (
       job, error, CLWRAP_ERROR_RANGE,
       "'%s' has length %zu, but needs %zu, or 1; nor does its shape, %s, broadcast to %s",
-      job->operands[k].label, clwrap_extents_count (own), placing->length,
+      job->operands[k].label, clwrap_extents_count (own), length,
       own_text = clwrap_extents_format (own), text = clwrap_extents_format (shape));
+}
+
+gboolean
+clwrap_job_check_operands (ClwrapJob *job, const ClwrapPlaces *places, GError **error)
+{
+  for (guint k = 0; k < job->spec.n_operands; k++)
+    if (!fit_operand (job, places->shape, k, error))
+      return FALSE;
+  return TRUE;
 }
 
 /* The bytes from one element to the next, or 0 if they are not evenly spaced. */
@@ -306,9 +315,8 @@ clwrap_job_place (ClwrapJob *job, const ClwrapPlaces *places, GError **error)
   placing.job = job;
   placing.places = places;
   placing.length = clwrap_extents_count (places->shape);
-  for (guint k = 0; k < job->spec.n_operands; k++)
-    if (!fit_operand (&placing, k, error))
-      return FALSE;
+  if (!clwrap_job_check_operands (job, places, error))
+    return FALSE;
   for (guint k = 0; k < job->spec.n_targets; k++)
     job->spec.targets[k].walk = CLWRAP_WALK_SEQUENCE;
   list_uses (&placing);

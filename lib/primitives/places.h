@@ -13,7 +13,10 @@ typedef struct
 /* The shape that the operands give.  Fails if none is an array that has an element for a place. */
 gboolean clwrap_job_find_shape (ClwrapJob *job, ClwrapExtents *shape, GError **error);
 
-/* Checks the operands' shapes, copies those that an output would overwrite too soon, and chooses
+/* Checks that the operands' shapes fit the places. */
+gboolean clwrap_job_check_operands (ClwrapJob *job, const ClwrapPlaces *places, GError **error);
+
+/* Does that, copies the operands that an output would overwrite too soon, and chooses
  * how each array is passed.  After this the job can be built. */
 gboolean clwrap_job_place (ClwrapJob *job, const ClwrapPlaces *places, GError **error);
 

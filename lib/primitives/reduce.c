@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "primitives/arguments.h"
 #include "primitives/bindings.h"
+#include "primitives/cut-reduce.h"
 #include "primitives/expression.h"
 #include "primitives/fallback.h"
 #include "primitives/op.h"
@@ -245,6 +246,15 @@ reduce_on_path (ClwrapJob *job, gconstpointer data, GError **error)
 }
 
 static gboolean
+reduce_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer over, GError **error)
+{
+  Sequences sequences = find_sequences (shape, *(const ClwrapOver *) over);
+
+  return clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape }, error)
+         && clwrap_job_run_with_fallback (job, reduce_on_path, &sequences, error);
+}
+
+static gboolean
 reduce (ClwrapContext *context, const char *name, const ClwrapExpressions *expressions,
         ClwrapOver over, GError **error)
 {
@@ -257,8 +267,11 @@ reduce (ClwrapContext *context, const char *name, const ClwrapExpressions *expre
       || !clwrap_job_find_shape (&job, &places.shape, error))
     return FALSE;
   sequences = find_sequences (places.shape, over);
-  return check_targets (&job, &sequences, error) && clwrap_job_place (&job, &places, error)
-         && clwrap_job_run_with_fallback (&job, reduce_on_path, &sequences, error);
+  if (!check_targets (&job, &sequences, error))
+    return FALSE;
+  return clwrap_job_may_need_pieces (&job, &places)
+             ? clwrap_cut_reduce_run (&job, &places, &over, reduce_places, error)
+             : reduce_places (&job, places.shape, &over, error);
 }
 
 static gboolean

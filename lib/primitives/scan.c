@@ -1,6 +1,7 @@
 /* The scan: running results of an operator. */
 #include "primitives/arguments.h"
 #include "primitives/carry.h"
+#include "primitives/cut-running.h"
 #include "primitives/expression.h"
 #include "primitives/fallback.h"
 #include "primitives/op.h"
@@ -80,13 +81,26 @@ is_packed_scalar (const ClwrapBinding *binding)
          && !clwrap_type_is_not_plain_scalar (binding->element.type);
 }
 
+static gboolean
+scan_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer kind, GError **error)
+{
+  gboolean is_plain;
+
+  if (!clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape, .writes_places = TRUE }, error))
+    return FALSE;
+  is_plain = is_packed_scalar (&job->spec.operands[0]) && is_packed_scalar (&job->spec.targets[0]);
+  clwrap_job_define_number (job, "IS_PLAIN", is_plain != FALSE);
+  if (!is_plain)
+    clwrap_job_leave_nvidia_path (job, CLWRAP_PRIMITIVE_SCAN);
+  return clwrap_job_run_with_fallback (job, scan_on_path, kind, error);
+}
+
 gboolean
 clwrap_scan (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp *op,
              ClwrapScanKind kind, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
   ClwrapOutput result = { out, "x", op };
-  gboolean is_plain;
   gsize n;
 
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && op != NULL, FALSE);
@@ -98,13 +112,9 @@ clwrap_scan (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapOp
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_SCAN, "scan", error)
       || !clwrap_job_set_expressions (
           &job, &(ClwrapExpressions){ .results = &result, .n_results = 1, .x = in }, error)
-      || !clwrap_job_check_length (&job, "out", out, n, error)
-      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape, .writes_places = TRUE },
-                            error))
+      || !clwrap_job_check_length (&job, "out", out, n, error))
     return FALSE;
-  is_plain = is_packed_scalar (&job.spec.operands[0]) && is_packed_scalar (&job.spec.targets[0]);
-  clwrap_job_define_number (&job, "IS_PLAIN", is_plain != FALSE);
-  if (!is_plain)
-    clwrap_job_leave_nvidia_path (&job, CLWRAP_PRIMITIVE_SCAN);
-  return clwrap_job_run_with_fallback (&job, scan_on_path, &kind, error);
+  return clwrap_job_may_need_pieces (&job, &(ClwrapPlaces){ .shape = in->shape })
+             ? clwrap_cut_scan_run (&job, &kind, scan_places, error)
+             : scan_places (&job, in->shape, &kind, error);
 }

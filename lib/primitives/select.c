@@ -1,6 +1,7 @@
 /* The selection: the elements that pass a predicate, in order. */
 #include "primitives/arguments.h"
 #include "primitives/carry.h"
+#include "primitives/cut-running.h"
 #include "primitives/expression.h"
 #include "primitives/fallback.h"
 #include "primitives/places.h"
@@ -73,6 +74,26 @@ select_on_path (ClwrapJob *job, gconstpointer places, GError **error)
       job->spec.operators[0].value.type, error);
 }
 
+/* `outputs` is a ClwrapPlaces that has them as its `others`. */
+static gboolean
+select_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer outputs, GError **error)
+{
+  ClwrapPlaces places = *(const ClwrapPlaces *) outputs;
+  ClwrapArray *out = places.others[0], *count = places.others[1];
+  gboolean is_long = (guint64) clwrap_extents_count (shape) >> 32 != 0;
+
+  places.shape = shape;
+  if (!clwrap_job_place (job, &places, error))
+    return FALSE;
+  clwrap_job_add_operator (job, CLWRAP_OP_SUM, clwrap_element_of_type (is_long ? CLWRAP_ULONG : CLWRAP_UINT));
+  clwrap_job_define (job, "OUT", clwrap_type_get_name (clwrap_type_of (count)));
+  clwrap_job_label (job, out, "out");
+  clwrap_job_label (job, count, "count");
+  if (CLWRAP_TYPE_SIZE (out->type) > LARGEST_IN_ONE_PASS)
+    clwrap_job_leave_nvidia_path (job, CLWRAP_PRIMITIVE_SELECT);
+  return clwrap_job_run_with_fallback (job, select_on_path, &places, error);
+}
+
 gboolean
 clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapArray *count,
                 const char *predicate, const ClwrapArg *args, gsize n_args, GError **error)
@@ -87,7 +108,6 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
                                     .args = args,
                                     .n_args = n_args };
   ClwrapPlaces places = { .others = { out, count } };
-  ClwrapType total_type;
   gsize n;
 
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && count != NULL, FALSE);
@@ -95,7 +115,6 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
 
   n = clwrap_array_get_length (in);
   places.shape = in->shape;
-  total_type = (guint64) n >> 32 != 0 ? CLWRAP_ULONG : CLWRAP_UINT;
   if (!clwrap_job_start (&job, context, CLWRAP_PRIMITIVE_SELECT, "select", error)
       || !clwrap_job_check_same_type (&job, in, out, error)
       || !clwrap_job_check_length (&job, "count", count, 1, error)
@@ -103,14 +122,9 @@ clwrap_selectv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwra
     return FALSE;
   if (clwrap_array_overlap (out, count) != CLWRAP_OVERLAP_NONE)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "select: 'count' overlaps 'out'");
-  if (!clwrap_job_set_expressions (&job, &expressions, error)
-      || !clwrap_job_place (&job, &places, error))
+  if (!clwrap_job_set_expressions (&job, &expressions, error))
     return FALSE;
-  clwrap_job_add_operator (&job, CLWRAP_OP_SUM, clwrap_element_of_type (total_type));
-  clwrap_job_define (&job, "OUT", clwrap_type_get_name (clwrap_type_of (count)));
-  clwrap_job_label (&job, out, "out");
-  clwrap_job_label (&job, count, "count");
-  if (CLWRAP_TYPE_SIZE (in->type) > LARGEST_IN_ONE_PASS)
-    clwrap_job_leave_nvidia_path (&job, CLWRAP_PRIMITIVE_SELECT);
-  return clwrap_job_run_with_fallback (&job, select_on_path, &places, error);
+  return clwrap_job_may_need_pieces (&job, &places)
+             ? clwrap_cut_select_run (&job, &places, select_places, error)
+             : select_places (&job, places.shape, &places, error);
 }

@@ -2,8 +2,8 @@
 #include "launch/argument.h"
 #include "launch/describe.h"
 #include "primitives/arguments.h"
+#include "primitives/cut-stencil.h"
 #include "primitives/expression.h"
-#include "primitives/places.h"
 #include "primitives/snippet.h"
 
 /* An offset past this is rare, and would leave few places far enough from the edges. */
@@ -50,7 +50,7 @@ is_element (const ClwrapArg *value, ClwrapElement element)
          || (type == CLWRAP_USHORT && element.type == CLWRAP_HALF);
 }
 
-/* `room` is for an element that is made from a number, and must outlast the job. */
+/* `room` is for an element that is made from a number, and must outlast the launch. */
 static gboolean
 set_outside (ClwrapJob *job, const ClwrapArg *outside, guchar *room, GError **error)
 {
@@ -120,16 +120,43 @@ launch (ClwrapJob *job, ClwrapExtents shape, GError **error)
                               clwrap_job_wants_streaming_stores (job));
 }
 
-gboolean
-clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapEdge edge,
-                 ClwrapArg outside, const char *expression, const ClwrapArg *args, gsize n_args,
-                 GError **error)
+typedef struct
+{
+  ClwrapEdge edge;
+  const ClwrapArg *outside;
+  gboolean is_grid; /* the whole input, of which a piece may have just one plane */
+} Stencil;
+
+static gboolean
+stencil_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer data, GError **error)
 {
   static const char *const edges[] = { [CLWRAP_EDGE_CLAMP] = "EDGE_CLAMP",
                                        [CLWRAP_EDGE_CYCLIC] = "EDGE_CYCLIC",
                                        [CLWRAP_EDGE_CONSTANT] = "EDGE_CONSTANT" };
   static const char *const reaches[] = { "REACH_PLANES", "REACH_ROWS", "REACH_COLS" };
-  g_autofree guchar *room = NULL;
+  const Stencil *stencil = data;
+  gboolean is_constant = stencil->edge == CLWRAP_EDGE_CONSTANT;
+  g_autofree guchar *room =
+      is_constant ? g_malloc0 (CLWRAP_TYPE_SIZE (job->spec.operands[0].element.type)) : NULL;
+  gsize reach[G_N_ELEMENTS (reaches)];
+
+  if ((is_constant && !set_outside (job, stencil->outside, room, error))
+      || !clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape, .writes_places = TRUE }, error))
+    return FALSE;
+  job->spec.is_grid = stencil->is_grid;
+  clwrap_snippet_find_reach (job->spec.formulas[0].text, MAX_REACH, reach);
+  clwrap_job_define (job, edges[stencil->edge], "1");
+  for (gsize k = 0; k < G_N_ELEMENTS (reaches); k++)
+    clwrap_job_define_number (job, reaches[k], reach[k]);
+  clwrap_job_scale_items (job, FALSE);
+  return launch (job, shape, error);
+}
+
+gboolean
+clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapEdge edge,
+                 ClwrapArg outside, const char *expression, const ClwrapArg *args, gsize n_args,
+                 GError **error)
+{
   g_auto (ClwrapJob) job = { 0 };
   ClwrapOutput result = { out, expression, NULL };
   ClwrapExpressions expressions = { .results = &result,
@@ -138,29 +165,23 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
                                     .x = in,
                                     .args = args,
                                     .n_args = n_args };
-  gsize reach[G_N_ELEMENTS (reaches)];
+  ClwrapPlaces places;
+  Stencil stencil;
 
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && expression != NULL, FALSE);
   g_return_val_if_fail (edge >= CLWRAP_EDGE_CLAMP && edge <= CLWRAP_EDGE_CONSTANT, FALSE);
   g_return_val_if_fail (args != NULL || n_args == 0, FALSE);
 
-  room = edge == CLWRAP_EDGE_CONSTANT ? g_malloc0 (CLWRAP_TYPE_SIZE (in->type)) : NULL;
+  places = (ClwrapPlaces){ .shape = in->shape, .writes_places = TRUE };
+  stencil = (Stencil){ edge, &outside, in->shape.planes > 1 };
   job.spec.has_window = TRUE;
   if (!clwrap_job_start (&job, context,
-                         in->shape.planes > 1 ? CLWRAP_PRIMITIVE_GRID_STENCIL
-                                              : CLWRAP_PRIMITIVE_STENCIL,
+                         stencil.is_grid ? CLWRAP_PRIMITIVE_GRID_STENCIL : CLWRAP_PRIMITIVE_STENCIL,
                          "stencil", error)
       || !check_shape (&job, in, out, error)
-      || !clwrap_job_set_expressions (&job, &expressions, error)
-      || (edge == CLWRAP_EDGE_CONSTANT && !set_outside (&job, &outside, room, error))
-      || !clwrap_job_place (&job, &(ClwrapPlaces){ .shape = in->shape, .writes_places = TRUE },
-                            error))
+      || !clwrap_job_set_expressions (&job, &expressions, error))
     return FALSE;
-
-  clwrap_snippet_find_reach (expression, MAX_REACH, reach);
-  clwrap_job_define (&job, edges[edge], "1");
-  for (gsize k = 0; k < G_N_ELEMENTS (reaches); k++)
-    clwrap_job_define_number (&job, reaches[k], reach[k]);
-  clwrap_job_scale_items (&job, FALSE);
-  return launch (&job, in->shape, error);
+  if (!clwrap_job_may_need_pieces (&job, &places))
+    return stencil_places (&job, places.shape, &stencil, error);
+  return clwrap_cut_stencil_run (&job, &places, edge == CLWRAP_EDGE_CYCLIC, stencil_places, &stencil, error);
 }
