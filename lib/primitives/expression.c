@@ -160,6 +160,7 @@ static gboolean
 add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **error)
 {
   ClwrapArg x = clwrap_arg_array (expressions->x);
+  const char *x_name = expressions->x_name != NULL ? expressions->x_name : "in";
   gsize position = 0, count = expressions->n_args;
 
   for (gsize k = 0; k < MIN (expressions->n_args, CLWRAP_MAX_OPERANDS + CLWRAP_MAX_HELPERS + 1);
@@ -169,7 +170,7 @@ add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **err
     return clwrap_job_fail (job, error, CLWRAP_ERROR_LIMIT,
                             "%zu operands are more than the %d allowed", count,
                             CLWRAP_MAX_OPERANDS);
-  if (expressions->x != NULL && !add_operand (job, expressions, "x", "in", &x, error))
+  if (expressions->x != NULL && !add_operand (job, expressions, "x", x_name, &x, error))
     return FALSE;
   for (gsize k = 0; k < expressions->n_args; k++)
     {
@@ -303,7 +304,7 @@ add_results (ClwrapJob *job, const ClwrapExpressions *expressions, GError **erro
       if (expressions->role == NULL && expressions->x != NULL
           && !clwrap_element_converts (spec->operands[0].element, value))
         return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
-                                "'in' is of %s, but '%s' is of %s",
+                                "'%s' is of %s, but '%s' is of %s", job->operands[0].label,
                                 clwrap_element_name (spec->operands[0].element), name,
                                 clwrap_element_name (spec->targets[k].element));
     }

@@ -12,7 +12,8 @@ typedef struct
   ClwrapType value;     /* what the expressions give, or 0 if that follows from the outputs */
   const char *out_name; /* for messages; NULL means "out" */
 
-  ClwrapArray *x; /* the first operand, called x, or NULL */
+  ClwrapArray *x;     /* the first operand, called x, or NULL */
+  const char *x_name; /* for messages; NULL means "in" */
   const ClwrapArg *args;
   gsize n_args;
 } ClwrapExpressions;
