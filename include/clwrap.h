@@ -23,5 +23,6 @@
 #include <clwrap/kernel.h>
 #include <clwrap/op.h>
 #include <clwrap/primitives.h>
+#include <clwrap/keyed.h>
 #include <clwrap/candidate.h>
 #include <clwrap/tuner.h>

@@ -1,0 +1,185 @@
+/* Reductions and scans of each run of equal keys.  It launches kernels/runs.cl. */
+#include "primitives/runs.h"
+
+#include "primitives/arguments.h"
+#include "primitives/bindings.h"
+#include "primitives/expression.h"
+#include "primitives/key-order.h"
+#include "primitives/op.h"
+#include "primitives/places.h"
+#include "primitives/portable-job.h"
+
+/* The values of KIND in kernels/runs.cl. */
+typedef enum
+{
+  REDUCE,
+  SCAN,
+  UPDATE
+} Kind;
+
+static const ClwrapKernelSet cpu_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "flags.cl",
+             "fold.cl", "runs.cl" },
+  .kernels = { "tally_runs", "finish_runs" },
+};
+static const ClwrapKernelSet portable_kernels = {
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "flags.cl",
+             "segmented-scan.cl", "runs.cl" },
+  .kernels = { "tally_runs", "finish_runs" },
+};
+
+typedef struct
+{
+  Kind kind;
+  ClwrapArray *keys, *values, *out;
+  ClwrapOp *op;
+  ClwrapArray *out_keys, *count; /* of a reduction */
+  gboolean exclusive;            /* of a scan */
+} Call;
+
+gboolean
+clwrap_job_set_values (ClwrapJob *job, const char *values_name, ClwrapArray *values,
+                       const char *out_name, ClwrapArray *out, ClwrapOp *op, GError **error)
+{
+  ClwrapOutput result = { out, values != NULL ? "x" : "1", op };
+
+  if (values == NULL && clwrap_op_is_arg (op))
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
+                            "an arg-min or arg-max needs '%s' to compare", values_name);
+  if (values == NULL && clwrap_type_is_struct (out->type))
+    return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID,
+                            "without '%s' each element counts as 1, but '%s' is of %s", values_name,
+                            out_name, clwrap_element_name (clwrap_element_of (out)));
+  return clwrap_job_set_expressions (job,
+                                     &(ClwrapExpressions){ .results = &result,
+                                                           .n_results = 1,
+                                                           .out_name = out_name,
+                                                           .x = values,
+                                                           .x_name = values_name },
+                                     error);
+}
+
+static gboolean
+check_apart (ClwrapJob *job, const char *what, ClwrapArray *array, const char *other_what,
+             ClwrapArray *other, GError **error)
+{
+  return other == NULL || clwrap_array_overlap (array, other) == CLWRAP_OVERLAP_NONE
+         || clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID, "'%s' overlaps '%s'", what,
+                             other_what);
+}
+
+static gboolean
+check_reduction (ClwrapJob *job, const Call *call, gsize n, GError **error)
+{
+  return (call->out_keys == NULL
+          || clwrap_job_check_same_keys (job, "keys", call->keys, "out_keys", call->out_keys,
+                                         error))
+         && clwrap_job_check_length (job, "count", call->count, 1, error)
+         && clwrap_job_check_integer (job, "count", call->count, n, error)
+         && (!clwrap_op_is_arg (call->op)
+             || clwrap_job_check_integer (job, "out_values", call->out, MAX (n, 1) - 1, error))
+         && check_apart (job, "count", call->count, "out_values", call->out, error)
+         && check_apart (job, "count", call->count, "out_keys", call->out_keys, error)
+         && check_apart (job, "out_values", call->out, "out_keys", call->out_keys, error);
+}
+
+static gboolean
+launch (ClwrapJob *job, const Call *call, gsize n, GError **error)
+{
+  gsize acc_size = clwrap_bindings_acc_size (&job->spec), chunk, groups;
+  ClwrapArray *parts = NULL, *tails = NULL;
+
+  clwrap_job_define_number (job, "KIND", call->kind);
+  clwrap_job_define (job, "COUNT",
+                     call->count != NULL ? clwrap_type_get_name (clwrap_type_of (call->count))
+                                         : "uint");
+  clwrap_job_define (job, "LOAD_OUT", clwrap_element_loader (job->spec.targets[0].element));
+  clwrap_job_fit_items (job, acc_size);
+  if (!(job->path == CLWRAP_PATH_CPU
+            ? clwrap_job_build (job, &cpu_kernels, 0, error)
+            : clwrap_job_build (job, &portable_kernels,
+                                (job->shape.items + 6) * acc_size + 3 * job->shape.items + 24,
+                                error)))
+    return FALSE;
+  chunk = clwrap_job_chunk (job, n);
+  groups = clwrap_groups_in (n, chunk);
+  if (groups > 1
+      && !((parts = clwrap_job_scratch (job, CLWRAP_VECTOR (CLWRAP_ULONG, 2), groups, error))
+           && (tails = clwrap_job_scratch (job, CLWRAP_UCHAR, groups * acc_size, error))
+           && clwrap_job_run (job, 0, groups, error, clwrap_inout (parts), clwrap_inout (tails), n,
+                              chunk)))
+    return FALSE;
+  return clwrap_job_run_into (
+      job, 1, groups, call->kind == SCAN ? CLWRAP_OVERWRITE : CLWRAP_READ_WRITE, error,
+      clwrap_optional (call->out_keys, CLWRAP_READ_WRITE),
+      clwrap_optional (call->count, CLWRAP_OVERWRITE), clwrap_optional (parts, CLWRAP_READ),
+      clwrap_optional (tails, CLWRAP_READ), n, chunk, clwrap_array_get_length (call->out),
+      call->out_keys != NULL ? clwrap_array_get_length (call->out_keys) : 0, call->exclusive);
+}
+
+static gboolean
+run (const char *name, ClwrapContext *context, const Call *call, GError **error)
+{
+  g_auto (ClwrapJob) job = { 0 };
+  gsize n = clwrap_array_get_length (call->keys);
+  ClwrapPlaces places = { .shape = call->keys->shape,
+                          .writes_places = call->kind == SCAN,
+                          .others = { call->out_keys, call->count } };
+
+  if (!clwrap_job_start_portably (&job, context, CLWRAP_PRIMITIVE_RUNS, name, error)
+      || (call->values != NULL && !clwrap_job_check_length (&job, "values", call->values, n, error))
+      || (call->kind == SCAN && !clwrap_job_check_length (&job, "out", call->out, n, error))
+      || (call->kind == REDUCE && !check_reduction (&job, call, n, error))
+      || !clwrap_job_set_values (&job, "values", call->values,
+                                 call->kind == REDUCE ? "out_values" : "out", call->out, call->op,
+                                 error)
+      || !clwrap_job_add_keys (&job, "keys", call->keys, error))
+    return FALSE;
+
+  /* A key is also read for the place after its own, so it cannot be overwritten where it is. */
+  if (clwrap_array_overlap (call->keys, call->out) != CLWRAP_OVERLAP_NONE)
+    {
+      ClwrapArray *copy = clwrap_job_copy (&job, "keys", call->keys, error);
+
+      if (copy == NULL)
+        return FALSE;
+      job.operands[job.spec.n_operands - 1].arg = clwrap_arg_array (copy);
+    }
+  clwrap_job_label (&job, call->out_keys, "out_keys");
+  clwrap_job_label (&job, call->count, "count");
+  return clwrap_job_place (&job, &places, error) && launch (&job, call, n, error);
+}
+
+gboolean
+clwrap_reduce_by_key (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values,
+                      ClwrapArray *out_keys, ClwrapArray *out_values, ClwrapArray *count,
+                      ClwrapOp *op, GError **error)
+{
+  g_return_val_if_fail (context != NULL && keys != NULL && out_values != NULL, FALSE);
+  g_return_val_if_fail (count != NULL && op != NULL, FALSE);
+
+  return run ("reduce-by-key", context,
+              &(Call){ REDUCE, keys, values, out_values, op, out_keys, count, FALSE }, error);
+}
+
+gboolean
+clwrap_scan_by_key (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values,
+                    ClwrapArray *out, ClwrapOp *op, ClwrapScanKind kind, GError **error)
+{
+  g_return_val_if_fail (context != NULL && keys != NULL && out != NULL && op != NULL, FALSE);
+  g_return_val_if_fail (kind == CLWRAP_SCAN_INCLUSIVE || kind == CLWRAP_SCAN_EXCLUSIVE, FALSE);
+
+  if (clwrap_op_is_arg (op))
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                        "scan-by-key: arg-min and arg-max only reduce");
+  return run ("scan-by-key", context,
+              &(Call){ SCAN, keys, values, out, op, .exclusive = kind == CLWRAP_SCAN_EXCLUSIVE },
+              error);
+}
+
+gboolean
+clwrap_update_by_key (const char *name, ClwrapContext *context, ClwrapArray *keys,
+                      ClwrapArray *values, ClwrapArray *out, ClwrapOp *op, GError **error)
+{
+  return run (name, context, &(Call){ UPDATE, keys, values, out, .op = op }, error);
+}
