@@ -15,6 +15,7 @@ typedef union
   ulong words[(TILE + 7) / 8];
 } Flags;
 
+/* For 0, it is the width of a Mask. */
 #define LOWEST_BIT(mask) ((uint) popcount ((Mask) (~(mask) & ((mask) -1))))
 
 FUNCTION Mask
@@ -59,8 +60,9 @@ find_flags (ulong begin, uint valid, local Flags *flags, SOURCE_PARAMS)
   return my_flags (flags);
 }
 
-/* Of some range: x is the number of flagged elements, and y is the index after the last, or 0. */
-typedef ulong2 Tally;
+/* Of some range: x is the number of flagged elements, and y is the index after the last, or 0.  A
+ * typedef in a kernel's parameters would make the build ask the compiler about it. */
+#define Tally ulong2
 
 FUNCTION Tally
 add_tallies (Tally a, Tally b)

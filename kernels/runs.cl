@@ -62,8 +62,27 @@ end_run (TARGET_PARAMS ulong capacity, ulong run, ulong start, Acc acc, SOURCE_P
 
 #define STORE_AT(i, acc) TARGET_0 (PLACE (i)) = TO_STORED_0 (RESULT_OF (acc, 0))
 
-/* With more heads than this in a tile, a CPU would lose too much on guessing the runs' lengths. */
-#define FEW_HEADS 6
+#if CPU
+
+/* With more heads than this in a tile, a CPU would lose too much on guessing the runs' lengths.  It
+ * then takes no branch: the heads so far count to the run's place in `results`.  It starts
+ * at the tile's first head.  The statement may use `i`, and what the run held `before` and `after`
+ * that. */
+#define FEW_HEADS 8
+#define EACH_IN_DENSE_TILE(results, statement)                       \
+  {                                                                  \
+    for (uint k = 0; k <= ITEMS; k++)                                \
+      results[k] = identity ();                                      \
+    FOR_MINOR (ulong i = first_head, at = 0; i < begin + valid; i++) \
+      {                                                              \
+        Acc before = results[at += flags.each[i - begin]];           \
+        Acc after = results[at] = combine (before, VALUE_AT (i));    \
+                                                                     \
+        statement;                                                   \
+      }                                                              \
+  }
+
+#endif
 
 KERNEL
 finish_runs (TARGET_PARAMS global void *out_keys, global COUNT *count, global const Tally *parts,
@@ -93,47 +112,43 @@ finish_runs (TARGET_PARAMS global void *out_keys, global COUNT *count, global co
     {
       uint valid = min (end - begin, (ulong) TILE);
 
-#if CPU && KIND == SCAN
+#if CPU
       Mask mask = find_flags (begin, valid, &flags, SOURCE_ARGS);
-      ulong i = begin, first_head = begin + min (LOWEST_BIT (mask), valid);
-      Acc run = identity ();
+      ulong first_head = begin + min (LOWEST_BIT (mask), valid);
+      uint found = popcount (mask);
+      Acc results[ITEMS + 1];
 
-      FOR_MINOR (; i < first_head; i++)
-        {
-          Acc before = run;
-
-          run = combine (run, VALUE_AT (i));
-          STORE_AT (i, combine (total_value (carry), exclusive ? before : run));
-        }
-      FOR_MINOR (; i < begin + valid; i++)
-        {
-          Acc before = flags.each[i - begin] ? identity () : run;
-
-          run = combine (before, VALUE_AT (i));
-          STORE_AT (i, exclusive ? before : run);
-        }
-      carry = mask != 0 ? total_of (run) : total_add (carry, run);
-#elif CPU
-      Mask mask = find_flags (begin, valid, &flags, SOURCE_ARGS);
-      bool is_dense = popcount (mask) > FEW_HEADS;
-      Acc befores[ITEMS];
-
-      if (is_dense)
+#if KIND == SCAN
+      for (ulong i = begin, stop = first_head;; mask &= mask - 1)
         {
           Acc run = identity ();
 
-#pragma unroll 4
-          for (uint k = 0; k < valid; k++)
+          FOR_MINOR (; i < stop; i++)
             {
-              befores[k] = run;
-              run = combine (mask >> k & 1 ? identity () : run, VALUE_AT (begin + k));
+              Acc before = run;
+
+              run = combine (run, VALUE_AT (i));
+              STORE_AT (i, combine (total_value (carry), exclusive ? before : run));
             }
+          carry = total_add (carry, run);
+          if (mask == 0 || found > FEW_HEADS)
+            break;
+          carry = total_of (identity ());
+          stop = begin + min (LOWEST_BIT (mask & (mask - 1)), valid);
         }
-      FOR_MINOR (Mask rest = mask; rest != 0; rest &= rest - 1)
+      if (found > FEW_HEADS)
         {
-          ulong head = begin + LOWEST_BIT (rest);
-          Acc acc = is_dense && rest != mask
-                        ? befores[head - begin]
+          EACH_IN_DENSE_TILE (results, STORE_AT (i, exclusive ? before : after))
+          carry = total_of (results[found]);
+        }
+#else
+      if (found > FEW_HEADS)
+        EACH_IN_DENSE_TILE (results, )
+      FOR_MINOR (uint k = 0; k < found; k++, mask &= mask - 1)
+        {
+          ulong head = begin + LOWEST_BIT (mask);
+          Acc acc = found > FEW_HEADS && k > 0
+                        ? results[k]
                         : combine (total_value (carry), fold (folded, head, SOURCE_ARGS));
 
           AT_HEAD (head, runs, start, acc)
@@ -141,6 +156,7 @@ finish_runs (TARGET_PARAMS global void *out_keys, global COUNT *count, global co
           start = folded = head;
           carry = total_of (identity ());
         }
+#endif
 #else
       Acc entering = total_value (carry);
       uint found, before;

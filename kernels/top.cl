@@ -49,6 +49,9 @@ find_threshold (global const uint *counts, uint passes, ulong k, local Acc *scra
   ((ulong) ((its_rank) < (RANK) threshold.rank) \
    | (ulong) ((its_rank) == (RANK) threshold.rank) << 32)
 
+/* After the last pass, only an equal key does. */
+#define AGREES(its_rank) ((RANK) ((its_rank) &known_bits) == rank)
+
 #if GROUP == 1
 #define COUNT_DIGIT(digit) own[digit]++
 #else
@@ -64,29 +67,34 @@ count_digits (global const void *keys, global uint *counts, global ulong *parts,
   local uint own[RADIX];
   ulong begin = get_group_id (0) * chunk, end = min (n, begin + chunk), classes = 0;
   Threshold threshold = find_threshold (counts, pass, k, scratch);
+  RANK rank = threshold.rank, known_bits = threshold.known_bits;
+  uint shift = SHIFT (pass);
 
   for (uint digit = LID; digit < RADIX; digit += GROUP)
     own[digit] = 0;
   SYNC ();
-  for (; begin < end; begin += TILE)
+  for (; end - begin >= TILE; begin += TILE)
     {
-      uint valid = min (end - begin, (ulong) TILE), agrees = 0;
       RANK ranks[ITEMS];
+      uint before = 0, agreeing = 0;
 
       EACH_ITEM (j)
-        ranks[j] = LID + j * GROUP < valid ? RANK_AT (begin + LID + j * GROUP) : 0;
-#define AGREES(j)             \
-  ((LID + (j) *GROUP < valid) \
-   & (((ranks[j] ^ (RANK) threshold.rank) & (RANK) threshold.known_bits) == 0))
-      EACH_ITEM (j)
-        agrees |= AGREES (j);
-      if (pass == PASSES)
+        {
+          ranks[j] = RANK_AT (begin + LID + j * GROUP);
+          before += ranks[j] < rank;
+          agreeing += AGREES (ranks[j]);
+        }
+      classes += (ulong) agreeing << 32 | before;
+      if (agreeing > 0 && pass < PASSES)
         EACH_ITEM (j)
-          classes += LID + j * GROUP < valid ? CLASS_OF (ranks[j]) : 0;
-      else if (agrees)
-        EACH_ITEM (j)
-          if (AGREES (j))
-            COUNT_DIGIT (ranks[j] >> SHIFT (pass) & (RADIX - 1));
+          if (AGREES (ranks[j]))
+            COUNT_DIGIT (ranks[j] >> shift & (RADIX - 1));
+    }
+  FOR_MINOR (ulong i = begin + LID; i < end; i += GROUP)
+    {
+      classes += CLASS_OF (RANK_AT (i));
+      if (AGREES (RANK_AT (i)) && pass < PASSES)
+        COUNT_DIGIT (RANK_AT (i) >> shift & (RADIX - 1));
     }
   SYNC ();
   FOR_MINOR (uint digit = LID; digit < RADIX; digit += GROUP)

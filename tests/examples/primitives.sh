@@ -7,4 +7,5 @@ check particles '^Plain C agrees' "$programs/particles"
 check grey '^0 pixels' "$programs/grey"
 check standardize '^0 columns' "$programs/standardize"
 check heat-3d '^0 cells' "$programs/heat-3d"
+check conjugate-gradient '^0 unknowns' "$programs/conjugate-gradient"
 done_testing

@@ -51,3 +51,4 @@ gboolean sweep_expect (ClwrapArray *array, int first, int step, GError **error);
 
 extern const Scenario platform_scenarios[], program_scenarios[], launch_scenarios[],
     memory_scenarios[], primitive_scenarios[], tuning_scenarios[];
+extern const Scenario keyed_scenarios[], thorough_keyed_scenarios[];
