@@ -25,5 +25,6 @@
 #include <clwrap/op.h>
 #include <clwrap/primitives.h>
 #include <clwrap/random.h>
+#include <clwrap/keyed.h>
 #include <clwrap/candidate.h>
 #include <clwrap/tuner.h>
