@@ -39,8 +39,8 @@ quotient (ulong n, ulong divisor, ulong inverse)
 
 #endif
 
-/* A job may be a piece of a larger call, which the host has cut along the dimension CUT_ALONG, 0 for
- * planes.  An expression then sees its place in the whole.  `cut_origin` has the piece's first
+/* A job may be a piece of a larger call, which the host has cut along the dimension CUT_ALONG, 0
+ * for planes.  An expression then sees its place in the whole.  `cut_origin` has the piece's first
  * plane, row and column there and, if CUT_IN_ORDER, its first i.  `cut_from` has the whole's rows
  * and columns, and then a stencil's slices in its window, and before the piece's own. */
 #ifdef CUT_ALONG
@@ -55,8 +55,8 @@ place_in_whole (Place place, ulong4 origin, ulong4 whole)
   place.plane += origin.x;
   place.row += origin.y;
   place.col += origin.z;
-  place.i = CUT_IN_ORDER ? place.i + origin.w
-                         : (place.plane * whole.x + place.row) * whole.y + place.col;
+  place.i =
+      CUT_IN_ORDER ? place.i + origin.w : (place.plane * whole.x + place.row) * whole.y + place.col;
   return place;
 }
 

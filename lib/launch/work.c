@@ -17,11 +17,12 @@
 /* The device memory that a piece takes, in bytes. */
 typedef struct
 {
-  guint64 whole;                  /* for arrays that are not cut, which all pieces share */
-  guint64 halos;                  /* for each piece */
-  guint64 per_slice;              /* for each of its slices */
-  guint64 scratch, fixed_scratch, whole_scratch; /* as in ClwrapWork, as far as they take the device's memory */
-  gsize most_slices;              /* that keep each buffer within the device's largest */
+  guint64 whole;     /* for arrays that are not cut, which all pieces share */
+  guint64 halos;     /* for each piece */
+  guint64 per_slice; /* for each of its slices */
+  guint64 scratch, fixed_scratch,
+      whole_scratch; /* as in ClwrapWork, as far as they take the device's memory */
+  gsize most_slices; /* that keep each buffer within the device's largest */
 } Need;
 
 static guint64
@@ -49,7 +50,8 @@ static gboolean
 is_listed_before (const ClwrapWork *work, const ClwrapWorkArray *array)
 {
   for (const ClwrapWorkArray *earlier = work->arrays; earlier < array; earlier++)
-    if (earlier->n_slices == array->n_slices && earlier->halo == array->halo
+    if (!array->stays_off_device && earlier->n_slices == array->n_slices
+        && earlier->halo == array->halo
         && clwrap_array_overlap (earlier->request.array, array->request.array)
                == CLWRAP_OVERLAP_SAME)
       return TRUE;
@@ -69,9 +71,14 @@ find_need (const ClwrapWork *work, const ClwrapSection *section)
       guint64 size = clwrap_box_size (&array->box), slice, halo;
 
       /* Only one device can work in the host's memory, and the first member gets there first. */
-      if (size == 0 || each->stays_off_device || is_listed_before (work, each)
+      if (size == 0 || is_listed_before (work, each)
           || (section->member == 0 && !clwrap_piecework_takes_memory (array, context)))
         continue;
+      if (each->stays_off_device)
+        {
+          need.whole_scratch += size <= largest ? size : G_MAXINT64 / work->n_arrays;
+          continue;
+        }
       if (each->n_slices == 0)
         {
           need.whole += size;
@@ -89,7 +96,7 @@ find_need (const ClwrapWork *work, const ClwrapSection *section)
   if (!clwrap_context_shares_memory (context))
     {
       need.scratch = work->scratch;
-      need.whole_scratch = work->whole_scratch;
+      need.whole_scratch += work->whole_scratch;
       need.fixed_scratch = work->fixed_scratch + widest_halo * work->scratch;
     }
   return need;
@@ -156,9 +163,8 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
   need = find_need (work, section);
   room = budget - MIN (need.whole, budget);
   /* Where an array that is not cut is too large, streaming is no help, and the launch says so. */
-  if (work->whole_scratch <= largest_buffer (context)
-      && ((need.per_slice == 0 && need.whole_scratch == 0)
-          || count_slices (&need, room - MIN (need.whole_scratch, room)) >= length))
+  if ((need.per_slice == 0 && need.whole_scratch == 0)
+      || (need.whole_scratch <= room && count_slices (&need, room - need.whole_scratch) >= length))
     return TRUE;
   need = add_scratch (need);
   /* A temporary array is one buffer too. */
@@ -167,9 +173,9 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
 
   /* One more part is left for the small arrays that a piece makes for itself. */
   section->n_at_once = CLWRAP_PIECES_IN_FLIGHT;
-  section->step =
-      count_slices (&need, MIN (room / (CLWRAP_PIECES_IN_FLIGHT + 1),
-                                work->wants_large_pieces ? G_MAXUINT64 : LARGEST_PIECE + 4 * need.halos));
+  section->step = count_slices (
+      &need, MIN (room / (CLWRAP_PIECES_IN_FLIGHT + 1),
+                  work->wants_large_pieces ? G_MAXUINT64 : LARGEST_PIECE + 4 * need.halos));
   if (section->step < work->granule)
     {
       if (count_slices (&need, room) < work->granule)

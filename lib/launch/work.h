@@ -16,7 +16,7 @@ typedef struct
   ClwrapRequest request;     /* all that the pieces do with it; `param` is what messages call it */
   gsize n_slices;            /* that it is cut into, or 0 if each piece needs all of it */
   gsize halo;                /* the slices that a piece needs beyond its own */
-  gboolean stays_off_device; /* the pieces do not use it, but the call does afterwards */
+  gboolean stays_off_device; /* pieces do not need it there, though the whole would */
 } ClwrapWorkArray;
 
 typedef struct
@@ -51,7 +51,7 @@ struct _ClwrapWork
   const ClwrapWorkArray *arrays;
   guint n_arrays;
   gsize scratch; /* the bytes of temporary arrays that a streamed piece needs for each slice */
-  gsize fixed_scratch; /* and those that it needs whatever its size */
+  gsize fixed_scratch;   /* and those that it needs whatever its size */
   guint64 whole_scratch; /* the bytes beyond its arrays that it needs if it is not streamed */
   gboolean may_stream;
   gboolean wants_large_pieces;

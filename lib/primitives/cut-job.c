@@ -27,7 +27,8 @@ clwrap_job_may_need_pieces (const ClwrapJob *job, const ClwrapPlaces *places)
 {
   guint64 bytes = size_of (places->others[0]);
 
-  for (const ClwrapOperand *each = job->operands; each < job->operands + job->spec.n_operands; each++)
+  for (const ClwrapOperand *each = job->operands; each < job->operands + job->spec.n_operands;
+       each++)
     bytes += each->arg.tag == CLWRAP_ARG_HOST ? each->arg.count * CLWRAP_TYPE_SIZE (each->arg.type)
                                               : size_of (array_of (each));
   for (guint k = 0; k < job->spec.n_targets; k++)
@@ -93,7 +94,8 @@ clwrap_work_piece_cut (ClwrapWorkPiece *piece, ClwrapArray *array, ClwrapExtents
   else if ((shaped = clwrap_array_reshape_3d (array, shape.planes, shape.rows, shape.cols, NULL)))
     view = clwrap_array_view_slices (shaped, along, piece->begin, piece->end);
   else
-    view = clwrap_array_view_slices (array, CLWRAP_ALONG_ROWS, piece->begin * slice, piece->end * slice);
+    view = clwrap_array_view_slices (array, CLWRAP_ALONG_ROWS, piece->begin * slice,
+                                     piece->end * slice);
   clwrap_work_piece_request (piece, view, NULL, access, CLWRAP_AS_ALIGNED_BOX);
   return clwrap_work_piece_keep (piece, view);
 }
@@ -195,7 +197,8 @@ set_position (const ClwrapCutJob *cut, const ClwrapWorkPiece *piece, ClwrapJob *
   job->is_piece = TRUE;
   job->origin.s[cut->along] = piece->begin;
   job->origin.s[3] = piece->begin * clwrap_cut_job_slice_length (cut);
-  job->surroundings = (cl_ulong4){ { whole.rows, whole.cols, own->window_length, own->window_lead } };
+  job->surroundings =
+      (cl_ulong4){ { whole.rows, whole.cols, own->window_length, own->window_lead } };
   clwrap_job_define_number (job, "CUT_ALONG", cut->along);
   clwrap_job_define_number (job, "CUT_IN_ORDER", is_outermost (whole, cut->along) != FALSE);
 }
@@ -281,8 +284,8 @@ list_arrays (ClwrapCutJob *cut)
                  (ClwrapWorkArray){ .n_slices = length, .stays_off_device = !cut->cuts_targets });
     }
   for (gsize k = 0; k < G_N_ELEMENTS (cut->places.others) && cut->places.others[k] != NULL; k++)
-    add_array (cut, cut->places.others[k], k == 0 ? "out" : "count",
-               CLWRAP_OVERWRITE, (ClwrapWorkArray){ .stays_off_device = TRUE });
+    add_array (cut, cut->places.others[k], k == 0 ? "out" : "count", CLWRAP_OVERWRITE,
+               (ClwrapWorkArray){ .stays_off_device = TRUE });
   return NULL;
 }
 
@@ -401,7 +404,8 @@ copy_overwritten_operands (ClwrapCutJob *cut, GError **error)
 static gboolean
 wrap_host_memory (ClwrapCutJob *cut)
 {
-  for (ClwrapOperand *each = cut->operands; each < cut->operands + cut->job->spec.n_operands; each++)
+  for (ClwrapOperand *each = cut->operands; each < cut->operands + cut->job->spec.n_operands;
+       each++)
     {
       ClwrapArg *arg = &each->arg;
       ClwrapArray *array;
@@ -442,13 +446,14 @@ run_in_pieces (ClwrapCutJob *cut, GError **error)
 gboolean
 clwrap_cut_job_run (ClwrapCutJob *cut, GError **error)
 {
-  g_autoptr (GPtrArray) arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref);
+  g_autoptr (GPtrArray) arrays =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref);
   ClwrapJob *job = cut->job;
   ClwrapWorkArray listed[MAX_ARRAYS];
   g_autofree char *obstacle = NULL;
 
   cut->work = (ClwrapWork){ .context = cut->kind->is_for_teams && job->team != NULL ? job->team
-                                                                                     : job->context,
+                                                                                    : job->context,
                             .name = job->name,
                             .granule = 1,
                             .arrays = listed,
@@ -460,7 +465,8 @@ clwrap_cut_job_run (ClwrapCutJob *cut, GError **error)
   memcpy (cut->operands, job->operands, sizeof cut->operands);
   if (!clwrap_job_check_operands (job, &cut->places, error))
     return FALSE;
-  obstacle = wrap_host_memory (cut) ? choose_dimension (cut) : g_strdup ("its host memory is not valid");
+  obstacle =
+      wrap_host_memory (cut) ? choose_dimension (cut) : g_strdup ("its host memory is not valid");
   if (obstacle == NULL && !clwrap_work_is_whole (&cut->work))
     return run_in_pieces (cut, error);
 

@@ -1,7 +1,7 @@
 /* A primitive that is done in pieces: boxes of its places, cut along one dimension.
  *
- * The caller's call is checked once, as one job.  Each piece is then a job of its own, with the same
- * types and with views of the arrays.  launch/work.h decides on the pieces. */
+ * The caller's call is checked once, as one job.  Each piece is then a job of its own, with the
+ * same types and with views of the arrays.  launch/work.h decides on the pieces. */
 #pragma once
 
 #include "launch/work.h"
@@ -31,7 +31,8 @@ typedef struct
   /* Sets the fields that depend on `along`.  Returns why it cannot be cut so, or NULL. */
   const char *(*consider) (ClwrapCutJob *cut);
   gboolean (*begin) (ClwrapCutJob *cut, GError **error);
-  /* As in ClwrapWork.  `open` adds to the views that each piece gets, and `run` replaces the body. */
+  /* As in ClwrapWork.  `open` adds to the views that each piece gets, and `run` replaces the body.
+   */
   gboolean (*open) (ClwrapCutJob *cut, ClwrapWorkPiece *piece, GError **error);
   gboolean (*run) (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks, GError **error);
   gboolean (*collect) (ClwrapCutJob *cut, ClwrapWorkPiece *piece, GError **error);
@@ -69,8 +70,8 @@ gboolean clwrap_job_may_need_pieces (const ClwrapJob *job, const ClwrapPlaces *p
 gboolean clwrap_cut_job_run (ClwrapCutJob *cut, GError **error);
 
 /* Starts a zeroed job for the piece.  Its targets are the piece's, unless those are NULL. */
-gboolean clwrap_cut_job_start_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks,
-                                     ClwrapJob *job, GError **error);
+gboolean clwrap_cut_job_start_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece,
+                                     gboolean only_checks, ClwrapJob *job, GError **error);
 
 /* Takes over a reference to array, which may be NULL, and lends it for the rest of the call. */
 ClwrapArray *clwrap_cut_job_keep (ClwrapCutJob *cut, ClwrapArray *array);
@@ -78,8 +79,8 @@ ClwrapArray *clwrap_cut_job_keep (ClwrapCutJob *cut, ClwrapArray *array);
 /* The places in one slice. */
 gsize clwrap_cut_job_slice_length (const ClwrapCutJob *cut);
 
-/* For a primitive that knows nothing of rows: a shape in which both arrays can be cut in order.  They
- * have one length. */
+/* For a primitive that knows nothing of rows: a shape in which both arrays can be cut in order.
+ * They have one length. */
 ClwrapExtents clwrap_shape_for_sequences (const ClwrapArray *a, const ClwrapArray *b);
 
 /* Whether an array with as many elements as `shape` has views of that shape's slices. */

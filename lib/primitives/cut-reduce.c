@@ -1,5 +1,5 @@
 /* Pieces that are cut along a dimension which the reduction keeps each write their own part of the
- * outputs.  Otherwise each writes one slice of partial results, which are then reduced in turn.  For
+ * outputs.  Otherwise each writes one slice of partial results, which are then reduced in turn. For
  * an arg-min or arg-max a piece also finds the value, by which the pieces' indices are compared. */
 #include "primitives/cut-reduce.h"
 
@@ -54,8 +54,9 @@ consider (ClwrapCutJob *cut)
   for (ClwrapDimension each = 0; each < CLWRAP_N_DIMENSIONS; each++)
     if (over & over_of (each))
       {
-        is_in_order = is_in_order
-                      && (each >= cut->along || *clwrap_extents_along (&cut->target_shape, each) == 1);
+        is_in_order =
+            is_in_order
+            && (each >= cut->along || *clwrap_extents_along (&cut->target_shape, each) == 1);
         *clwrap_extents_along (&cut->target_shape, each) = 1;
       }
   cut->must_shrink = (over & over_of (cut->along)) != 0;
@@ -68,14 +69,15 @@ consider (ClwrapCutJob *cut)
 
       if (!is_in_order && (!op->commutes || clwrap_op_is_arg (op)))
         return "its operator needs the elements in order; reshape the array into shorter rows";
-      cut->work.fixed_scratch +=
-          clwrap_extents_count (cut->target_shape)
-          * (CLWRAP_TYPE_SIZE (spec->formulas[k].value.type) + (clwrap_op_is_arg (op) ? sizeof (guint64) : 0));
+      cut->work.fixed_scratch += clwrap_extents_count (cut->target_shape)
+                                 * (CLWRAP_TYPE_SIZE (spec->formulas[k].value.type)
+                                    + (clwrap_op_is_arg (op) ? sizeof (guint64) : 0));
     }
   if (spec->n_targets + count_args (spec) > CLWRAP_MAX_RESULTS)
     return "with each arg-min and arg-max counted twice, it has more than 16 results";
-  return has_unlike_keys (cut) ? "only some members have fp64, and the expression's type is not known"
-                               : NULL;
+  return has_unlike_keys (cut)
+             ? "only some members have fp64, and the expression's type is not known"
+             : NULL;
 }
 
 /* Lends a new array in the outputs' shape, but with so many slices along the cut. */
@@ -86,7 +88,8 @@ new_results (ClwrapCutJob *cut, ClwrapElement element, gsize slices, GError **er
   ClwrapArray *array;
 
   *clwrap_extents_along (&shape, cut->along) = slices;
-  array = clwrap_array_new_3d (cut->job->context, element.type, shape.planes, shape.rows, shape.cols, error);
+  array = clwrap_array_new_3d (cut->job->context, element.type, shape.planes, shape.rows,
+                               shape.cols, error);
   if (array != NULL)
     array->description = element.description;
   return clwrap_cut_job_keep (cut, array);
@@ -113,8 +116,9 @@ begin (ClwrapCutJob *cut, GError **error)
   reduction->first_indices = g_new (guint64, cut->work.n_pieces);
   for (guint k = 0; k < spec->n_operators; k++)
     if (!add_partials (reduction,
-                       clwrap_op_is_arg (spec->operators[k].op) ? clwrap_element_of_type (CLWRAP_ULONG)
-                                                                : spec->formulas[k].value,
+                       clwrap_op_is_arg (spec->operators[k].op)
+                           ? clwrap_element_of_type (CLWRAP_ULONG)
+                           : spec->formulas[k].value,
                        error))
       return FALSE;
   for (guint k = 0; k < spec->n_operators; k++)
@@ -137,9 +141,10 @@ open_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED GError **er
   for (guint k = 0; k < reduction->n_partials; k++)
     {
       own->targets[k] = clwrap_work_piece_keep (
-          piece,
-          clwrap_array_view_slices (reduction->partials[k], cut->along, piece->index, piece->index + 1));
-      clwrap_work_piece_request (piece, own->targets[k], NULL, CLWRAP_OVERWRITE, CLWRAP_AS_ALIGNED_BOX);
+          piece, clwrap_array_view_slices (reduction->partials[k], cut->along, piece->index,
+                                           piece->index + 1));
+      clwrap_work_piece_request (piece, own->targets[k], NULL, CLWRAP_OVERWRITE,
+                                 CLWRAP_AS_ALIGNED_BOX);
     }
   return TRUE;
 }
@@ -165,7 +170,8 @@ run_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks, GErr
       {
         spec->formulas[spec->n_formulas++] = spec->formulas[k];
         spec->targets[spec->n_targets++] = spec->targets[k];
-        clwrap_job_add_operator (&job, extreme_for (spec->operators[k].op), spec->formulas[k].value);
+        clwrap_job_add_operator (&job, extreme_for (spec->operators[k].op),
+                                 spec->formulas[k].value);
       }
   for (guint k = 0; !cut->cuts_targets && k < spec->n_targets; k++)
     {
@@ -188,7 +194,8 @@ combine (ClwrapCutJob *cut, ClwrapElement element, ClwrapOp *op, const char *exp
   for (guint k = 0; op->builtin == 0 && k < job->spec.n_helpers; k++)
     all[n_args++] = clwrap_helpers (job->spec.helpers[k]);
   return result.out != NULL
-                 && clwrap_reduce_manyv (job->context, &result, 1, over_of (cut->along), all, n_args, error)
+                 && clwrap_reduce_manyv (job->context, &result, 1, over_of (cut->along), all,
+                                         n_args, error)
              ? result.out
              : NULL;
 }
@@ -202,18 +209,20 @@ combine_indices (CutReduction *reduction, const ClwrapOp *op, ClwrapArray *indic
   ClwrapExtents line = { 3, 1, 1, 1 };
   g_autoptr (ClwrapArray) firsts = NULL;
   ClwrapArg args[4] = { clwrap_arg_array (values) };
-  ClwrapArray *best = combine (cut, clwrap_element_of (values), extreme_for (op), "a", args, 1, error);
+  ClwrapArray *best =
+      combine (cut, clwrap_element_of (values), extreme_for (op), "a", args, 1, error);
 
   *clwrap_extents_along (&line, cut->along) = cut->work.n_pieces;
   if (best == NULL
-      || !(firsts = clwrap_array_new_3d (cut->job->context, CLWRAP_ULONG, line.planes, line.rows, line.cols, error))
+      || !(firsts = clwrap_array_new_3d (cut->job->context, CLWRAP_ULONG, line.planes, line.rows,
+                                         line.cols, error))
       || !clwrap_array_write (firsts, 0, cut->work.n_pieces, reduction->first_indices, error))
     return NULL;
   args[1] = clwrap_arg_array (best);
   args[2] = clwrap_arg_array (indices);
   args[3] = clwrap_arg_array (firsts);
-  return combine (cut, clwrap_element_of (indices), CLWRAP_OP_MIN, "a == b || a != a ? c + d : ~0ul",
-                  args, G_N_ELEMENTS (args), error);
+  return combine (cut, clwrap_element_of (indices), CLWRAP_OP_MIN,
+                  "a == b || a != a ? c + d : ~0ul", args, G_N_ELEMENTS (args), error);
 }
 
 /* One map writes all of the outputs, so that a failure before it changes none. */
@@ -234,9 +243,10 @@ end (ClwrapCutJob *cut, GError **error)
       ClwrapOp *op = job->spec.operators[k].op;
       ClwrapArray *partials = reduction->partials[k];
       ClwrapArg each = clwrap_arg_array (partials);
-      ClwrapArray *result = clwrap_op_is_arg (op)
-                                ? combine_indices (reduction, op, partials, *values++, error)
-                                : combine (cut, clwrap_element_of (partials), op, "a", &each, 1, error);
+      ClwrapArray *result =
+          clwrap_op_is_arg (op)
+              ? combine_indices (reduction, op, partials, *values++, error)
+              : combine (cut, clwrap_element_of (partials), op, "a", &each, 1, error);
 
       if (result == NULL)
         return FALSE;
@@ -244,7 +254,8 @@ end (ClwrapCutJob *cut, GError **error)
       results[k] = clwrap_named (names[k], result);
       outputs[k] = (ClwrapOutput){ job->targets[k].array, names[k], NULL };
     }
-  return clwrap_map_manyv (job->context, outputs, job->spec.n_targets, results, job->spec.n_targets, error);
+  return clwrap_map_manyv (job->context, outputs, job->spec.n_targets, results, job->spec.n_targets,
+                           error);
 }
 
 gboolean

@@ -1,5 +1,5 @@
-/* Streams a scan, a selection or a histogram.  A piece that is refused half-way may be run again, so
- * it changes the running result last. */
+/* Streams a scan, a selection or a histogram.  A piece that is refused half-way may be run again,
+ * so it changes the running result last. */
 #include "primitives/cut-running.h"
 
 #include <clwrap/placement.h>
@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  ClwrapCutJob cut; /* first, so that a job is its stream */
+  ClwrapCutJob cut;    /* first, so that a job is its stream */
   ClwrapArray *so_far; /* a scan's last result, or a histogram's counts */
   gsize n_selected;
 } Stream;
@@ -54,7 +54,8 @@ scan_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean on
   gboolean is_exclusive = *(const ClwrapScanKind *) cut->body_data == CLWRAP_SCAN_EXCLUSIVE;
   gsize n = clwrap_extents_count (own->shape);
   g_autoptr (ClwrapArray) all = new_elements (job->context, combiner->value, n + 1, error);
-  g_autoptr (ClwrapArray) total = all != NULL ? new_elements (job->context, combiner->value, 1, error) : NULL;
+  g_autoptr (ClwrapArray) total =
+      all != NULL ? new_elements (job->context, combiner->value, 1, error) : NULL;
   g_autoptr (ClwrapArray) first = NULL;
   g_autoptr (ClwrapArray) last = NULL;
   g_autoptr (ClwrapArray) leading = NULL;
@@ -92,7 +93,9 @@ run (Stream *stream, GError **error)
 gboolean
 clwrap_cut_scan_run (ClwrapJob *job, const ClwrapScanKind *kind, ClwrapJobBody body, GError **error)
 {
-  static const ClwrapCutKind scan = { .keeps_order = TRUE, .consider = consider_scan, .run = scan_piece };
+  static const ClwrapCutKind scan = { .keeps_order = TRUE,
+                                      .consider = consider_scan,
+                                      .run = scan_piece };
   ClwrapExtents shape =
       clwrap_shape_for_sequences (job->operands[0].arg.value.pointer, job->targets[0].array);
 
@@ -107,9 +110,9 @@ clwrap_cut_scan_run (ClwrapJob *job, const ClwrapScanKind *kind, ClwrapJobBody b
 static const char *
 consider_select (ClwrapCutJob *cut)
 {
-  cut->work.scratch = clwrap_cut_job_slice_length (cut) * CLWRAP_TYPE_SIZE (cut->places.others[0]->type);
+  cut->work.scratch =
+      clwrap_cut_job_slice_length (cut) * CLWRAP_TYPE_SIZE (cut->places.others[0]->type);
   cut->work.fixed_scratch = sizeof (guint64);
-  cut->work.whole_scratch = clwrap_box_size (&cut->places.others[0]->box);
   return NULL;
 }
 
@@ -121,7 +124,8 @@ select_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks, G
   ClwrapElement element = clwrap_element_of (cut->places.others[0]);
   g_autoptr (ClwrapArray) chosen =
       new_elements (piece->context, element, clwrap_extents_count (own->shape), error);
-  g_autoptr (ClwrapArray) count = chosen != NULL ? clwrap_array_new (piece->context, CLWRAP_ULONG, 1, error) : NULL;
+  g_autoptr (ClwrapArray) count =
+      chosen != NULL ? clwrap_array_new (piece->context, CLWRAP_ULONG, 1, error) : NULL;
   g_auto (ClwrapJob) job = { 0 };
 
   if (count == NULL || !clwrap_cut_job_start_piece (cut, piece, only_checks, &job, error)
@@ -169,7 +173,8 @@ end_selection (ClwrapCutJob *cut, GError **error)
 }
 
 gboolean
-clwrap_cut_select_run (ClwrapJob *job, const ClwrapPlaces *places, ClwrapJobBody body, GError **error)
+clwrap_cut_select_run (ClwrapJob *job, const ClwrapPlaces *places, ClwrapJobBody body,
+                       GError **error)
 {
   static const ClwrapCutKind select = { .keeps_order = TRUE,
                                         .consider = consider_select,
@@ -177,7 +182,11 @@ clwrap_cut_select_run (ClwrapJob *job, const ClwrapPlaces *places, ClwrapJobBody
                                         .collect = collect_selection,
                                         .end = end_selection };
 
-  return run (&(Stream){ .cut = { .kind = &select, .job = job, .places = *places, .body = body, .body_data = places } },
+  return run (&(Stream){ .cut = { .kind = &select,
+                                  .job = job,
+                                  .places = *places,
+                                  .body = body,
+                                  .body_data = places } },
               error);
 }
 
@@ -199,7 +208,8 @@ begin_histogram (ClwrapCutJob *cut, GError **error)
 {
   Stream *stream = (Stream *) cut;
 
-  stream->so_far = clwrap_array_new_temporary (cut->job->context, CLWRAP_ULONG, count_bins (cut), error);
+  stream->so_far =
+      clwrap_array_new_temporary (cut->job->context, CLWRAP_ULONG, count_bins (cut), error);
   return stream->so_far != NULL;
 }
 
@@ -228,10 +238,15 @@ gboolean
 clwrap_cut_histogram_run (ClwrapJob *job, const ClwrapPlaces *places, ClwrapJobBody body,
                           gconstpointer data, GError **error)
 {
-  static const ClwrapCutKind histogram = {
-    .consider = consider_histogram, .begin = begin_histogram, .run = count_piece, .end = end_histogram
-  };
+  static const ClwrapCutKind histogram = { .consider = consider_histogram,
+                                           .begin = begin_histogram,
+                                           .run = count_piece,
+                                           .end = end_histogram };
 
-  return run (&(Stream){ .cut = { .kind = &histogram, .job = job, .places = *places, .body = body, .body_data = data } },
+  return run (&(Stream){ .cut = { .kind = &histogram,
+                                  .job = job,
+                                  .places = *places,
+                                  .body = body,
+                                  .body_data = data } },
               error);
 }

@@ -1,5 +1,5 @@
-/* The primitives that stream with a running result: each piece goes on from the one before.  Each of
- * these is as clwrap_cut_job_run(). */
+/* The primitives that stream with a running result: each piece goes on from the one before.  Each
+ * of these is as clwrap_cut_job_run(). */
 #pragma once
 
 #include <clwrap/primitives.h>

@@ -1,5 +1,5 @@
-/* Finds how far a stencil's expression reaches, and gives each piece a window that wide.  Unless the
- * text proves the reach, each piece gets all of the input. */
+/* Finds how far a stencil's expression reaches, and gives each piece a window that wide.  Unless
+ * the text proves the reach, each piece gets all of the input. */
 #include "primitives/cut-stencil.h"
 
 #include <clwrap/placement.h>
@@ -46,7 +46,8 @@ read_call (CutStencil *stencil, ClwrapLexer lexer, guint dimension)
     return FALSE;
   while (depth > 0 && clwrap_snippet_next_token (&lexer, &token))
     {
-      if (starts_offset && dimension == stencil->cut.along && !read_offset (stencil, &lexer, &token))
+      if (starts_offset && dimension == stencil->cut.along
+          && !read_offset (stencil, &lexer, &token))
         return FALSE;
       depth += (guint) (clwrap_token_is (&token, "(") - clwrap_token_is (&token, ")"));
       starts_offset = depth == 1 && clwrap_token_is (&token, ",");
@@ -113,7 +114,8 @@ wraps (const CutStencil *stencil, const ClwrapWorkPiece *piece)
          && (stencil->before > piece->begin || piece->end + stencil->after > length);
 }
 
-/* Lends one of the three runs of the input's slices that a window may have, in their order there. */
+/* Lends one of the three runs of the input's slices that a window may have, in their order there.
+ */
 static ClwrapArray *
 view_run (const CutStencil *stencil, ClwrapWorkPiece *piece, guint which)
 {
@@ -123,9 +125,9 @@ view_run (const CutStencil *stencil, ClwrapWorkPiece *piece, guint which)
                               { piece->begin - lead, reached },
                               { 0, reached - MIN (length, reached) } };
 
-  return clwrap_work_piece_keep (piece, clwrap_array_view_slices (input_of (stencil->cut.operands),
-                                                                  stencil->cut.along,
-                                                                  runs[which].start, runs[which].end));
+  return clwrap_work_piece_keep (
+      piece, clwrap_array_view_slices (input_of (stencil->cut.operands), stencil->cut.along,
+                                       runs[which].start, runs[which].end));
 }
 
 static gboolean
@@ -142,7 +144,8 @@ open_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED GError **er
   if (!wraps (stencil, piece))
     return TRUE;
   for (guint which = 0; which <= 2; which += 2)
-    clwrap_work_piece_request (piece, view_run (stencil, piece, which), NULL, CLWRAP_READ, CLWRAP_AS_BOX);
+    clwrap_work_piece_request (piece, view_run (stencil, piece, which), NULL, CLWRAP_READ,
+                               CLWRAP_AS_BOX);
   own->window_length = cut->halo + piece->end - piece->begin;
   own->window_lead = stencil->before;
   return TRUE;

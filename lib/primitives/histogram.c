@@ -194,7 +194,8 @@ count_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer bounds, GError 
 
   add_binning_argument (&binning, clwrap_arg_unsigned (bins));
   if (!(clwrap_type_is_float (type) ? set_float_binning : set_integer_binning) (
-          job, &binning, type, bins, ((const double *) bounds)[0], ((const double *) bounds)[1], error)
+          job, &binning, type, bins, ((const double *) bounds)[0], ((const double *) bounds)[1],
+          error)
       || !clwrap_job_place (job, &(ClwrapPlaces){ .shape = shape }, error))
     return FALSE;
   copies = choose_copies (job, bins);

@@ -63,9 +63,10 @@ gboolean
 clwrap_convert_as (const char *name, ClwrapContext *context, ClwrapArray *in, ClwrapArray *out,
                    GError **error)
 {
-  return map (context, name,
-              &(ClwrapExpressions){ .results = &(ClwrapOutput){ out, "x", NULL }, .n_results = 1, .x = in },
-              error);
+  return map (
+      context, name,
+      &(ClwrapExpressions){ .results = &(ClwrapOutput){ out, "x", NULL }, .n_results = 1, .x = in },
+      error);
 }
 
 gboolean

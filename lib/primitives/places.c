@@ -112,9 +112,8 @@ fit_operand (ClwrapJob *job, ClwrapExtents shape, guint k, GError **error)
 
   if (!gives_shape (job, k))
     return TRUE;
-  job->spec.operands[k].walk = clwrap_extents_count (own) == length
-                                   ? CLWRAP_WALK_SEQUENCE
-                                   : walk_by_coordinates (own);
+  job->spec.operands[k].walk =
+      clwrap_extents_count (own) == length ? CLWRAP_WALK_SEQUENCE : walk_by_coordinates (own);
   if (fits (own, shape))
     return TRUE;
   if (own.dimensions == 1 && shape.dimensions == 1)

@@ -85,7 +85,8 @@ select_places (ClwrapJob *job, ClwrapExtents shape, gconstpointer outputs, GErro
   places.shape = shape;
   if (!clwrap_job_place (job, &places, error))
     return FALSE;
-  clwrap_job_add_operator (job, CLWRAP_OP_SUM, clwrap_element_of_type (is_long ? CLWRAP_ULONG : CLWRAP_UINT));
+  clwrap_job_add_operator (job, CLWRAP_OP_SUM,
+                           clwrap_element_of_type (is_long ? CLWRAP_ULONG : CLWRAP_UINT));
   clwrap_job_define (job, "OUT", clwrap_type_get_name (clwrap_type_of (count)));
   clwrap_job_label (job, out, "out");
   clwrap_job_label (job, count, "count");

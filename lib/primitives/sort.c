@@ -2,7 +2,8 @@
  * once for each number in a key, and the elements are then gathered. */
 #include "primitives/sort.h"
 
-#include "primitives/key-order.h"
+#include "base/process.h"
+#include "primitives/cut-sort.h"
 #include "primitives/radix-sort.h"
 #include "primitives/rearrange.h"
 
@@ -26,25 +27,56 @@ sort_indices (ClwrapJob *job, ClwrapArray *keys, const ClwrapKeyNumbers *numbers
   return TRUE;
 }
 
+static gboolean
+suits_radix_sort (const ClwrapSorted *sorted)
+{
+  return sorted->keys != NULL && clwrap_type_is_real (sorted->keys->type)
+         && (sorted->values == NULL || clwrap_radix_sort_takes_values (sorted->values->type));
+}
+
+static gboolean
+sort_whole (const ClwrapSortCall *call, GError **error)
+{
+  g_auto (ClwrapJob) job = { .context = call->context, .name = call->name };
+  const ClwrapSorted *sorted = &call->sorted;
+  ClwrapArray *indices;
+
+  if (suits_radix_sort (sorted))
+    return clwrap_radix_sort (call->context, sorted->keys, sorted->values, call->order, error);
+  return sorted->length < 2
+         || ((indices = clwrap_job_start_rearranging (&job, sorted, error))
+             && sort_indices (&job, call->keys, call->numbers, indices, call->order, error)
+             && clwrap_job_rearrange (&job, sorted, indices, error));
+}
+
+/* Either way there is a second copy of each element.  Sorting indices takes two of those, and two
+ * of a key's number. */
+static gsize
+find_scratch (const ClwrapSorted *sorted)
+{
+  return (sorted->keys != NULL ? CLWRAP_TYPE_SIZE (sorted->keys->type) : 0)
+         + (sorted->values != NULL ? CLWRAP_TYPE_SIZE (sorted->values->type) : 0)
+         + (suits_radix_sort (sorted)
+                ? 0
+                : 2
+                      * (CLWRAP_TYPE_SIZE (clwrap_index_type_for (sorted->length))
+                         + sizeof (guint64)));
+}
+
 gboolean
 clwrap_sort_as (const char *name, ClwrapContext *context, ClwrapArray *keys, ClwrapArray *values,
                 ClwrapOrder order, GError **error)
 {
-  g_auto (ClwrapJob) job = { .context = context, .name = name };
+  g_auto (ClwrapJob) job = { .context = clwrap_context_first_member (context), .name = name };
   ClwrapKeyNumbers numbers;
-  ClwrapSorted sorted;
-  ClwrapArray *indices;
+  ClwrapSortCall call = { name, job.context, keys, .numbers = &numbers, .order = order };
 
-  if (!clwrap_job_check_sorted (&job, keys, values, &sorted, error)
+  if (!clwrap_process_check (error)
+      || !clwrap_job_check_sorted (&job, keys, values, &call.sorted, error)
       || !clwrap_job_list_key_numbers (&job, "keys", keys, &numbers, error))
     return FALSE;
-  if (sorted.keys != NULL && clwrap_type_is_real (keys->type)
-      && (values == NULL || clwrap_radix_sort_takes_values (values->type)))
-    return clwrap_radix_sort (context, keys, values, order, error);
-  return sorted.length < 2
-         || ((indices = clwrap_job_start_rearranging (&job, &sorted, error))
-             && sort_indices (&job, keys, &numbers, indices, order, error)
-             && clwrap_job_rearrange (&job, &sorted, indices, error));
+  call.scratch = find_scratch (&call.sorted);
+  return clwrap_cut_sort_run (&call, sort_whole, error);
 }
 
 gboolean

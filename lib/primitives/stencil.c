@@ -183,5 +183,6 @@ clwrap_stencilv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Clwr
     return FALSE;
   if (!clwrap_job_may_need_pieces (&job, &places))
     return stencil_places (&job, places.shape, &stencil, error);
-  return clwrap_cut_stencil_run (&job, &places, edge == CLWRAP_EDGE_CYCLIC, stencil_places, &stencil, error);
+  return clwrap_cut_stencil_run (&job, &places, edge == CLWRAP_EDGE_CYCLIC, stencil_places,
+                                 &stencil, error);
 }

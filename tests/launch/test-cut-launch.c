@@ -436,8 +436,8 @@ test_queries_are_named (void)
                                    clwrap_follows (array)),
                 CLWRAP_ERROR_UNSUPPORTED, "*uses ASK, a macro with ##*");
   assert_fails (clwrap_kernel_run (rig_kernel (rig, "blend_rows"), clwrap_range_for (matrix),
-                                   &error, clwrap_follows (words), clwrap_follows (words), NULL,
-                                   0, 0, 0, 0),
+                                   &error, clwrap_follows (words), clwrap_follows (words), NULL, 0,
+                                   0, 0, 0),
                 CLWRAP_ERROR_UNSUPPORTED, "*along y*uses get_global_size (1);*");
   check_series (array, 0, 1);
   assert_ok (clwrap_kernel_run (rig_kernel (rig, "note_width"), clwrap_range_for (matrix), &error,
