@@ -1,7 +1,7 @@
-/* Heat diffusion in a plate, split over two devices.
+/* Heat diffusion in a plate, on two devices.
  *
- * Each device steps one band of rows, and reads one row of the other's.  The program only says so,
- * with views.  The library sees that those two rows are all that is stale, and moves them.
+ * The kernel was written for one device.  The launch only says which rows a work-item touches.  The
+ * library gives each device a band of rows, and moves just the row that it needs of the other's.
  *
  * Run it beside heat.cl:  heat [SELECTOR SELECTOR]
  * With PoCL alone, POCL_DEVICES="pthread pthread" gives two devices. */
@@ -13,82 +13,61 @@
 #define COLS 128
 #define STEPS 20
 #define RATE 0.2f
-#define N_BANDS 2
+#define N_DEVICES 2
 
 typedef float Plate[ROWS + 2][COLS];
 
-typedef struct
-{
-  ClwrapContext *context;
-  ClwrapKernel *diffuse;
-  ClwrapArray *with_halo[2], *own_rows[2]; /* views of each of the two grids */
-} Band;
-
-static void
-band_clear (Band *band)
-{
-  for (int i = 0; i < 2; i++)
-    {
-      g_clear_pointer (&band->with_halo[i], clwrap_array_unref);
-      g_clear_pointer (&band->own_rows[i], clwrap_array_unref);
-    }
-  g_clear_pointer (&band->diffuse, clwrap_kernel_unref);
-  g_clear_pointer (&band->context, clwrap_context_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Band, band_clear)
-
 /* Without a selector, takes device number index, or the last one if there are too few. */
-static gboolean
-band_open (Band *band, const char *selector, guint index, GError **error)
+static ClwrapContext *
+open_device (const char *selector, guint index, GError **error)
 {
   g_autoptr (GPtrArray) devices = clwrap_device_list (NULL, error);
-  g_autoptr (ClwrapProgram) program = NULL;
+  ClwrapContext *context;
 
   if (devices == NULL)
-    return FALSE;
-  band->context =
+    return NULL;
+  context =
       selector != NULL || devices->len == 0
           ? clwrap_context_new (selector, error)
           : clwrap_context_new_for_device (devices->pdata[MIN (index, devices->len - 1)], error);
-  return band->context != NULL
-         && (program = clwrap_program_new_from_file (band->context, "heat.cl", NULL, error))
-         && (band->diffuse = clwrap_kernel_new (program, "diffuse", error));
+  if (context != NULL)
+    g_print ("Band %u: %s\n", index,
+             clwrap_device_get_text (clwrap_context_get_device (context), CLWRAP_DEVICE_NAME));
+  return context;
+}
+
+/* The shares are fixed here, so that each step moves the same rows. */
+static ClwrapContext *
+open_team (char **selectors, GError **error)
+{
+  g_autoptr (ClwrapContext) upper = NULL;
+  g_autoptr (ClwrapContext) lower = NULL;
+  g_autoptr (ClwrapContext) team = NULL;
+
+  if (!(upper = open_device (selectors != NULL ? selectors[0] : NULL, 0, error))
+      || !(lower = open_device (selectors != NULL ? selectors[1] : NULL, 1, error))
+      || !(team = clwrap_context_new_team ((ClwrapContext *[]){ upper, lower }, N_DEVICES, error))
+      || !clwrap_context_set_shares (team, (double[]){ 1, 1 }, N_DEVICES, error))
+    return NULL;
+  return g_steal_pointer (&team);
 }
 
 static gboolean
-band_assign (Band *band, ClwrapArray *const *grids, gsize first, gsize rows, GError **error)
+step (ClwrapKernel *diffuse, ClwrapArray *now, ClwrapArray *next, GError **error)
 {
-  for (int i = 0; i < 2; i++)
-    if (!(band->with_halo[i] = clwrap_array_view_2d (grids[i], first - 1, 0, rows + 2, COLS, error))
-        || !(band->own_rows[i] = clwrap_array_view_2d (grids[i], first, 0, rows, COLS, error)))
-      return FALSE;
-  return TRUE;
-}
+  g_autoptr (ClwrapArray) inner = clwrap_array_view_2d (next, 1, 0, ROWS, COLS, error);
 
-static gboolean
-run_steps (Band *const *bands, int first, int end, GError **error)
-{
-  for (int step = first; step < end; step++)
-    for (int i = 0; i < N_BANDS; i++)
-      {
-        ClwrapArray *now = bands[i]->with_halo[step % 2], *next = bands[i]->own_rows[1 - step % 2];
-
-        if (!clwrap_kernel_run (bands[i]->diffuse, clwrap_range_for (next), error, now,
-                                clwrap_overwrite (next), RATE))
-          return FALSE;
-      }
-  return TRUE;
+  /* Work-item y reads the rows y to y + 2 of `now`, and writes row y of `inner`. */
+  return inner != NULL
+         && clwrap_kernel_run (diffuse, clwrap_range_for (inner), error, clwrap_halo (now, 0, 2),
+                               clwrap_follows (clwrap_overwrite (inner)), RATE);
 }
 
 static guint64
-bytes_moved (Band *const *bands)
+bytes_moved (ClwrapContext *team)
 {
-  guint64 total = 0;
-
-  for (int i = 0; i < N_BANDS; i++)
-    total += clwrap_context_get_counter (bands[i]->context, CLWRAP_COUNTER_BYTES_TO_DEVICE)
-             + clwrap_context_get_counter (bands[i]->context, CLWRAP_COUNTER_BYTES_TO_HOST);
-  return total;
+  return clwrap_context_get_counter (team, CLWRAP_COUNTER_BYTES_TO_DEVICE)
+         + clwrap_context_get_counter (team, CLWRAP_COUNTER_BYTES_TO_HOST);
 }
 
 static ClwrapArray *
@@ -104,39 +83,30 @@ new_grid (ClwrapContext *context, Plate plate, GError **error)
 static gboolean
 simulate (char **selectors, Plate plate, guint64 *bytes_per_step, GError **error)
 {
-  g_auto (Band) upper = { 0 };
-  g_auto (Band) lower = { 0 };
+  g_autoptr (ClwrapContext) team = NULL;
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (ClwrapKernel) diffuse = NULL;
   g_autoptr (ClwrapArray) even = NULL;
   g_autoptr (ClwrapArray) odd = NULL;
-  Band *const bands[N_BANDS] = { &upper, &lower };
-  guint64 to_start;
+  guint64 to_start = 0;
 
-  for (guint i = 0; i < N_BANDS; i++)
-    if (!band_open (bands[i], selectors != NULL ? selectors[i] : NULL, i, error))
-      return FALSE;
-  if (!(even = new_grid (upper.context, plate, error))
-      || !(odd = new_grid (upper.context, plate, error)))
+  if (!(team = open_team (selectors, error))
+      || !(program = clwrap_program_new_from_file (team, "heat.cl", NULL, error))
+      || !(diffuse = clwrap_kernel_new (program, "diffuse", error))
+      || !(even = new_grid (team, plate, error)) || !(odd = new_grid (team, plate, error)))
     return FALSE;
-  for (gsize i = 0; i < N_BANDS; i++)
+  for (int done = 0; done < STEPS; done++)
     {
-      g_print ("Band %zu: %s\n", i,
-               clwrap_device_get_text (clwrap_context_get_device (bands[i]->context),
-                                       CLWRAP_DEVICE_NAME));
-      if (!band_assign (bands[i], (ClwrapArray *[]){ even, odd }, 1 + i * ROWS / N_BANDS,
-                        ROWS / N_BANDS, error))
+      /* The first two steps also upload what each device needs of the two grids. */
+      if (done == 2)
+        to_start = bytes_moved (team);
+      if (!step (diffuse, done % 2 == 0 ? even : odd, done % 2 == 0 ? odd : even, error))
         return FALSE;
     }
-
-  /* The first two steps also upload what each device needs of the two grids. */
-  if (!run_steps (bands, 0, 2, error))
-    return FALSE;
-  to_start = bytes_moved (bands);
-  if (!run_steps (bands, 2, STEPS, error))
-    return FALSE;
-  *bytes_per_step = (bytes_moved (bands) - to_start) / (STEPS - 2);
+  *bytes_per_step = (bytes_moved (team) - to_start) / (STEPS - 2);
   if (!clwrap_array_read (STEPS % 2 == 0 ? even : odd, 0, (ROWS + 2) * COLS, plate, error))
     return FALSE;
-  g_print ("In all, %" G_GUINT64_FORMAT " bytes moved.\n", bytes_moved (bands));
+  g_print ("In all, %" G_GUINT64_FORMAT " bytes moved.\n", bytes_moved (team));
   return TRUE;
 }
 
@@ -160,13 +130,13 @@ int
 main (int argc, char **argv)
 {
   /* Each halo row leaves one device and enters the other. */
-  const guint64 halo_bytes = N_BANDS * 2 * COLS * sizeof (float);
+  const guint64 halo_bytes = N_DEVICES * 2 * COLS * sizeof (float);
   static Plate plate, expected;
   g_autoptr (GError) error = NULL;
   guint64 bytes_per_step;
   int wrong = 0;
 
-  if (argc != 1 && argc != 1 + N_BANDS)
+  if (argc != 1 && argc != 1 + N_DEVICES)
     {
       g_printerr ("Usage: heat [SELECTOR SELECTOR]\n");
       return 2;

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
  * @ingroup primitives
  * A primitive runs on the context that it is given, and does not wait unless it returns a number to
  * the host.  An output may overlap an input: the input is then read first.  See @ref
- * parallel-primitives for expressions and for what each result is.
+ * parallel-primitives for expressions and for what each result is, and @ref several-devices for
+ * teams and for arrays that do not fit the device.
  *
  * Besides the errors of clwrap_kernel_runv(), any of them can give #CLWRAP_ERROR_INVALID for a type
  * that it does not take, #CLWRAP_ERROR_RANGE for lengths that do not fit together,

@@ -1,271 +1,329 @@
-/* The heat example's loop on two devices, against raw OpenCL with its halos exchanged by hand.
+/* The heat example's loop on a team of two, against one device and against raw OpenCL with its
+ * halos exchanged by hand.
  *
  * Usage: bench-heat [SELECTOR SELECTOR]
- * By default it takes the first two devices that are alike.  PoCL's devices share their threads, so
- * a launch on a CPU gets half of them: otherwise taking turns would be as fast as working at once.
- */
-#include <clwrap/interop.h>
+ * By default it makes two PoCL devices of one core each: `pthread` with one thread, and `basic`,
+ * which works in the caller's.  It then also slows the first to a third, with two busy threads on
+ * its core. */
 #include <math.h>
-#include <stdlib.h>
-#include <time.h>
+#include <sched.h>
+#include <stdatomic.h>
 
-#define ROWS 256
+#include "bench/measure.h"
+
 #define COLS 512
-#define BAND (ROWS / 2)
 #define ROW_BYTES (COLS * sizeof (float))
-#define STEPS 20
-#define ROUNDS 5
+#define GROUP 128
+#define STEPS 10
+#define ROUNDS 7
 
-typedef float Plate[ROWS + 2][COLS];
+/* Enough steps for measured shares to settle. */
+#define SETTLING_ROUNDS 3
 
+/* A context, which may be a team, with its kernel and its two grids. */
 typedef struct
 {
   ClwrapContext *context;
   ClwrapKernel *kernel;
-  gsize items, group;
-  int ticks;
+  ClwrapArray *grids[2], *inner[2];
+} Runner;
 
-  /* The raw version shares only the cl_context and the program. */
-  cl_command_queue queue;
-  cl_kernel raw_kernel;
-} Side;
-
-static GError *error;
-static Plate start;
-
-static void
-need (gboolean succeeded)
-{
-  if (succeeded)
-    return;
-  g_printerr ("bench-heat: %s\n", error != NULL ? error->message : "an OpenCL call failed");
-  exit (1);
-}
-
-#define NEED(call) need ((call) ? TRUE : FALSE)
-#define NEED_CL(call) need ((call) == CL_SUCCESS)
-
-static void
-open_side (Side *side, ClwrapDevice *device)
-{
-  g_autofree char *path =
-      g_build_filename (g_getenv ("G_TEST_SRCDIR") != NULL ? g_getenv ("G_TEST_SRCDIR") : "tests",
-                        "bench", "bench-heat.cl", NULL);
-  gboolean cpu = clwrap_device_get_device_type (device) == CLWRAP_DEVICE_TYPE_CPU;
-  gsize units = clwrap_device_get_number (device, CLWRAP_DEVICE_COMPUTE_UNITS);
-  g_autoptr (ClwrapProgram) program = NULL;
-
-  NEED (side->context = clwrap_context_new_for_device (device, &error));
-  NEED (program = clwrap_program_new_from_file (side->context, path, NULL, &error));
-  NEED (side->kernel = clwrap_kernel_new (program, "diffuse", &error));
-  NEED (side->raw_kernel =
-            clCreateKernel (clwrap_program_get_cl_program (program), "diffuse", NULL));
-  NEED (side->queue = clCreateCommandQueue (clwrap_context_get_cl_context (side->context),
-                                            clwrap_device_get_cl_device (device), 0, NULL));
-  side->group = cpu ? 1 : 128;
-  side->items = cpu ? MAX (MIN (units, g_get_num_processors ()) / 2, 1) : BAND * COLS;
-  side->ticks = cpu ? 64 * (int) side->items : 20000;
-  g_print ("%s, %zu work-items\n", clwrap_device_get_text (device, CLWRAP_DEVICE_NAME),
-           side->items);
-}
-
-static void
-close_side (Side *side)
-{
-  clReleaseKernel (side->raw_kernel);
-  clReleaseCommandQueue (side->queue);
-  clwrap_kernel_unref (side->kernel);
-  clwrap_context_unref (side->context);
-}
-
-static void
-run_clwrap (Side *sides, Plate result, gboolean zero_copy)
-{
-  g_autoptr (GPtrArray) arrays =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref);
-  ClwrapArray *grids[2], *with_halo[2][2], *own_rows[2][2];
-
-  for (gsize g = 0; g < 2; g++)
-    {
-      clwrap_context_set_zero_copy (sides[g].context, zero_copy);
-      NEED (grids[g] =
-                clwrap_array_new_2d (sides[0].context, CLWRAP_FLOAT, ROWS + 2, COLS, &error));
-      NEED (clwrap_array_write (grids[g], 0, (ROWS + 2) * COLS, start, &error));
-      g_ptr_array_add (arrays, grids[g]);
-      for (gsize i = 0; i < 2; i++)
-        {
-          NEED (with_halo[i][g] =
-                    clwrap_array_view_2d (grids[g], i * BAND, 0, BAND + 2, COLS, &error));
-          NEED (own_rows[i][g] =
-                    clwrap_array_view_2d (grids[g], i * BAND + 1, 0, BAND, COLS, &error));
-          g_ptr_array_add (arrays, with_halo[i][g]);
-          g_ptr_array_add (arrays, own_rows[i][g]);
-        }
-    }
-  for (int step = 0; step < STEPS; step++)
-    for (int i = 0; i < 2; i++)
-      NEED (clwrap_kernel_run (
-          sides[i].kernel,
-          clwrap_range_with_local (clwrap_range_1d (sides[i].items), sides[i].group, 1, 1), &error,
-          with_halo[i][step % 2], clwrap_overwrite (own_rows[i][1 - step % 2]), BAND, COLS,
-          sides[0].ticks));
-  NEED (clwrap_array_read (grids[STEPS % 2], 0, (ROWS + 2) * COLS, result, &error));
-}
-
-/* One device's rows of one grid, with a halo row on either side. */
+/* One device's band of each grid, with a halo row on either side.  It shares only the cl_context
+ * and the program with the library. */
 typedef struct
 {
-  cl_mem with_halo, own_rows;
+  cl_command_queue queue;
+  cl_kernel kernel;
+  cl_mem with_halo[2], own_rows[2];
 } RawBand;
 
-static RawBand
-raw_band_new (const Side *side, const float *rows)
+typedef struct
 {
-  cl_buffer_region inner = { ROW_BYTES, BAND * ROW_BYTES };
-  RawBand band;
+  gsize rows;
+  int ticks;
+  float *start;
+  Runner alone[2], halves, measured;
+  RawBand bands[2];
+} Bench;
 
-  NEED (band.with_halo =
-            clCreateBuffer (clwrap_context_get_cl_context (side->context), CL_MEM_COPY_HOST_PTR,
-                            (BAND + 2) * ROW_BYTES, (gpointer) rows, NULL));
-  NEED (band.own_rows =
-            clCreateSubBuffer (band.with_halo, 0, CL_BUFFER_CREATE_TYPE_REGION, &inner, NULL));
-  return band;
+static _Atomic gboolean is_slowed;
+
+static void
+open_runner (const Bench *bench, Runner *runner, ClwrapContext *context)
+{
+  const char *dir = g_getenv ("G_TEST_SRCDIR");
+  g_autofree char *path =
+      g_build_filename (dir != NULL ? dir : "tests", "bench", "bench-heat.cl", NULL);
+  g_autoptr (ClwrapProgram) program = NULL;
+
+  NEED (runner->context = context);
+  NEED (program = clwrap_program_new_from_file (context, path, NULL, &error));
+  NEED (runner->kernel = clwrap_kernel_new (program, "diffuse", &error));
+  for (int g = 0; g < 2; g++)
+    {
+      NEED (runner->grids[g] =
+                clwrap_array_new_2d (context, CLWRAP_FLOAT, bench->rows + 2, COLS, &error));
+      NEED (
+          clwrap_array_write (runner->grids[g], 0, (bench->rows + 2) * COLS, bench->start, &error));
+      NEED (runner->inner[g] =
+                clwrap_array_view_2d (runner->grids[g], 1, 0, bench->rows, COLS, &error));
+    }
 }
 
 static void
-raw_launch (const Side *side, cl_mem now, cl_mem next, int ticks)
+close_runner (Runner *runner)
 {
-  const int numbers[] = { BAND, COLS, ticks };
+  for (int g = 0; g < 2; g++)
+    {
+      clwrap_array_unref (runner->inner[g]);
+      clwrap_array_unref (runner->grids[g]);
+    }
+  clwrap_kernel_unref (runner->kernel);
+  clwrap_context_unref (runner->context);
+}
 
-  NEED_CL (clSetKernelArg (side->raw_kernel, 0, sizeof now, &now));
-  NEED_CL (clSetKernelArg (side->raw_kernel, 1, sizeof next, &next));
-  for (cl_uint i = 0; i < G_N_ELEMENTS (numbers); i++)
-    NEED_CL (clSetKernelArg (side->raw_kernel, 2 + i, sizeof numbers[i], &numbers[i]));
-  NEED_CL (clEnqueueNDRangeKernel (side->queue, side->raw_kernel, 1, NULL, &side->items,
-                                   &side->group, 0, NULL, NULL));
+static double
+run_steps (const Bench *bench, const Runner *runner)
+{
+  ClwrapRange range = clwrap_range_with_local (clwrap_range_for (runner->inner[0]), GROUP, 1, 1);
+  double start = seconds_now ();
+
+  for (int step = 0; step < STEPS; step++)
+    NEED (clwrap_kernel_run (
+        runner->kernel, range, &error, clwrap_halo (runner->grids[step % 2], 0, 2),
+        clwrap_follows (clwrap_overwrite (runner->inner[1 - step % 2])), bench->ticks));
+  NEED (clwrap_context_finish (runner->context, &error));
+  return (seconds_now () - start) / STEPS;
+}
+
+static double
+run_first (gpointer bench)
+{
+  return run_steps (bench, &((Bench *) bench)->alone[0]);
+}
+
+static double
+run_second (gpointer bench)
+{
+  return run_steps (bench, &((Bench *) bench)->alone[1]);
+}
+
+static double
+run_halves (gpointer bench)
+{
+  return run_steps (bench, &((Bench *) bench)->halves);
+}
+
+static double
+run_measured (gpointer bench)
+{
+  return run_steps (bench, &((Bench *) bench)->measured);
+}
+
+/* It uses no handle that would make the library treat the member's queue as the caller's. */
+static void
+open_band (Bench *bench, gsize i)
+{
+  const Runner *runner = &bench->alone[i];
+  cl_context context = clwrap_context_get_cl_context (runner->context);
+  cl_device_id device = clwrap_device_get_cl_device (clwrap_context_get_device (runner->context));
+  cl_program program = clwrap_program_get_cl_program (clwrap_kernel_get_program (runner->kernel));
+  gsize half = bench->rows / 2;
+  cl_buffer_region inner = { ROW_BYTES, half * ROW_BYTES };
+  RawBand *band = &bench->bands[i];
+
+  NEED (band->queue = clCreateCommandQueue (context, device, 0, NULL));
+  NEED (band->kernel = clCreateKernel (program, "diffuse", NULL));
+  NEED_CL (clSetKernelArg (band->kernel, 2, sizeof bench->ticks, &bench->ticks));
+  for (int g = 0; g < 2; g++)
+    {
+      NEED (band->with_halo[g] =
+                clCreateBuffer (context, CL_MEM_COPY_HOST_PTR, (half + 2) * ROW_BYTES,
+                                bench->start + i * half * COLS, NULL));
+      NEED (band->own_rows[g] = clCreateSubBuffer (band->with_halo[g], 0,
+                                                   CL_BUFFER_CREATE_TYPE_REGION, &inner, NULL));
+    }
 }
 
 static void
-run_raw (Side *sides, Plate result, gboolean in_turns)
+close_band (RawBand *band)
 {
-  /* The row that each side sends, and the one that it receives. */
-  static const gsize sent[2] = { BAND, 1 }, received[2] = { BAND + 1, 0 };
+  for (int g = 0; g < 2; g++)
+    {
+      clReleaseMemObject (band->own_rows[g]);
+      clReleaseMemObject (band->with_halo[g]);
+    }
+  clReleaseKernel (band->kernel);
+  clReleaseCommandQueue (band->queue);
+}
+
+static double
+run_raw (gpointer data)
+{
+  const Bench *bench = data;
+  const gsize half = bench->rows / 2, global[] = { COLS, half }, local[] = { GROUP, 1 };
+  /* The row that each band sends, and the one that it receives. */
+  const gsize sent[] = { half, 1 }, received[] = { half + 1, 0 };
   static float halos[2][2][COLS];
-  RawBand bands[2][2];
+  double start = seconds_now ();
 
-  for (gsize i = 0; i < 4; i++)
-    bands[i / 2][i % 2] = raw_band_new (&sides[i / 2], start[i / 2 * BAND]);
   for (int step = 0; step < STEPS; step++)
     {
       int now = step % 2, next = 1 - now;
 
       for (int i = 0; i < 2; i++)
         {
-          raw_launch (&sides[i], bands[i][now].with_halo, bands[i][next].own_rows, sides[0].ticks);
-          NEED_CL (clEnqueueReadBuffer (sides[i].queue, bands[i][next].with_halo,
-                                        (cl_bool) in_turns, sent[i] * ROW_BYTES, ROW_BYTES,
-                                        halos[now][i], 0, NULL, NULL));
-          NEED_CL (clFlush (sides[i].queue));
+          const RawBand *band = &bench->bands[i];
+
+          NEED_CL (clSetKernelArg (band->kernel, 0, sizeof (cl_mem), &band->with_halo[now]));
+          NEED_CL (clSetKernelArg (band->kernel, 1, sizeof (cl_mem), &band->own_rows[next]));
+          NEED_CL (clEnqueueNDRangeKernel (band->queue, band->kernel, 2, NULL, global, local, 0,
+                                           NULL, NULL));
+          NEED_CL (clEnqueueReadBuffer (band->queue, band->with_halo[next], CL_FALSE,
+                                        sent[i] * ROW_BYTES, ROW_BYTES, halos[now][i], 0, NULL,
+                                        NULL));
+          NEED_CL (clFlush (band->queue));
         }
       for (int i = 0; i < 2; i++)
-        NEED_CL (clFinish (sides[i].queue));
+        NEED_CL (clFinish (bench->bands[i].queue));
       for (int i = 0; i < 2; i++)
-        NEED_CL (clEnqueueWriteBuffer (sides[i].queue, bands[i][next].with_halo, CL_FALSE,
-                                       received[i] * ROW_BYTES, ROW_BYTES, halos[now][1 - i], 0,
-                                       NULL, NULL));
+        NEED_CL (clEnqueueWriteBuffer (bench->bands[i].queue, bench->bands[i].with_halo[next],
+                                       CL_FALSE, received[i] * ROW_BYTES, ROW_BYTES,
+                                       halos[now][1 - i], 0, NULL, NULL));
     }
-  for (gsize i = 0; i < 2; i++)
-    NEED_CL (clEnqueueReadBuffer (sides[i].queue, bands[i][STEPS % 2].with_halo, CL_TRUE, 0,
-                                  (BAND + 2) * ROW_BYTES, result[i * BAND], 0, NULL, NULL));
-  for (gsize i = 0; i < 4; i++)
-    {
-      clReleaseMemObject (bands[i / 2][i % 2].own_rows);
-      clReleaseMemObject (bands[i / 2][i % 2].with_halo);
-    }
+  for (int i = 0; i < 2; i++)
+    NEED_CL (clFinish (bench->bands[i].queue));
+  return (seconds_now () - start) / STEPS;
 }
 
-/* Without two that are alike, the first two, or the only one twice. */
+/* Every contender has taken as many steps.  Devices may round differently. */
 static void
-open_default_sides (Side *sides)
+check_results (const Bench *bench)
 {
-  g_autoptr (GPtrArray) devices = clwrap_device_list (NULL, &error);
-  g_autoptr (ClwrapDevice) any = NULL;
-  guint first = 0;
+  const Runner *const others[] = { &bench->alone[1], &bench->halves, &bench->measured };
+  gsize length = bench->rows * COLS;
+  g_autofree float *expected = g_new (float, length);
+  g_autofree float *actual = g_new (float, length);
 
-  NEED (devices != NULL && (any = clwrap_device_select ("index=0", &error)));
-  for (guint i = devices->len - 1; i-- > 0;)
-    if (g_str_equal (clwrap_device_get_text (devices->pdata[i], CLWRAP_DEVICE_NAME),
-                     clwrap_device_get_text (devices->pdata[i + 1], CLWRAP_DEVICE_NAME)))
-      first = i;
-  for (guint i = 0; i < 2; i++)
-    open_side (&sides[i], devices->pdata[MIN (first + i, devices->len - 1)]);
+  NEED (clwrap_array_read (bench->alone[0].inner[0], 0, length, expected, &error));
+  for (gsize k = 0; k <= G_N_ELEMENTS (others); k++)
+    {
+      if (k < G_N_ELEMENTS (others))
+        NEED (clwrap_array_read (others[k]->inner[0], 0, length, actual, &error));
+      for (gsize i = 0; k == G_N_ELEMENTS (others) && i < 2; i++)
+        NEED_CL (clEnqueueReadBuffer (bench->bands[i].queue, bench->bands[i].own_rows[0], CL_TRUE,
+                                      0, length / 2 * sizeof (float), actual + i * length / 2, 0,
+                                      NULL, NULL));
+      for (gsize i = 0; i < length; i++)
+        NEED (fabsf (actual[i] - expected[i]) < 1e-3f);
+    }
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
+static void
+compare (Bench *bench, const char *title)
 {
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+  static const Contender contenders[] = { run_first, run_second, run_raw, run_halves,
+                                          run_measured };
+  double times[G_N_ELEMENTS (contenders)], ideal;
+
+  NEED (clwrap_context_set_shares (bench->measured.context, NULL, 0, &error));
+  race (contenders, G_N_ELEMENTS (contenders), SETTLING_ROUNDS, bench, times);
+  race (contenders, G_N_ELEMENTS (contenders), ROUNDS, bench, times);
+  check_results (bench);
+  ideal = 1 / (1 / times[0] + 1 / times[1]);
+  g_print ("%s: a step takes %.2f ms on the first alone, and %.2f on the second\n", title,
+           times[0] * 1e3, times[1] * 1e3);
+  g_print ("  equal shares     %7.2f ms: %.2f times as fast as the faster alone; %.2f of raw "
+           "OpenCL's time\n",
+           times[3] * 1e3, MIN (times[0], times[1]) / times[3], times[3] / times[2]);
+  g_print ("  measured shares  %7.2f ms: %.2f of the ideal time, %.2f of the faster alone; the "
+           "first has %.2f\n",
+           times[4] * 1e3, times[4] / ideal, times[4] / MIN (times[0], times[1]),
+           clwrap_context_get_share (bench->measured.context, 0));
+}
+
+/* Threads that this one starts keep to that core too. */
+static void
+keep_to_core (const cpu_set_t *allowed, int number)
+{
+  cpu_set_t one;
+
+  CPU_ZERO (&one);
+  for (gsize cpu = 0; cpu < CPU_SETSIZE && number >= 0; cpu++)
+    if (CPU_ISSET (cpu, allowed) && number-- == 0)
+      CPU_SET (cpu, &one);
+  need (sched_setaffinity (0, sizeof one, &one) == 0, "this needs two cores");
+}
+
+static gpointer
+keep_busy (gpointer allowed)
+{
+  keep_to_core (allowed, 0);
+  while (is_slowed)
+    ;
+  return NULL;
+}
+
+static void
+compare_slowed (Bench *bench, cpu_set_t *allowed)
+{
+  GThread *threads[2];
+
+  is_slowed = TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new ("busy", keep_busy, allowed);
+  compare (bench, "With the first slowed");
+  is_slowed = FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    g_thread_join (threads[i]);
 }
 
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *name;
-    void (*run) (Side *, Plate, gboolean);
-    gboolean option;
-  } variants[] = {
-    { "raw OpenCL, both at once", run_raw, FALSE },
-    { "raw OpenCL, in turns", run_raw, TRUE },
-    { "clwrap", run_clwrap, TRUE },
-    { "clwrap without zero-copy", run_clwrap, FALSE },
-  };
-  static Plate results[G_N_ELEMENTS (variants)];
-  double times[G_N_ELEMENTS (variants)][ROUNDS];
-  double cores[G_N_ELEMENTS (variants)][ROUNDS];
-  Side sides[2];
+  const char *selectors[] = { "platform=portable,name=pthread", "platform=portable,name=basic" };
+  gboolean is_given = argc == 3;
+  Bench bench = { .rows = is_given ? 4096 : 256, .ticks = is_given ? 256 : 64 };
+  ClwrapContext *members[2];
+  cpu_set_t allowed;
 
-  g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
-  if (argc != 3)
-    open_default_sides (sides);
-  for (int i = 0; argc == 3 && i < 2; i++)
+  NEED (sched_getaffinity (0, sizeof allowed, &allowed) == 0);
+  if (!is_given)
     {
-      g_autoptr (ClwrapDevice) device = clwrap_device_select (argv[1 + i], &error);
-
-      NEED (device);
-      open_side (&sides[i], device);
+      g_setenv ("POCL_DEVICES", "pthread basic", TRUE);
+      g_setenv ("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+      keep_to_core (&allowed, 0);
     }
-  for (int y = 0; y < ROWS + 2; y++)
-    for (int x = 0; x < COLS; x++)
-      start[y][x] = 1 + sinf ((float) (x * y));
-
-  /* The first round warms up. */
-  for (int round = -1; round < ROUNDS; round++)
-    for (gsize i = 0; i < G_N_ELEMENTS (variants); i++)
-      {
-        gint64 before = g_get_monotonic_time ();
-        clock_t busy = clock ();
-
-        variants[i].run (sides, results[i], variants[i].option);
-        times[i][MAX (round, 0)] = (double) (g_get_monotonic_time () - before) / 1000 / STEPS;
-        cores[i][MAX (round, 0)] =
-            (double) (clock () - busy) * 1000 / CLOCKS_PER_SEC / STEPS / times[i][MAX (round, 0)];
-        for (int cell = 0; cell < (ROWS + 2) * COLS; cell++)
-          if (results[i][cell / COLS][cell % COLS] != results[0][cell / COLS][cell % COLS])
-            g_error ("%s gives another result", variants[i].name);
-      }
-  g_print ("Heat on %d x %d cells, the median of %d runs of %d steps:\n", ROWS, COLS, ROUNDS,
-           STEPS);
-  for (gsize i = 0; i < G_N_ELEMENTS (variants); i++)
+  bench.start = g_new (float, (bench.rows + 2) * COLS);
+  for (gsize i = 0; i < (bench.rows + 2) * COLS; i++)
+    bench.start[i] = 1 + sinf ((float) (i % 9973));
+  g_print ("\nHeat on %zu x %d cells, the median of %d runs of %d steps\n", bench.rows, COLS,
+           ROUNDS, STEPS);
+  for (gsize i = 0; i < 2; i++)
     {
-      qsort (times[i], ROUNDS, sizeof (double), compare_times);
-      qsort (cores[i], ROUNDS, sizeof (double), compare_times);
-      g_print ("  %-26s %7.2f ms a step  %5.2f x  %4.1f cores busy\n", variants[i].name,
-               times[i][ROUNDS / 2], times[i][ROUNDS / 2] / times[0][ROUNDS / 2],
-               cores[i][ROUNDS / 2]);
+      open_runner (&bench, &bench.alone[i],
+                   members[i] = clwrap_context_new (is_given ? argv[1 + i] : selectors[i], &error));
+      open_band (&bench, i);
+      g_print ("  %s\n",
+               clwrap_device_get_text (clwrap_context_get_device (members[i]), CLWRAP_DEVICE_NAME));
     }
-  close_side (&sides[0]);
-  close_side (&sides[1]);
+  open_runner (&bench, &bench.halves, clwrap_context_new_team (members, 2, &error));
+  open_runner (&bench, &bench.measured, clwrap_context_new_team (members, 2, &error));
+  NEED (clwrap_context_set_shares (bench.halves.context, (double[]){ 1, 1 }, 2, &error));
+
+  if (!is_given)
+    keep_to_core (&allowed, 1);
+  compare (&bench, "As they are");
+  if (!is_given)
+    compare_slowed (&bench, &allowed);
+
+  close_runner (&bench.measured);
+  close_runner (&bench.halves);
+  for (gsize i = 0; i < 2; i++)
+    {
+      close_band (&bench.bands[i]);
+      close_runner (&bench.alone[i]);
+    }
+  g_free (bench.start);
   return 0;
 }

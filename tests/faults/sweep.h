@@ -50,5 +50,5 @@ ClwrapKernel *sweep_kernel (ClwrapContext *context, const char *name, GError **e
 gboolean sweep_expect (ClwrapArray *array, int first, int step, GError **error);
 
 extern const Scenario platform_scenarios[], program_scenarios[], launch_scenarios[],
-    memory_scenarios[], primitive_scenarios[], tuning_scenarios[];
+    memory_scenarios[], primitive_scenarios[], piece_scenarios[], tuning_scenarios[];
 extern const Scenario keyed_scenarios[], thorough_keyed_scenarios[];

@@ -81,6 +81,7 @@ main (int argc, char **argv)
   sweep_add ("keyed", keyed_scenarios);
   if (g_test_thorough ())
     sweep_add ("keyed", thorough_keyed_scenarios);
+  sweep_add ("pieces", piece_scenarios);
   sweep_add ("tuning", tuning_scenarios);
   for (gsize i = 0; i < G_N_ELEMENTS (variants); i++)
     g_test_add_data_func (variants[i].path, &variants[i], test_sequences);

@@ -129,7 +129,7 @@ stencil (Trial *trial, ClwrapEdge edge, gboolean in_place, GError **error)
   return clwrap_stencil (
       trial->context, in, out, edge, 9,
       "x + at (-1) * 3 + at (+2) * 5 + at2 (-2, 1) * 7 + DOWN + at3 (1, 0, 0) * 11 "
-      "+ at3 (-1, 1, (0)) * 13 + i",
+      "+ at3 (-1, 1, 0) * 13 + i",
       error, clwrap_helpers ("#define DOWN at2 (1, 0)"));
 }
 

@@ -1,0 +1,103 @@
+/* What is left when a piece of a call fails. */
+#include <clwrap/interop.h>
+
+#include "layer/layer.h"
+#include "support/teams.h"
+
+#define LENGTH 1024
+
+static gboolean
+add_one (Rig *rig, ClwrapRange range, ClwrapArray *array, GError **error)
+{
+  return clwrap_kernel_run (rig_kernel (rig, "add"), range, error, clwrap_follows (array), 1);
+}
+
+static char *
+name_device (const char *start, guint member)
+{
+  g_autofree char *name = g_strdup (clwrap_device_get_text (
+      clwrap_context_get_device (team_member (member)), CLWRAP_DEVICE_NAME));
+
+  return g_strconcat (start, name, "*", NULL);
+}
+
+static void
+test_refused_member (void)
+{
+  g_autoptr (Rig) rig = rig_new (team_new (2, FALSE), "teams.cl");
+  g_autoptr (ClwrapArray) all = new_iota (rig->context, LENGTH + 1, 0);
+  g_autoptr (ClwrapArray) array = new_view (all, 0, LENGTH);
+  g_autofree char *first = name_device ("on member 0, ", 0),
+                  *second = name_device ("on member 1, ", 1);
+  g_autoptr (GError) error = NULL;
+  int value;
+
+  layer_refuse_calls ("clEnqueueNDRangeKernel", 0, LAYER_ALWAYS, CL_INVALID_OPERATION);
+  assert_fails (add_one (rig, clwrap_range_for (array), array, &error), CLWRAP_ERROR_DRIVER, first);
+  layer_call_off ();
+  check_series (all, 0, 1);
+
+  layer_refuse_calls ("clEnqueueNDRangeKernel", 1, LAYER_ALWAYS, CL_INVALID_OPERATION);
+  assert_fails (add_one (rig, clwrap_range_for (array), array, &error), CLWRAP_ERROR_DRIVER,
+                second);
+  layer_call_off ();
+  assert_fails (clwrap_array_read (array, 0, 1, &value, &error), CLWRAP_ERROR_DATA_LOST, "*");
+  assert_fails (clwrap_array_read (array, LENGTH - 1, 1, &value, &error), CLWRAP_ERROR_DATA_LOST,
+                "*");
+  g_assert_cmpint (read_int (all, LENGTH), ==, LENGTH);
+}
+
+static void
+test_member_fails_on_its_device (void)
+{
+  g_autoptr (Rig) rig = rig_new (team_new (2, FALSE), "teams.cl");
+  g_autoptr (ClwrapArray) array = new_iota (rig->context, LENGTH, 0);
+  g_autofree char *named = name_device ("*failed on the device ", 1);
+  g_autoptr (GError) error = NULL;
+  int value;
+
+  layer_fail_command ("clEnqueueNDRangeKernel", 1);
+  assert_ok (add_one (rig, clwrap_range_for (array), array, &error));
+  assert_fails (clwrap_context_finish (rig->context, &error), CLWRAP_ERROR_DRIVER, named);
+  assert_fails (clwrap_array_read (array, LENGTH - 1, 1, &value, &error), CLWRAP_ERROR_DATA_LOST,
+                "*");
+  g_assert_cmpint (read_int (array, 0), ==, 1);
+}
+
+/* The driver itself refuses whatever would pass the budget. */
+static void
+test_stream (void)
+{
+  g_autoptr (Rig) rig = rig_new (support_context (), "teams.cl");
+  g_autoptr (ClwrapArray) array = new_iota (rig->context, LENGTH, 0);
+  ClwrapRange range = clwrap_range_in_pieces (clwrap_range_for (array));
+  g_autoptr (GError) error = NULL;
+  int value;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  clwrap_context_set_memory_budget (rig->context, 1024);
+  layer_limit_memory (layer_count (LAYER_DEVICE_MEMORY) + 1024);
+  layer_reset ();
+  assert_ok (add_one (rig, range, array, &error));
+  g_assert_cmpuint (layer_count_calls ("clCreateBuffer"), ==, 3);
+  layer_limit_memory (0);
+  check_series (array, 1, 1);
+
+  layer_fail_command ("clEnqueueNDRangeKernel", 8);
+  assert_fails (add_one (rig, range, array, &error), CLWRAP_ERROR_DRIVER,
+                "add: *failed on the device*");
+  assert_fails (clwrap_array_read (array, 0, 1, &value, &error), CLWRAP_ERROR_DATA_LOST, "*");
+  assert_fails (clwrap_array_read (array, LENGTH - 1, 1, &value, &error), CLWRAP_ERROR_DATA_LOST,
+                "*");
+}
+
+int
+main (int argc, char **argv)
+{
+  support_init (&argc, &argv);
+  layer_install ();
+  g_test_add_func ("/schedule/refused-member", test_refused_member);
+  g_test_add_func ("/schedule/member-fails-on-its-device", test_member_fails_on_its_device);
+  g_test_add_func ("/schedule/stream", test_stream);
+  return teams_run_tests ();
+}
