@@ -161,6 +161,12 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
   if (!work->may_stream)
     return TRUE;
   need = find_need (work, section);
+  /* A member's section is a piece, even if it is not streamed. */
+  if (work->context->n_members > 0)
+    {
+      need = add_scratch (need);
+      need.whole_scratch = 0;
+    }
   room = budget - MIN (need.whole, budget);
   /* Where an array that is not cut is too large, streaming is no help, and the launch says so. */
   if ((need.per_slice == 0 && need.whole_scratch == 0)

@@ -50,7 +50,7 @@ struct _ClwrapWork
   gsize granule; /* a piece starts at a multiple of this; at least 1 */
   const ClwrapWorkArray *arrays;
   guint n_arrays;
-  gsize scratch; /* the bytes of temporary arrays that a streamed piece needs for each slice */
+  gsize scratch; /* the bytes of temporary arrays that a piece needs for each slice */
   gsize fixed_scratch;   /* and those that it needs whatever its size */
   guint64 whole_scratch; /* the bytes beyond its arrays that it needs if it is not streamed */
   gboolean may_stream;
