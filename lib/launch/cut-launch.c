@@ -451,6 +451,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
   const ClwrapClosure *closure = launch->closure;
   gboolean in_pieces = (range.flags & CLWRAP_RANGE_IN_PIECES) != 0;
   gboolean is_team = launch->work.context->n_members > 0;
+  g_autoptr (GError) failure = NULL;
   const char *obstacle = "its range is not clwrap_range_in_pieces()";
 
   range.flags &= ~(guint32) CLWRAP_RANGE_IN_PIECES;
@@ -473,8 +474,13 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
       clwrap_call_blame (closure, G_MAXUINT, error);
       return FALSE;
     }
-  if (clwrap_work_is_whole (&launch->work))
-    return run_whole (launch, &range, error);
+  if (clwrap_work_is_whole (&launch->work) && run_whole (launch, &range, &failure))
+    return TRUE;
+  if (failure != NULL && !clwrap_work_cut_again (&launch->work, failure))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
   return clwrap_work_run (&launch->work, error) || clwrap_work_explain_refusal (obstacle, error);
 }
 

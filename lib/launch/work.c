@@ -43,7 +43,7 @@ largest_buffer (const ClwrapContext *context)
 gboolean
 clwrap_work_surely_fits (ClwrapContext *context, guint64 bytes)
 {
-  return bytes <= largest_buffer (context) && bytes <= find_budget (context);
+  return bytes <= largest_buffer (context) && bytes <= find_budget (context) / 2;
 }
 
 static gboolean
@@ -161,16 +161,17 @@ cut_section (const ClwrapWork *work, ClwrapSection *section, GError **error)
   if (!work->may_stream)
     return TRUE;
   need = find_need (work, section);
-  /* A member's section is a piece, even if it is not streamed. */
+  room = budget - MIN (need.whole, budget);
+  /* A member's section is a piece even if it is not streamed, and gets no second try. */
   if (work->context->n_members > 0)
     {
       need = add_scratch (need);
-      need.whole_scratch = 0;
+      need.whole_scratch = room / 4;
     }
-  room = budget - MIN (need.whole, budget);
   /* Where an array that is not cut is too large, streaming is no help, and the launch says so. */
-  if ((need.per_slice == 0 && need.whole_scratch == 0)
-      || (need.whole_scratch <= room && count_slices (&need, room - need.whole_scratch) >= length))
+  if ((need.per_slice == 0 && (need.whole_scratch == 0 || work->context->n_members > 0))
+      || (!work->must_stream && need.whole_scratch <= room
+          && count_slices (&need, room - need.whole_scratch) >= length))
     return TRUE;
   need = add_scratch (need);
   /* A temporary array is one buffer too. */
@@ -224,6 +225,14 @@ clwrap_work_cut (ClwrapWork *work, GError **error)
       begin = end;
     }
   return TRUE;
+}
+
+gboolean
+clwrap_work_cut_again (ClwrapWork *work, const GError *failure)
+{
+  work->must_stream = TRUE;
+  return failure->code == CLWRAP_ERROR_NO_MEMORY && clwrap_work_cut (work, NULL)
+         && !clwrap_work_is_whole (work) && work->n_pieces < work->length;
 }
 
 gboolean

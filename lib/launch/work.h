@@ -50,10 +50,11 @@ struct _ClwrapWork
   gsize granule; /* a piece starts at a multiple of this; at least 1 */
   const ClwrapWorkArray *arrays;
   guint n_arrays;
-  gsize scratch; /* the bytes of temporary arrays that a piece needs for each slice */
+  gsize scratch;         /* the bytes of temporary arrays that a piece needs for each slice */
   gsize fixed_scratch;   /* and those that it needs whatever its size */
   guint64 whole_scratch; /* the bytes beyond its arrays that it needs if it is not streamed */
   gboolean may_stream;
+  gboolean must_stream; /* set by clwrap_work_cut_again() */
   gboolean wants_large_pieces;
 
   /* Makes the piece's views, and lists its requests. */
@@ -73,11 +74,16 @@ struct _ClwrapWork
   gboolean has_begun; /* some of the caller's output has been written */
 };
 
-/* A quick test that work on so many bytes needs no streaming.  FALSE only means that it may. */
+/* A quick test that work on so many bytes leaves the device plenty of room. */
 gboolean clwrap_work_surely_fits (ClwrapContext *context, guint64 bytes);
 
 /* Fails with CLWRAP_ERROR_NO_MEMORY, and the sizes, if no piece is small enough. */
 gboolean clwrap_work_cut (ClwrapWork *work, GError **error);
+
+/* For work that seemed to fit, and has failed as a whole.  If that was for lack of memory, cuts it
+ * again, and tells whether it can now be streamed.  A kernel's small arrays, or the driver itself,
+ * can take the last of the memory. */
+gboolean clwrap_work_cut_again (ClwrapWork *work, const GError *failure);
 
 /* For work that was run whole, and has failed.  If that was for lack of memory, adds why it was not
  * streamed.  obstacle may be NULL.  Returns FALSE. */

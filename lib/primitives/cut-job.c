@@ -203,27 +203,49 @@ set_position (const ClwrapCutJob *cut, const ClwrapWorkPiece *piece, ClwrapJob *
   clwrap_job_define_number (job, "CUT_IN_ORDER", is_outermost (whole, cut->along) != FALSE);
 }
 
+/* Starts a zeroed job with the expressions of another, but none of its arrays. */
+static gboolean
+start_like (ClwrapJob *job, const ClwrapJob *model, ClwrapContext *context, GError **error)
+{
+  ClwrapProgramSpec started;
+
+  if (!clwrap_job_start (job, context, model->primitive, model->name, error))
+    return FALSE;
+  started = job->spec;
+  job->spec = model->spec;
+  job->spec.path = started.path;
+  job->spec.has_fp64 = started.has_fp64;
+  job->spec.defines = started.defines;
+  return TRUE;
+}
+
 gboolean
 clwrap_cut_job_start_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks,
                             ClwrapJob *job, GError **error)
 {
-  const ClwrapJob *whole = cut->job;
   const ClwrapJobPiece *own = piece->data;
-  ClwrapProgramSpec started;
 
-  if (!clwrap_job_start (job, piece->context, whole->primitive, whole->name, error))
+  if (!start_like (job, cut->job, piece->context, error))
     return FALSE;
-  started = job->spec;
-  job->spec = whole->spec;
-  job->spec.path = started.path;
-  job->spec.has_fp64 = started.has_fp64;
-  job->spec.defines = started.defines;
   job->only_builds = only_checks;
   memcpy (job->operands, own->operands, sizeof job->operands);
-  for (guint k = 0; k < whole->spec.n_targets; k++)
+  for (guint k = 0; k < job->spec.n_targets; k++)
     job->targets[k].array = own->targets[k];
   set_position (cut, piece, job);
   return check_types (job, error);
+}
+
+/* In a job of its own, which leaves the caller's fit for pieces. */
+static gboolean
+run_whole (ClwrapCutJob *cut, GError **error)
+{
+  g_auto (ClwrapJob) job = { 0 };
+
+  if (!start_like (&job, cut->job, cut->job->context, error))
+    return FALSE;
+  memcpy (job.operands, cut->job->operands, sizeof job.operands);
+  memcpy (job.targets, cut->job->targets, sizeof job.targets);
+  return cut->body (&job, cut->places.shape, cut->body_data, error);
 }
 
 static gboolean
@@ -451,6 +473,7 @@ clwrap_cut_job_run (ClwrapCutJob *cut, GError **error)
   ClwrapJob *job = cut->job;
   ClwrapWorkArray listed[MAX_ARRAYS];
   g_autofree char *obstacle = NULL;
+  g_autoptr (GError) failure = NULL;
 
   cut->work = (ClwrapWork){ .context = cut->kind->is_for_teams && job->team != NULL ? job->team
                                                                                     : job->context,
@@ -467,12 +490,16 @@ clwrap_cut_job_run (ClwrapCutJob *cut, GError **error)
     return FALSE;
   obstacle =
       wrap_host_memory (cut) ? choose_dimension (cut) : g_strdup ("its host memory is not valid");
-  if (obstacle == NULL && !clwrap_work_is_whole (&cut->work))
+  if (obstacle != NULL)
+    {
+      if (job->context->debug & CLWRAP_DEBUG_LAUNCHES)
+        clwrap_log ("launch: %s is not cut into pieces: %s", job->name, obstacle);
+      return run_whole (cut, error) || clwrap_work_explain_refusal (obstacle, error);
+    }
+  if (clwrap_work_is_whole (&cut->work) && run_whole (cut, &failure))
+    return TRUE;
+  if (failure == NULL || clwrap_work_cut_again (&cut->work, failure))
     return run_in_pieces (cut, error);
-
-  if (obstacle != NULL && (job->context->debug & CLWRAP_DEBUG_LAUNCHES))
-    clwrap_log ("launch: %s is not cut into pieces: %s", job->name, obstacle);
-  g_ptr_array_set_size (arrays, 0);
-  return cut->body (job, cut->places.shape, cut->body_data, error)
-         || clwrap_work_explain_refusal (obstacle, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
 }

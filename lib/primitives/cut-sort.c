@@ -229,9 +229,17 @@ cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **er
                             .call = call,
                             .sort_whole = sort_whole };
   g_autofree char *obstacle = cut (&sort);
+  g_autoptr (GError) failure = NULL;
 
-  if (obstacle != NULL || clwrap_work_is_whole (&sort.work))
+  if (obstacle != NULL)
     return sort_whole (call, error) || clwrap_work_explain_refusal (obstacle, error);
+  if (clwrap_work_is_whole (&sort.work) && sort_whole (call, &failure))
+    return TRUE;
+  if (failure != NULL && !clwrap_work_cut_again (&sort.work, failure))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
   return make_runs (&sort, error) && merge_runs (&sort, error);
 }
 

@@ -218,7 +218,7 @@ choose_range (GRand *rand, guint dimensions, Blend *blend)
   ClwrapRange range;
 
   blend->width = dimensions == 1 ? 1 : dimensions == 2 ? 5 : 10;
-  blend->first = offset[axis] = way == 0 ? MIN (pick (rand, 0, 2), blend->slices / 3) : 0;
+  blend->first = offset[axis] = way == 0 && blend->slices > 4 ? pick (rand, 0, 2) : 0;
   blend->end = blend->slices - blend->first;
   local[axis] = way == 0 ? 1 : 4;
   size[axis] = way == 1 ? (blend->slices + 3) / 4 : blend->end - blend->first;

@@ -91,6 +91,23 @@ test_stream (void)
                 "*");
 }
 
+/* The budget promises more than the driver has. */
+static void
+test_stream_when_the_driver_runs_out (void)
+{
+  g_autoptr (Rig) rig = rig_new (support_context (), "teams.cl");
+  g_autoptr (ClwrapArray) array = new_iota (rig->context, LENGTH, 0);
+  g_autoptr (GError) error = NULL;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  clwrap_context_set_memory_budget (rig->context, LENGTH * sizeof (int));
+  layer_limit_memory (layer_count (LAYER_DEVICE_MEMORY) + LENGTH * sizeof (int) - 1);
+  assert_ok (add_one (rig, clwrap_range_in_pieces (clwrap_range_for (array)), array, &error));
+  assert_ok (clwrap_map (rig->context, array, "2 * a", &error, array));
+  layer_limit_memory (0);
+  check_series (array, 2, 2);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -99,5 +116,7 @@ main (int argc, char **argv)
   g_test_add_func ("/schedule/refused-member", test_refused_member);
   g_test_add_func ("/schedule/member-fails-on-its-device", test_member_fails_on_its_device);
   g_test_add_func ("/schedule/stream", test_stream);
+  g_test_add_func ("/schedule/stream-when-the-driver-runs-out",
+                   test_stream_when_the_driver_runs_out);
   return teams_run_tests ();
 }
