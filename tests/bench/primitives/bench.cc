@@ -6,29 +6,13 @@
 #include <clwrap/interop.h>
 
 #include "library.h"
+#include "race.h"
 
 using std::size_t;
 using std::string;
 
 namespace
 {
-
-constexpr size_t rounds = 9;
-
-/* A contender that has had this long on a task takes no more turns. */
-constexpr double patience_ms = 1500;
-
-struct Entry
-{
-  string name;
-  std::unique_ptr<Contender> contender;
-
-  /* Of the task at hand. */
-  bool right = true;
-  size_t calls = 0;
-  double spent = 0;
-  std::vector<double> times = {};
-};
 
 /* The library comes first. */
 std::vector<Entry>
@@ -51,35 +35,6 @@ enter (Workload &work, ClwrapContext *context, G_GNUC_UNUSED bool with_boost)
     entries.push_back ({ "Boost", new_boost (work, clwrap_device_get_cl_device (device)) });
 #endif
   return entries;
-}
-
-void
-race (Task task, Workload &work, std::vector<Entry> &entries)
-{
-  for (Entry &entry : entries)
-    {
-      entry.times.clear ();
-      entry.spent = 0;
-      entry.calls = 0;
-      if (!entry.contender->takes (task))
-        continue;
-      run_once (task, *entry.contender);
-      entry.right = work.check (task, *entry.contender);
-      entry.calls = batch_size (task, *entry.contender);
-      if (!entry.right && dynamic_cast<Library *> (entry.contender.get ()) != nullptr)
-        throw std::runtime_error (task_names[size_t (task)] + ": " + entry.name + " is wrong");
-    }
-  for (size_t round = 0; round < rounds; round++)
-    for (Entry &entry : entries)
-      if (entry.calls > 0 && entry.spent < patience_ms)
-        {
-          /* A first batch wakes this contender's threads, and outlasts the spinning of the last's.
-           */
-          if (entry.spent < 50 * double (round) || round == 0)
-            time_batch (task, *entry.contender, entry.calls);
-          entry.times.push_back (time_batch (task, *entry.contender, entry.calls));
-          entry.spent += entry.times.back () * double (entry.calls);
-        }
 }
 
 /* The bytes that a task must move, as a multiple of a copy's; 0 where that is not what limits it.
@@ -148,7 +103,7 @@ print_table (ClwrapContext *context, size_t n, const std::vector<Task> &tasks, b
   std::printf ("\n");
   for (Task task : tasks)
     {
-      race (task, work, entries);
+      race (task, work, entries, 9, 10);
       if (task == Task::copy)
         copy_ms = median (entries[0].times);
       print_row (task, entries, is_short ? 1000 : 1, copy_ms);

@@ -15,15 +15,20 @@ COLOURS = {"clwrap": "#1f66b0", "portable": "#7fb4e0", "CUB": "#3c9a4a", "OpenMP
 PANEL, LEFT, PLOT, TOP, STEP = 450, 104, 320, 64, 24
 
 
+def read_rows(table: str) -> list[Row]:
+    """Returns the rows of a Markdown table, each by its heads."""
+    head, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]]
+                      for line in table.strip().splitlines())
+    return [dict(zip(head, row)) for row in rows]
+
+
 def read_tables(text: str) -> list[list[Row]]:
     """Returns the tables of times in milliseconds."""
     tables = []
     blocks = text.split("\n\n")
     for caption, block in zip(blocks, blocks[1:]):
         if caption.endswith("in milliseconds:") and block.startswith("| Task | clwrap |"):
-            head, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]]
-                              for line in block.strip().splitlines())
-            tables.append([dict(zip(head, row)) for row in rows])
+            tables.append(read_rows(block))
     return tables
 
 

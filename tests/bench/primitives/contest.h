@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-/* Every element is one word: an unsigned integer, or the bits of a float. */
+/* An element is one word: an unsigned integer, or the bits of a float.  The tasks that have any
+ * width see the same memory as unsigned integers of that width. */
 using Word = std::uint32_t;
 
 enum class Task
@@ -28,9 +29,13 @@ enum class Task
   scatter,       /* the same */
   transpose,     /* of uniform */
   stencil,       /* the sum of each cell of x and its four neighbours, clamped at the edges */
-  sort_keys,     /* uniform */
-  sort_skewed,   /* skewed */
-  sort_pairs,    /* uniform, and in extra, counting */
+  random,        /* floats from 0 to 1 */
+  random_normal, /* floats */
+  round_trip,  /* out = uniform + 1 by a launch, and its sum on the host, which is read as extra[0]
+                */
+  sort_keys,   /* uniform */
+  sort_skewed, /* skewed */
+  sort_pairs,  /* uniform, and in extra, counting */
 };
 
 enum class Input
@@ -57,6 +62,9 @@ extern const std::vector<std::string> task_names;
 
 Task task_named (const std::string &name);
 
+/* The bytes of an element of 8, 32 or 64 bits. */
+std::size_t width_of (int bits);
+
 inline bool
 is_sort (Task task)
 {
@@ -67,6 +75,29 @@ inline bool
 is_histogram (Task task)
 {
   return task == Task::histogram || task == Task::histogram_int;
+}
+
+inline bool
+is_random (Task task)
+{
+  return task == Task::random || task == Task::random_normal;
+}
+
+inline bool
+has_any_width (Task task)
+{
+  return task == Task::sum_int || task == Task::scan || task == Task::select
+         || task == Task::sort_keys;
+}
+
+/* Calls `function` with a zero of the unsigned type that has `width` bytes. */
+template <typename Function>
+auto
+with_type_of_width (std::size_t width, Function function)
+{
+  return width == 1   ? function (std::uint8_t ())
+         : width == 8 ? function (std::uint64_t ())
+                      : function (Word ());
 }
 
 inline Input
@@ -107,7 +138,8 @@ public:
 class Workload
 {
 public:
-  explicit Workload (std::size_t length);
+  /* The width is 1, 4 or 8 bytes. */
+  explicit Workload (std::size_t length, std::size_t element_width = sizeof (Word));
 
   /* Makes the input at its first use. */
   const Word *input (Input which);
@@ -115,12 +147,16 @@ public:
   /* Whether the contender's outputs hold the task's result. */
   bool check (Task task, Contender &contender);
 
-  const std::size_t n, rows, cols;
+  const std::size_t n, rows, cols, width;
 
-  /* The length of each output. */
-  const std::size_t room;
+  /* The words of each input, and of each output. */
+  const std::size_t words, room;
 
 private:
+  const Word *fetch (Contender &contender, Output output, std::size_t count);
+
+  template <typename Element> bool check_any_width (Task task, Contender &contender);
+
   std::map<Input, Words> inputs;
   Words got[2];
 };
@@ -133,7 +169,7 @@ void run_once (Task task, Contender &contender);
 double time_batch (Task task, Contender &contender, std::size_t calls);
 
 /* How many calls fill a batch. */
-std::size_t batch_size (Task task, Contender &contender);
+std::size_t batch_size (Task task, Contender &contender, double batch_ms);
 
 double median (std::vector<double> times);
 

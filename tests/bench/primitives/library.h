@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clwrap.h>
+#include <optional>
 
 #include "contest.h"
 
@@ -27,10 +28,14 @@ private:
 
   static Array own (ClwrapArray *array, GError **error);
   ClwrapArray *input (Input which);
+  ClwrapKernel *add_one ();
 
   Workload &work;
   ClwrapContext *context;
   bool portable;
+  ClwrapType type; /* of the integers */
+  std::shared_ptr<ClwrapKernel> kernel;
+  std::optional<Word> on_host; /* the result of a round trip */
   std::map<Input, Array> inputs;
   Array outputs[2];
 

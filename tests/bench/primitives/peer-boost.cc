@@ -33,7 +33,7 @@ public:
   takes (Task task) const override
   {
     return task != Task::copy && !is_histogram (task) && task != Task::transpose
-           && task != Task::stencil;
+           && task != Task::stencil && !is_random (task) && task != Task::round_trip;
   }
 
   void

@@ -1,6 +1,6 @@
 /* Searches, with the autotuner, for the shapes in lib/primitives/shapes.c on the device at hand.
  *
- *   tune-primitives [--portable] [-n LENGTH] TASK:FIELD=VALUE,VALUE[:FIELD=VALUE,...]...
+ *   tune-primitives [--portable] [-n LENGTH] [-b BITS] TASK:FIELD=VALUE,VALUE[:FIELD=VALUE,...]...
  *
  * A FIELD is one of ClwrapShape's; those left out keep their defaults.  The first combination gives
  * the results that the others must match. */
@@ -28,6 +28,7 @@ const ClwrapPrimitive primitives[] = {
   CLWRAP_PRIMITIVE_REDUCE,    CLWRAP_PRIMITIVE_SCAN,      CLWRAP_PRIMITIVE_SELECT,
   CLWRAP_PRIMITIVE_HISTOGRAM, CLWRAP_PRIMITIVE_HISTOGRAM, CLWRAP_PRIMITIVE_GATHER,
   CLWRAP_PRIMITIVE_SCATTER,   CLWRAP_PRIMITIVE_TRANSPOSE, CLWRAP_PRIMITIVE_STENCIL,
+  CLWRAP_PRIMITIVE_RANDOM,    CLWRAP_PRIMITIVE_RANDOM,    CLWRAP_PRIMITIVE_REDUCE,
   CLWRAP_PRIMITIVE_SORT_KEYS, CLWRAP_PRIMITIVE_SORT_KEYS, CLWRAP_PRIMITIVE_SORT_PAIRS,
 };
 
@@ -39,6 +40,7 @@ const struct
                    { "items", &ClwrapShape::items },
                    { "groups_per_unit", &ClwrapShape::groups_per_unit },
                    { "lead_percent", &ClwrapShape::lead_percent },
+                   { "recounted_tiles", &ClwrapShape::recounted_tiles },
                    { "local_items", &ClwrapShape::local_items },
                    { "counter_copies", &ClwrapShape::counter_copies },
                    { "tile_side", &ClwrapShape::tile_side } };
@@ -111,6 +113,9 @@ tune (ClwrapContext *context, const char *space, Library &library, ClwrapShape *
     throw std::runtime_error (string (space) + " is not TASK:FIELD=VALUES");
 
   Task task = task_named (fields[0]);
+  if (!library.takes (task))
+    throw std::runtime_error (string (fields[0]) + " is not for such elements or this path");
+
   Search search = { task, library, shapes[primitives[size_t (task)]], {} };
   const ClwrapShape usual = search.shape;
   std::vector<ClwrapArg> results = library.results (task);
@@ -154,9 +159,10 @@ run (int argc, char **argv)
   g_autoptr (GError) error = nullptr;
   g_autoptr (ClwrapContext) context = nullptr;
   gboolean portable = FALSE;
-  int length = 1 << 24;
+  int length = 1 << 24, bits = 32;
   const GOptionEntry options[] = {
     { "length", 'n', 0, G_OPTION_ARG_INT, &length, "The number of elements", "N" },
+    { "bits", 'b', 0, G_OPTION_ARG_INT, &bits, "Of an element: 8, 32 or 64", "BITS" },
     { "portable", 'p', 0, G_OPTION_ARG_NONE, &portable, "Tune the portable path", nullptr },
     {},
   };
@@ -168,7 +174,7 @@ run (int argc, char **argv)
   if (length < 1)
     throw std::runtime_error ("the length must be positive");
 
-  Workload work (static_cast<size_t> (length));
+  Workload work (size_t (length), width_of (bits));
   Library library (work, context, portable);
   ClwrapShape *shapes = clwrap_program_table_get_shapes (
       clwrap_program_table_of (context),

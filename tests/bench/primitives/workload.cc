@@ -12,15 +12,13 @@
 using std::size_t;
 
 const std::vector<std::string> task_names = {
-  "copy",    "map",       "iota",    "sum",       "sum-int",       "dot",
-  "arg-min", "scan",      "select",  "histogram", "histogram-int", "gather",
-  "scatter", "transpose", "stencil", "sort-keys", "sort-skewed",   "sort-pairs",
+  "copy",    "map",    "iota",          "sum",           "sum-int",   "dot",         "arg-min",
+  "scan",    "select", "histogram",     "histogram-int", "gather",    "scatter",     "transpose",
+  "stencil", "random", "random-normal", "round-trip",    "sort-keys", "sort-skewed", "sort-pairs",
 };
 
 namespace
 {
-
-constexpr double batch_ms = 10;
 
 /* The finalizer of SplitMix64. */
 std::uint64_t
@@ -106,18 +104,43 @@ is_near (Word got, double exact)
   return std::abs (float_of (got) - exact) <= 1e-5 * exact;
 }
 
+/* Each of the blocks is counted, and then compared, by a thread. */
+template <typename Element>
 bool
-is_selection (const Word *in, size_t n, const Word *out, size_t count)
+is_selection (const Element *in, size_t n, const Element *out, size_t count)
 {
-  size_t found = 0;
-  Word wrong = 0;
+  constexpr size_t blocks = 64;
+  size_t starts[blocks + 1] = {};
 
-  for (size_t i = 0; i < n; i++)
-    {
-      wrong |= (in[i] % 2) * (out[found] ^ in[i]);
-      found += in[i] % 2;
-    }
-  return wrong == 0 && found == count;
+#pragma omp parallel for
+  for (size_t block = 0; block < blocks; block++)
+    starts[block + 1] =
+        size_t (std::count_if (in + n * block / blocks, in + n * (block + 1) / blocks,
+                               [] (Element x) { return x % 2 != 0; }));
+  std::partial_sum (starts, starts + blocks + 1, starts);
+  return starts[blocks] == count && always (blocks, [&] (size_t block) {
+           size_t found = starts[block], wrong = 0;
+
+           for (size_t i = n * block / blocks; found < starts[block + 1]; i++)
+             {
+               wrong += in[i] % 2 & (out[found] != in[i]);
+               found += in[i] % 2;
+             }
+           return wrong == 0;
+         });
+}
+
+/* Whether the first two moments lie within six standard errors.  A spoiled element is NaN. */
+bool
+is_sample (const Word *out, size_t n, bool is_normal)
+{
+  double sum = sum_of (n, [=] (size_t i) { return double (float_of (out[i])); });
+  double squares = sum_of (n, [=] (size_t i) { return std::pow (double (float_of (out[i])), 2); });
+
+  return std::abs (sum - (is_normal ? 0 : 0.5) * double (n))
+             <= 6 * std::sqrt (double (n) * (is_normal ? 1 : 1.0 / 12))
+         && std::abs (squares - (is_normal ? 1 : 1.0 / 3) * double (n))
+                <= 6 * std::sqrt (double (n) * (is_normal ? 2 : 4.0 / 45));
 }
 
 bool
@@ -156,6 +179,14 @@ task_named (const std::string &name)
   return Task (found - task_names.begin ());
 }
 
+size_t
+width_of (int bits)
+{
+  if (bits != 8 && bits != 32 && bits != 64)
+    throw std::runtime_error ("an element has 8, 32 or 64 bits");
+  return size_t (bits) / 8;
+}
+
 Words
 new_words (size_t n)
 {
@@ -169,49 +200,83 @@ new_words (size_t n)
   return Words (static_cast<Word *> (memory), std::free);
 }
 
-Workload::Workload (size_t length)
-    : n (length), rows (squarest_rows (n)), cols (n / rows), room (std::max (n, n_bins))
+Workload::Workload (size_t length, size_t element_width)
+    : n (length), rows (squarest_rows (n)), cols (n / rows), width (element_width),
+      words ((n * width + 7) / 8 * 2), room (std::max (words, n_bins))
 {
 }
 
 const Word *
 Workload::input (Input which)
 {
-  Words &words = inputs[which];
+  Words &memory = inputs[which];
 
-  if (words == nullptr)
+  if (memory == nullptr)
     {
-      Word *data = (words = new_words (n)).get ();
+      Word *data = (memory = new_words (words)).get ();
 
 #pragma omp parallel for
-      for (size_t i = 0; i < n; i++)
+      for (size_t i = 0; i < words; i++)
         data[i] = make_word (which, i, n);
     }
-  return words.get ();
+  return memory.get ();
+}
+
+const Word *
+Workload::fetch (Contender &contender, Output output, size_t count)
+{
+  Words &memory = got[int (output)];
+
+  if (memory == nullptr)
+    memory = new_words (room);
+  contender.read (output, memory.get (), count);
+  return memory.get ();
+}
+
+template <typename Element>
+bool
+Workload::check_any_width (Task task, Contender &contender)
+{
+  const void *in_words = input (keys_of (task));
+  const void *out_words = fetch (contender, Output::out, task == Task::sum_int ? 2 : words);
+  auto in = static_cast<const Element *> (in_words), out = static_cast<const Element *> (out_words);
+
+  switch (task)
+    {
+    case Task::sum_int:
+      return out[0] == sum_of (n, [=] (size_t i) { return in[i]; });
+    case Task::scan:
+      return always (
+          n, [=] (size_t i) { return out[i] == Element (in[i] + (i > 0 ? out[i - 1] : 0)); });
+    case Task::select:
+      return is_selection (in, n, out, *fetch (contender, Output::extra, 1));
+    default:
+      return always (n - 1, [=] (size_t i) { return out[i] <= out[i + 1]; })
+             && sum_of (n, [=] (size_t i) { return mix (out[i]) - mix (in[i]); }) == 0;
+    }
 }
 
 bool
 Workload::check (Task task, Contender &contender)
 {
-  auto fetch = [&] (Output output, size_t count) -> const Word * {
-    Words &words = got[int (output)];
+  if (has_any_width (task) || task == Task::sort_skewed)
+    return with_type_of_width (
+        width, [&] (auto zero) { return check_any_width<decltype (zero)> (task, contender); });
 
-    if (words == nullptr)
-      words = new_words (room);
-    contender.read (output, words.get (), count);
-    return words.get ();
-  };
   bool is_number = task >= Task::sum && task <= Task::arg_min;
   bool of_floats = task == Task::map || task == Task::dot;
-  const Word *out = fetch (Output::out, is_number ? 1 : is_histogram (task) ? n_bins : n);
+  const Word *out = fetch (contender, Output::out,
+                           is_number             ? 1
+                           : is_histogram (task) ? n_bins
+                                                 : n);
   const Word *in = input (
       of_floats || task == Task::sum || task == Task::histogram || task == Task::stencil ? Input::x
       : task == Task::histogram_int ? Input::bytes
                                     : keys_of (task));
   const Word *other = of_floats                                       ? input (Input::y)
                       : task == Task::gather || task == Task::scatter ? input (Input::shuffled)
-                      : task == Task::sort_pairs                      ? fetch (Output::extra, n)
-                                                                      : in;
+                      : task == Task::sort_pairs ? fetch (contender, Output::extra, n)
+                                                 : in;
 
   switch (task)
     {
@@ -225,18 +290,12 @@ Workload::check (Task task, Contender &contender)
       return always (n, [=] (size_t i) { return out[i] == i; });
     case Task::sum:
       return is_near (out[0], sum_of (n, [=] (size_t i) { return double (float_of (in[i])); }));
-    case Task::sum_int:
-      return out[0] == sum_of (n, [=] (size_t i) { return in[i]; });
     case Task::dot:
       return is_near (out[0], sum_of (n, [=] (size_t i) {
                         return double (float_of (in[i])) * float_of (other[i]);
                       }));
     case Task::arg_min:
       return out[0] == std::min_element (in, in + n) - in;
-    case Task::scan:
-      return always (n, [=] (size_t i) { return out[i] == in[i] + (i > 0 ? out[i - 1] : 0); });
-    case Task::select:
-      return is_selection (in, n, out, *fetch (Output::extra, 1));
     case Task::histogram:
     case Task::histogram_int:
       return has_counts (in, n, task == Task::histogram, out);
@@ -248,15 +307,18 @@ Workload::check (Task task, Contender &contender)
       return always (n, [&] (size_t i) { return out[i % cols * rows + i / cols] == in[i]; });
     case Task::stencil:
       return is_stencil (in, rows, cols, out);
-    case Task::sort_pairs:
+    case Task::random:
+    case Task::random_normal:
+      return is_sample (out, n, task == Task::random_normal);
+    case Task::round_trip:
+      return *fetch (contender, Output::extra, 1)
+             == sum_of (n, [=] (size_t i) { return in[i] + 1; });
+    default:
       /* Pairs that rise strictly are distinct, so they are all of the input's, in stable order. */
       return always (n, [&] (size_t i) {
         return other[i] < n && out[i] == in[other[i]]
                && (i == 0 || std::pair (out[i - 1], other[i - 1]) < std::pair (out[i], other[i]));
       });
-    default:
-      return always (n - 1, [=] (size_t i) { return out[i] <= out[i + 1]; })
-             && sum_of (n, [=] (size_t i) { return mix (out[i]) - mix (in[i]); }) == 0;
     }
 }
 
@@ -286,7 +348,7 @@ time_batch (Task task, Contender &contender, size_t calls)
 }
 
 size_t
-batch_size (Task task, Contender &contender)
+batch_size (Task task, Contender &contender, double batch_ms)
 {
   return is_sort (task) ? 1
                         : size_t (std::min (batch_ms / time_batch (task, contender, 1), 200.0)) + 1;
