@@ -7,20 +7,19 @@
 
 #ifdef WIDE_LOADS
 
-/* The values are operand 0's own elements, and every range starts at a multiple of 16 bytes. */
+/* The values are operand 0's own elements, which are integers of 1 or 2 bytes.  The operator
+ * commutes, and every range starts at a multiple of 16 bytes. */
 #define PER_LOAD (16 / IN_SIZE)
 
 FUNCTION Acc
 add_16_bytes (Acc run, global const IN *elements)
 {
-  union
-  {
-    uint4 whole;
-    IN each[PER_LOAD];
-  } loaded = { *(global const uint4 *) elements };
+  uint4 loaded = *(global const uint4 *) elements;
+  uint words[] = { loaded.s0, loaded.s1, loaded.s2, loaded.s3 };
 
   EACH (k, PER_LOAD)
-    run = combine (run, clwrap_make_acc_0 ((RESULT_0) loaded.each[k], 0));
+    run =
+        combine (run, clwrap_make_acc_0 ((RESULT_0) (IN) (words[k % 4] >> k / 4 * 8 * IN_SIZE), 0));
   return run;
 }
 
