@@ -63,7 +63,7 @@ clwrap_random (ClwrapContext *context, ClwrapArray *out, ClwrapDistribution dist
       || !check_type (&job, clwrap_element_of (out), distribution, error))
     return FALSE;
   lane = clwrap_type_lane (clwrap_type_of (out));
-  lanes = CLWRAP_TYPE_SIZE (out->type) / CLWRAP_TYPE_SIZE (lane);
+  lanes = clwrap_divide_up (CLWRAP_TYPE_SIZE (out->type), CLWRAP_TYPE_SIZE (lane));
   length = clwrap_array_get_length (out);
   if (length > 0 && first > G_MAXUINT64 / lanes - (length - 1))
     return clwrap_job_fail (&job, error, CLWRAP_ERROR_RANGE,

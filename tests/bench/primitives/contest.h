@@ -95,9 +95,9 @@ template <typename Function>
 auto
 with_type_of_width (std::size_t width, Function function)
 {
-  return width == 1   ? function (std::uint8_t ())
-         : width == 8 ? function (std::uint64_t ())
-                      : function (Word ());
+  return width == 1   ? function (std::uint8_t (0))
+         : width == 8 ? function (std::uint64_t (0))
+                      : function (Word (0));
 }
 
 inline Input
