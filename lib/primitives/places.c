@@ -86,8 +86,8 @@ clwrap_job_find_shape (ClwrapJob *job, ClwrapExtents *shape, GError **error)
     }
   if (!found)
     return clwrap_job_fail (job, error, CLWRAP_ERROR_ARGUMENT, "%s",
-                            "no operand is an array that stands for its element, so nothing gives "
-                            "the length; see clwrap_places()");
+                            "no operand is clwrap_places() or an array that stands for its "
+                            "element, so nothing gives the length");
   return (g_size_checked_mul (&count, shape->planes, shape->rows)
           && g_size_checked_mul (&count, count, shape->cols) && count <= G_MAXSSIZE)
          || clwrap_job_fail (job, error, CLWRAP_ERROR_RANGE, "%s",

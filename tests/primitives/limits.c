@@ -70,7 +70,7 @@ test_bad_operands (ClwrapContext *context)
   assert_fails (clwrap_mapv (context, two, "i", many, G_N_ELEMENTS (many), &error),
                 CLWRAP_ERROR_LIMIT, "map: 25 operands are more than the 24 allowed");
   assert_fails (clwrap_map_reduce_to_host (context, &result, CLWRAP_OP_SUM, "a", &error, 1),
-                CLWRAP_ERROR_ARGUMENT, "*nothing gives the length; see clwrap_places()");
+                CLWRAP_ERROR_ARGUMENT, "*nothing gives the length");
 }
 
 static void
