@@ -6,10 +6,20 @@
 #define FOLD_LANES 16
 #define LONG_RANGE (32 * FOLD_LANES)
 
-BODY Acc
+/* Oclgrind 21 cannot run a call that stores straight into the struct that its caller returns. */
+BODY void
+reduce_range_into (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
+{
+  *result = reduce_range (begin, end, 0, 0, SOURCE_ARGS);
+}
+
+FUNCTION Acc
 fold_long_range (ulong begin, ulong end, SOURCE_PARAMS)
 {
-  return reduce_range (begin, end, 0, 0, SOURCE_ARGS);
+  Acc result[1];
+
+  reduce_range_into (result, begin, end, SOURCE_ARGS);
+  return result[0];
 }
 
 FUNCTION Acc

@@ -81,7 +81,8 @@ keys_are_equal (Key a, Key b)
 {
   bool equal = true;
 
-  EACH (k, KEY_LENGTH)
+#pragma unroll
+  for (uint k = 0; k < KEY_LENGTH; k++)
     equal &= a.ranks[k] == b.ranks[k];
   return equal;
 }
@@ -92,7 +93,8 @@ key_precedes (Key a, Key b, bool if_equal)
 {
   bool precedes = if_equal;
 
-  EACH (k, KEY_LENGTH)
+#pragma unroll
+  for (uint k = 0; k < KEY_LENGTH; k++)
     {
       RANK first = a.ranks[KEY_LENGTH - 1 - k], second = b.ranks[KEY_LENGTH - 1 - k];
 

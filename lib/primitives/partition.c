@@ -9,11 +9,11 @@
 #include "primitives/portable-job.h"
 
 static const ClwrapKernelSet partition_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "flags.cl", "partition.cl" },
+  .files = { "operands.cl", "op.cl", "group.cl", "masks.cl", "flags.cl", "partition.cl" },
   .kernels = { "count_flags", "partition" },
 };
 static const ClwrapKernelSet unique_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "key-order.cl", "flags.cl", "partition.cl" },
+  .files = { "operands.cl", "op.cl", "group.cl", "key-order.cl", "masks.cl", "flags.cl", "partition.cl" },
   .kernels = { "count_flags", "partition" },
 };
 

@@ -12,7 +12,7 @@ static const ClwrapKernelSet cpu_kernels = {
   .kernels = { "reduce_segments", "finish_segments" },
 };
 static const ClwrapKernelSet portable_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "flags.cl", "segmented-scan.cl",
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "masks.cl", "segmented-scan.cl",
              "segments.cl" },
   .kernels = { "reduce_segments", "finish_segments" },
 };

@@ -129,7 +129,7 @@ clwrap_top_k (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapA
 
   /* The outputs are written last, and `out` after `indices`, since it may well be part of `in`. */
   return (indices == NULL || clwrap_job_check_writable (&job, "out", out, error))
-         && (candidates.keys = clwrap_job_scratch (&job, in->type, selects ? k : n, error))
+         && (candidates.keys = clwrap_job_temporary (&job, in->type, selects ? k : n, error))
          && (description == NULL
              || clwrap_array_set_description (candidates.keys, description, error))
          && (indices == NULL
