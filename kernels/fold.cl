@@ -6,31 +6,29 @@
 #define FOLD_LANES 16
 #define LONG_RANGE (32 * FOLD_LANES)
 
-/* Oclgrind 21 cannot run a call that stores straight into the struct that its caller returns. */
+/* These give their result through a pointer, since Oclgrind 21 cannot run what the compiler makes
+ * of a returned struct here. */
 BODY void
-reduce_range_into (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
+fold_long_range (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
 {
   *result = reduce_range (begin, end, 0, 0, SOURCE_ARGS);
 }
 
-FUNCTION Acc
-fold_long_range (ulong begin, ulong end, SOURCE_PARAMS)
-{
-  Acc result[1];
-
-  reduce_range_into (result, begin, end, SOURCE_ARGS);
-  return result[0];
-}
-
-FUNCTION Acc
-fold (ulong begin, ulong end, SOURCE_PARAMS)
+FUNCTION void
+fold (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
 {
   Acc run = identity ();
 
   if (end - begin >= FOLD_LANES)
     {
       if (end - begin > LONG_RANGE)
-        return fold_long_range (begin, end, SOURCE_ARGS);
+        {
+          Acc whole;
+
+          fold_long_range (&whole, begin, end, SOURCE_ARGS);
+          *result = whole;
+          return;
+        }
 #if COMMUTES && T_IS_SCALAR && !FINDS_INDEX
       Acc lanes[FOLD_LANES];
 
@@ -51,5 +49,5 @@ fold (ulong begin, ulong end, SOURCE_PARAMS)
     }
   FOR_MINOR (; begin < end; begin++)
     run = combine (run, VALUE_AT (begin));
-  return run;
+  *result = run;
 }

@@ -24,7 +24,7 @@ tally_runs (TARGET_PARAMS global Tally *parts, global void *part_tails, ulong n,
   for (ulong to = end; tally.y == 0 && to > begin; to = from, from = begin)
     tally = tally_range (from, to, tallies, SOURCE_ARGS);
 #if CPU
-  tail = fold_long_range (max (begin + 1, tally.y) - 1, end, SOURCE_ARGS);
+  fold_long_range (&tail, max (begin + 1, tally.y) - 1, end, SOURCE_ARGS);
 #else
   tail = reduce_range (max (begin + 1, tally.y) - 1, end, 0, scratch, SOURCE_ARGS);
 #endif
@@ -147,10 +147,15 @@ finish_runs (TARGET_PARAMS global void *out_keys, global COUNT *count, global co
       FOR_MINOR (uint k = 0; k < found; k++, mask &= mask - 1)
         {
           ulong head = begin + LOWEST_BIT (mask);
-          Acc acc = found > FEW_HEADS && k > 0
-                        ? results[k]
-                        : combine (total_value (carry), fold (folded, head, SOURCE_ARGS));
+          Acc acc;
 
+          if (found > FEW_HEADS && k > 0)
+            acc = results[k];
+          else
+            {
+              fold (&acc, folded, head, SOURCE_ARGS);
+              acc = combine (total_value (carry), acc);
+            }
           AT_HEAD (head, runs, start, acc)
           runs++;
           start = folded = head;
@@ -193,7 +198,10 @@ finish_runs (TARGET_PARAMS global void *out_keys, global COUNT *count, global co
   if (LID == 0 && get_group_id (0) == get_num_groups (0) - 1)
     {
 #if CPU
-      carry = total_add (carry, fold_long_range (folded, end, SOURCE_ARGS));
+      Acc rest;
+
+      fold_long_range (&rest, folded, end, SOURCE_ARGS);
+      carry = total_add (carry, rest);
 #endif
       if (n > 0)
         end_run (TARGET_ARGS capacity, runs - 1, start, total_value (carry), SOURCE_ARGS);

@@ -22,7 +22,7 @@ scan_spans (local uint *counts, local Acc *tails, uint first, uint length, uint 
   uint count = 0;
   Acc tail = identity ();
 
-  EACH (k, length)
+  EACH_STEP (k, length)
     {
       uint at = first + k * step, next_count = counts[at];
       Acc next = tails[at];
@@ -58,7 +58,7 @@ scan_tile (local Acc *tile, Mask mask, Total *carry, uint *found, local uint *co
   uint own = LID + LID / TEAM, team = LID / TEAM * (TEAM + 1) + TEAM, before;
   Acc run = identity ();
 
-  EACH_ITEM (k)
+  EACH_STEP (k, ITEMS)
     run = mask >> k & 1 ? mine[k] : combine (run, mine[k]);
   counts[own] = popcount (mask);
   tails[own] = run;
@@ -74,7 +74,7 @@ scan_tile (local Acc *tile, Mask mask, Total *carry, uint *found, local uint *co
   run = counts[own] > 0 ? tails[own] : combine (tails[team], tails[own]);
   if (before == 0)
     run = combine (total_value (*carry), run);
-  EACH_ITEM (k)
+  EACH_STEP (k, ITEMS)
     mine[k] = run = mask >> k & 1 ? mine[k] : combine (run, mine[k]);
   *found = counts[SPAN_SLOTS - 1];
   *carry =

@@ -74,6 +74,7 @@ reduce_whole_segments (TARGET_PARAMS ulong segment, ulong stop, ulong begin, OFF
   FOR_MINOR (; segment < stop; segment++)
     {
       ulong end = (ulong) offsets[segment + 1];
+      Acc acc;
 
       /* One test for all that can be wrong with an offset. */
       if (end - begin > n - begin)
@@ -81,7 +82,8 @@ reduce_whole_segments (TARGET_PARAMS ulong segment, ulong stop, ulong begin, OFF
           decreases |= OFFSET_AT (segment + 1) < begin;
           end = max (OFFSET_AT (segment + 1), begin);
         }
-      end_segment (TARGET_ARGS segment, begin, fold (begin, end, SOURCE_ARGS));
+      fold (&acc, begin, end, SOURCE_ARGS);
+      end_segment (TARGET_ARGS segment, begin, acc);
       begin = end;
     }
   return decreases;
@@ -103,19 +105,22 @@ reduce_segments (TARGET_PARAMS global ulong *firsts, global void *ends, OFFSET_P
 #if CPU
   ulong segment = from.x, begin = from.y;
   bool decreases = false;
+  Acc acc;
 
   if (first != ENDS_NONE)
     {
       ulong end = OFFSET_AT (++segment);
 
       decreases = end < OFFSET_AT (first);
-      *leading = fold_long_range (min (begin, end), end, SOURCE_ARGS);
+      fold_long_range (&acc, min (begin, end), end, SOURCE_ARGS);
+      *leading = acc;
       begin = end;
     }
   decreases |= reduce_whole_segments (TARGET_ARGS segment, to.x, begin, OFFSET_ARGS, SOURCE_ARGS);
   if (parts > 1)
     {
-      *trailing = fold_long_range (min (max (from.y, OFFSET_AT (to.x)), to.y), to.y, SOURCE_ARGS);
+      fold_long_range (&acc, min (max (from.y, OFFSET_AT (to.x)), to.y), to.y, SOURCE_ARGS);
+      *trailing = acc;
       firsts[part] = decreases ? DECREASES : first;
     }
 #else

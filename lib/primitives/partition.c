@@ -13,7 +13,8 @@ static const ClwrapKernelSet partition_kernels = {
   .kernels = { "count_flags", "partition" },
 };
 static const ClwrapKernelSet unique_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "key-order.cl", "masks.cl", "flags.cl", "partition.cl" },
+  .files = { "operands.cl", "op.cl", "group.cl", "key-order.cl", "masks.cl", "flags.cl",
+             "partition.cl" },
   .kernels = { "count_flags", "partition" },
 };
 

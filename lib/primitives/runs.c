@@ -18,13 +18,13 @@ typedef enum
 } Kind;
 
 static const ClwrapKernelSet cpu_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "masks.cl", "flags.cl",
-             "fold.cl", "runs.cl" },
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "masks.cl",
+             "flags.cl", "fold.cl", "runs.cl" },
   .kernels = { "tally_runs", "finish_runs" },
 };
 static const ClwrapKernelSet portable_kernels = {
-  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "masks.cl", "flags.cl",
-             "segmented-scan.cl", "runs.cl" },
+  .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "masks.cl",
+             "flags.cl", "segmented-scan.cl", "runs.cl" },
   .kernels = { "tally_runs", "finish_runs" },
 };
 

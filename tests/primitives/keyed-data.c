@@ -214,7 +214,9 @@ static gboolean
 has_same_numbers (const Kind *kind, const guint8 *a, const guint8 *b)
 {
   for (guint k = 0; k < kind->count; k++)
-    if (read_number (kind, a, k) != read_number (kind, b, k))
+    if (read_number (kind, a, k) != read_number (kind, b, k)
+        && memcmp (a + kind->offsets[k], b + kind->offsets[k], CLWRAP_TYPE_SIZE (kind->types[k]))
+               != 0)
       return FALSE;
   return TRUE;
 }

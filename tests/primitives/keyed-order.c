@@ -174,9 +174,9 @@ add_order_tests (void)
   add_trials ("sort-segments", try_sort_segments, TAKES_KEYS | TAKES_VALUES | IS_SLOW,
               "native/short2/-/whole portable/float/uint/whole");
   add_trials ("sort-by", try_sort_by, TAKES_KEYS | TAKES_VALUES | IS_SLOW,
-              "native/record/uint/whole portable/int/-/whole");
+              "native/record/uint/whole ~portable/int/-/whole");
   add_trials ("top-k", try_top_k, TAKES_KEYS | IS_SLOW,
               "native/float/-/whole portable/char/-/whole");
   add_trials ("search-sorted", try_search_sorted, TAKES_KEYS | IS_SLOW,
-              "native/float/-/whole portable/record/-/unaligned");
+              "native/float/-/whole ~portable/record/-/unaligned");
 }

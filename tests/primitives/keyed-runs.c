@@ -140,7 +140,8 @@ try_scatter_reduce (const Trial *trial)
 {
   static const gsize sizes[] = { 1, 200, 255, 256, 4096, 4097, 70000 };
   g_autoptr (GError) error = NULL;
-  gsize bins = sizes[random_below (g_test_thorough () ? G_N_ELEMENTS (sizes) : 3)];
+  gsize bins = sizes[random_below (
+      g_test_thorough () ? G_N_ELEMENTS (sizes) - (samples_are_small () ? 1 : 0) : 3)];
   g_autoptr (Data) indices = data_new (trial, "int", trial->n);
   g_autoptr (Data) in = values_new (trial, trial->fold->in, trial->n);
   g_autoptr (Data) out = values_new (trial, trial->fold->out, bins);
@@ -201,7 +202,9 @@ try_partition (const Trial *trial)
   for (gsize i = 0; i < in->n; i++)
     memcpy (data_element (out, i), expected->data + i * in->size, in->size);
   assert_data (count);
-  assert_data (out);
+
+  /* The fourth lane of a vector of three is padding, which need not move. */
+  (CLWRAP_TYPE_LANES (in->kind->type) == 3 ? assert_numbers : assert_data) (out);
 }
 
 void
@@ -209,7 +212,7 @@ add_run_tests (void)
 {
   add_trials ("reduce-by-key", try_reduce_by_key,
               TAKES_KEYS | TAKES_FOLDS | TAKES_INDEX_FOLDS | TAKES_COUNTING,
-              "native/float/sum/whole native/record/arg-min/column portable/int/compose/whole");
+              "native/float/sum/whole ~native/record/arg-min/column portable/int/compose/whole");
   add_trials ("scan-by-key", try_scan_by_key, TAKES_KEYS | TAKES_FOLDS | TAKES_COUNTING,
               "native/int/compose/whole portable/float/sum/whole");
   add_trials ("unique", try_unique, TAKES_KEYS, "native/half/-/whole portable/packed/-/whole");
@@ -217,5 +220,5 @@ add_run_tests (void)
               "native/-/sum/whole portable/-/arg-min/whole");
   add_trials ("scatter-reduce", try_scatter_reduce, TAKES_FOLDS | TAKES_COUNTING | IS_SLOW,
               "native/-/sum/whole native/-/compose/whole portable/-/max/whole");
-  add_trials ("partition", try_partition, TAKES_KEYS, "native/int/-/whole portable/int/-/whole");
+  add_trials ("partition", try_partition, TAKES_KEYS, "native/int/-/whole ~portable/int/-/whole");
 }

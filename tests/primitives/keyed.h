@@ -80,11 +80,12 @@ typedef enum
   TAKES_FOLDS = 1 << 2,
   TAKES_INDEX_FOLDS = 1 << 3,
   TAKES_COUNTING = 1 << 4,
-  IS_SLOW = 1 << 5, /* so a simulator gets fewer elements */
+  IS_SLOW = 1 << 5, /* so it gets fewer elements */
 } Takes;
 
 /* Runs func over many ways to cut many lengths.  `usual` lists the cases that run without
- * -m thorough, each as "PATH/KEYS/VALUES-OR-FOLD/LAYOUT" with "-" for what it does not take. */
+ * -m thorough, each as "PATH/KEYS/VALUES-OR-FOLD/LAYOUT" with "-" for what it does not take.  After
+ * "~" it does so only on a simulator, which builds faster. */
 void add_trials (const char *name, TrialFunc func, Takes takes, const char *usual);
 
 void add_run_tests (void);

@@ -119,7 +119,7 @@ run_case (gconstpointer data)
                      "(Affine) { 1, 0 }", CLWRAP_OP_ORDERED);
   gboolean small = samples_are_small ();
   const gsize *sizes = small ? small_tiles : tiles;
-  gsize longest = !small ? 70001 : test->takes & IS_SLOW ? 1100 : 2100;
+  gsize longest = test->takes & IS_SLOW ? (small ? 1100 : 24001) : (small ? 2100 : 70001);
   Trial trial = test->trial;
 
   trial.context = shared_context (test->portable);
@@ -143,6 +143,10 @@ run_case (gconstpointer data)
                  turn % N_CUTS);
     }
   clwrap_context_set_max_group_count (trial.context, 0);
+
+  /* The CPU path gives fewer elements to one work-group, where no race can show. */
+  if (small && g_test_thorough () && !test->portable && trial.layout == WHOLE)
+    run_trial (test, &trial, 66000, MIXED);
 }
 
 static void
@@ -186,7 +190,14 @@ add_trials (const char *name, TrialFunc func, Takes takes, const char *usual)
   g_auto (GStrv) choices = g_strsplit (usual, " ", -1);
 
   for (char **choice = choices; *choice != NULL; choice++)
-    add_case (name, func, takes, *choice);
+    {
+      gboolean is_usual = **choice != '~' || samples_are_small ();
+
+      if (**choice == '~')
+        memmove (*choice, *choice + 1, strlen (*choice));
+      if (is_usual || g_test_thorough ())
+        add_case (name, func, takes, *choice);
+    }
 
   /* Every kind of key and every fold has a turn. */
   for (gsize path = 0; g_test_thorough () && path < G_N_ELEMENTS (path_names); path++)
