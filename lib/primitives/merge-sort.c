@@ -28,8 +28,8 @@ static const ClwrapKernelSet kernel_sets[2][2] = {
     MERGE_KERNELS ("operands.cl", "merge-cpu.cl") },
 };
 
-/* Sorting an element takes a CPU about as long as touching this many. */
-#define CPU_COST 16
+/* Sorting an element within its tile takes about as many steps as touching this many. */
+#define COST 16
 
 typedef struct
 {
@@ -70,7 +70,7 @@ build (ClwrapJob *job, const Sort *sort, GError **error)
   if (is_cpu)
     return clwrap_job_build (job, &kernel_sets[sort->offsets == NULL][TRUE], 0, error);
 
-  /* Pairs of 4 bytes each keep the shape's items.  A work-item may also plan two merges. */
+  /* Pairs of 4 bytes each keep the shape's items.  The rest is for the plans of merges. */
   job->shape.items = MAX (job->shape.items * 8 / MAX (size, 8), 3) | 1;
   return clwrap_job_build (job, &kernel_sets[sort->offsets == NULL][FALSE],
                            job->shape.items * size + 32, error);
@@ -87,7 +87,7 @@ launch (ClwrapJob *job, Sort *sort, GError **error)
 {
   gsize n = sort->n, tile = clwrap_job_tile (job), segments = 1;
   gsize tiles = clwrap_divide_up (n, sort->offsets != NULL ? tile - tile / 8 : tile);
-  gsize work = job->path == CLWRAP_PATH_CPU ? MIN (n, G_MAXSIZE / CPU_COST) * CPU_COST : n;
+  gsize work = MIN (n, G_MAXSIZE / COST) * COST;
   gsize share = clwrap_divide_up (tiles, clwrap_job_groups_for (job, work));
   gsize groups = clwrap_divide_up (tiles, share);
   ClwrapArray *offsets = NULL, *tile_segments = NULL;
