@@ -60,7 +60,7 @@ reduce_segments (ClwrapContext *context, GError **error)
   return sweep_expect (sums, SEGMENT, SEGMENT, error);
 }
 
-/* The segment takes an odd number of passes on a simulator, and an even one elsewhere. */
+/* The segment is longer than two tiles, so a refusal can come between its merges. */
 static gboolean
 sort_segments (ClwrapContext *context, GError **error)
 {
@@ -108,13 +108,13 @@ scatter_reduce (ClwrapContext *context, GError **error)
 
 const Scenario keyed_scenarios[] = {
   { "reduce-by-key", reduce_by_key, SCENARIO_SLOW_TO_SIMULATE },
+  { "sort-segments", sort_segments, SCENARIO_SLOW_TO_SIMULATE },
   { NULL },
 };
 
 /* Each of these has a driver build several programs. */
 const Scenario thorough_keyed_scenarios[] = {
   { "reduce-segments", reduce_segments, SCENARIO_BOTH_MODES },
-  { "sort-segments", sort_segments, SCENARIO_BOTH_MODES },
   { "top-k", top_k, SCENARIO_BOTH_MODES },
   { "scatter-reduce", scatter_reduce, SCENARIO_BOTH_MODES },
   { NULL },

@@ -104,6 +104,19 @@ run_trial (const Case *test, Trial *trial, gsize n, Cut cut)
   trial->number++;
 }
 
+static void
+run_in_small_groups (const Case *test, Trial *trial)
+{
+  for (gsize size = 1; size <= 4; size *= 4)
+    {
+      g_autoptr (ClwrapContext) context = fresh_context (TRUE);
+
+      clwrap_context_set_max_group_size (trial->context = context, size);
+      for (Cut cut = 0; cut < N_CUTS; cut++)
+        run_trial (test, trial, 300, cut);
+    }
+}
+
 static gboolean
 has_doubles (const Trial *trial)
 {
@@ -119,7 +132,7 @@ run_case (gconstpointer data)
                      "(Affine) { 1, 0 }", CLWRAP_OP_ORDERED);
   gboolean small = samples_are_small ();
   const gsize *sizes = small ? small_tiles : tiles;
-  gsize longest = test->takes & IS_SLOW ? (small ? 1100 : 24001) : (small ? 2100 : 70001);
+  gsize longest = test->takes & IS_SLOW ? (small ? 950 : 24001) : (small ? 1600 : 70001);
   Trial trial = test->trial;
 
   trial.context = shared_context (test->portable);
@@ -147,6 +160,8 @@ run_case (gconstpointer data)
   /* The CPU path gives fewer elements to one work-group, where no race can show. */
   if (small && g_test_thorough () && !test->portable && trial.layout == WHOLE)
     run_trial (test, &trial, 66000, MIXED);
+  if (g_test_thorough () && test->portable && trial.layout == WHOLE)
+    run_in_small_groups (test, &trial);
 }
 
 static void
