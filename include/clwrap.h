@@ -22,7 +22,7 @@
 #include <clwrap/argument.h>
 #include <clwrap/kernel.h>
 #include <clwrap/op.h>
-#include <clwrap/primitives.h>
 #include <clwrap/keyed.h>
+#include <clwrap/primitives.h>
 #include <clwrap/candidate.h>
 #include <clwrap/tuner.h>

@@ -104,10 +104,10 @@ sort_own_items (uint count, uint barred, SHARED_PARAMS ORDER_PARAMS)
       mine[k] = k < count ? items[LID * ITEMS + k] : (ITEM) 0;
       my_payloads[k] = PAIRS && k < count ? payloads[LID * ITEMS + k] : (PAYLOAD) 0;
     }
-  EACH_ITEM (round)
-    EACH (pair, (ITEMS - round % 2) / 2)
+  EACH_ITEM (turn)
+    EACH (pair, (ITEMS - turn % 2) / 2)
       {
-        uint k = 2 * pair + round % 2;
+        uint k = 2 * pair + turn % 2;
         ITEM a = mine[k], b = mine[k + 1];
         PAYLOAD of_a = my_payloads[k], of_b = my_payloads[k + 1];
         bool swaps = !(barred >> (k + 1) & 1) && PRECEDES (b, a);

@@ -65,9 +65,8 @@ end_run (TARGET_PARAMS ulong capacity, ulong run, ulong start, Acc acc, SOURCE_P
 #if CPU
 
 /* With more heads than this in a tile, a CPU would lose too much on guessing the runs' lengths.  It
- * then takes no branch: the heads so far count to the run's place in `results`.  It starts
- * at the tile's first head.  The statement may use `i`, and what the run held `before` and `after`
- * that. */
+ * then goes on from the first head with no branch: the number of heads so far is the run's place in
+ * `results`.  The statement may use `i`, and what the run held `before` and `after` that. */
 #define FEW_HEADS 8
 #define EACH_IN_DENSE_TILE(results, statement)                       \
   {                                                                  \

@@ -45,7 +45,7 @@ find_threshold (global const uint *counts, uint passes, ulong k, local Acc *scra
 }
 
 /* 1 in the low half for a key before the threshold, and in the high half for an equal one. */
-#define CLASS_OF(its_rank)                      \
+#define KIND_OF(its_rank)                       \
   ((ulong) ((its_rank) < (RANK) threshold.rank) \
    | (ulong) ((its_rank) == (RANK) threshold.rank) << 32)
 
@@ -65,7 +65,7 @@ count_digits (global const void *keys, global uint *counts, global ulong *parts,
 {
   local Acc scratch[SCRATCH];
   local uint own[RADIX];
-  ulong begin = get_group_id (0) * chunk, end = min (n, begin + chunk), classes = 0;
+  ulong begin = get_group_id (0) * chunk, end = min (n, begin + chunk), kinds = 0;
   Threshold threshold = find_threshold (counts, pass, k, scratch);
   RANK rank = threshold.rank, known_bits = threshold.known_bits;
   uint shift = SHIFT (pass);
@@ -84,7 +84,7 @@ count_digits (global const void *keys, global uint *counts, global ulong *parts,
           before += ranks[j] < rank;
           agreeing += AGREES (ranks[j]);
         }
-      classes += (ulong) agreeing << 32 | before;
+      kinds += (ulong) agreeing << 32 | before;
       if (agreeing > 0 && pass < PASSES)
         EACH_ITEM (j)
           if (AGREES (ranks[j]))
@@ -92,7 +92,7 @@ count_digits (global const void *keys, global uint *counts, global ulong *parts,
     }
   FOR_MINOR (ulong i = begin + LID; i < end; i += GROUP)
     {
-      classes += CLASS_OF (RANK_AT (i));
+      kinds += KIND_OF (RANK_AT (i));
       if (AGREES (RANK_AT (i)) && pass < PASSES)
         COUNT_DIGIT (RANK_AT (i) >> shift & (RADIX - 1));
     }
@@ -100,9 +100,9 @@ count_digits (global const void *keys, global uint *counts, global ulong *parts,
   FOR_MINOR (uint digit = LID; digit < RADIX; digit += GROUP)
     if (own[digit] > 0)
       atomic_add (counts + pass * RADIX + digit, own[digit]);
-  classes = group_reduce (classes, scratch);
+  kinds = group_reduce (kinds, scratch);
   if (LID == 0 && pass == PASSES)
-    parts[get_group_id (0)] = classes;
+    parts[get_group_id (0)] = kinds;
 }
 
 /* Stores the keys before the threshold and then the equal ones, each kind in the input's order. */
@@ -125,22 +125,22 @@ collect_first (global const void *keys, global const uint *counts, global const 
       ulong first = begin + LID * ITEMS, mine = 0, all, before;
 
       EACH_ITEM (j)
-        mine += first + j < end ? CLASS_OF (RANK_AT (first + j)) : 0;
+        mine += first + j < end ? KIND_OF (RANK_AT (first + j)) : 0;
       before = seen + group_scan (mine, &all, scratch);
       seen += all;
       FOR_MINOR (ulong i = first; mine != 0; i++)
         {
-          ulong class = CLASS_OF (RANK_AT (i));
-          ulong to = class == 1 ? (uint) before : k - threshold.wanted + (before >> 32);
+          ulong kind = KIND_OF (RANK_AT (i));
+          ulong to = kind == 1 ? (uint) before : k - threshold.wanted + (before >> 32);
 
-          if (class != 0 && to < k)
+          if (kind != 0 && to < k)
             {
               ((global RANK *) out)[to] = ((global const RANK *) keys)[i];
               if (WITH_INDICES)
                 indices[to] = i;
             }
-          before += class;
-          mine -= class;
+          before += kind;
+          mine -= kind;
         }
     }
 }

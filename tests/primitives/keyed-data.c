@@ -385,12 +385,13 @@ Folded
 fold_start (const Trial *trial)
 {
   Folded folded = { .index = -1 };
+  ClwrapBuiltinOp builtin = trial->fold->builtin;
 
-  for (guint k = 0; k < MOST_NUMBERS; k++)
-    folded.numbers[k] = trial->fold->builtin == CLWRAP_BUILTIN_MAX   ? G_MININT32
-                        : trial->fold->builtin == CLWRAP_BUILTIN_SUM ? 0
-                        : trial->fold->builtin == 0                  ? k == 0
-                                                                     : INFINITY;
+  if (builtin == 0)
+    folded.numbers[0] = 1;
+  else if (builtin != CLWRAP_BUILTIN_SUM)
+    for (guint k = 0; k < MOST_NUMBERS; k++)
+      folded.numbers[k] = builtin == CLWRAP_BUILTIN_MAX ? (Number) G_MININT32 : (Number) INFINITY;
   return folded;
 }
 

@@ -112,8 +112,8 @@ test_group_by (ClwrapContext *context)
   g_autoptr (ClwrapArray) ranks = ARRAY (context, int, 0, 0, 0, 2, 0, 3, 0, 1);
   g_autoptr (ClwrapArray) count = ARRAY (context, int, 0);
 
-  assert_ok (clwrap_sort_by (context, keys, table, "later (c[b], c[a])", &error, ranks,
-                             clwrap_helpers ("bool later (int x, int y) { return x > y; }")));
+  assert_ok (clwrap_sort_by (context, keys, table, "precedes (c[b], c[a])", &error, ranks,
+                             clwrap_helpers ("bool precedes (int x, int y) { return x > y; }")));
   assert_array (table, Pair, { 7, 1 }, { 7, 4 }, { 3, 2 }, { 3, 16 }, { 5, 8 });
   assert_ok (
       clwrap_reduce_by_key (context, keys, values, out_keys, sums, count, CLWRAP_OP_SUM, &error));

@@ -194,7 +194,9 @@ try_partition (const Trial *trial)
                                &error, clwrap_named ("limit", 0)));
   for (int passes = TRUE; passes >= FALSE; passes--)
     {
-      data_set (count, 0, 0, expected->len / in->size);
+      gsize so_far = expected->len / in->size;
+
+      data_set (count, 0, 0, so_far);
       for (gsize i = 0; i < in->n; i++)
         if ((data_get (in, i, 0) > 0) == passes)
           g_byte_array_append (expected, data_element (in, i), (guint) in->size);

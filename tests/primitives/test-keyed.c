@@ -179,8 +179,9 @@ add_case (const char *name, TrialFunc func, Takes takes, const char *choice)
   for (gsize k = 0; takes & TAKES_FOLDS && k < G_N_ELEMENTS (folds); k++)
     if (g_str_equal (folds[k].name, words[2]))
       test.trial.fold = &folds[k];
-  while (!g_str_equal (layout_names[test.trial.layout], words[3]))
-    test.trial.layout++;
+  for (Layout layout = 0; layout < N_LAYOUTS; layout++)
+    if (g_str_equal (layout_names[layout], words[3]))
+      test.trial.layout = layout;
 
   /* GTest frees the data only of the tests that it runs. */
   cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));
