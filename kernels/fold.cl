@@ -6,21 +6,29 @@
 #define FOLD_LANES 16
 #define LONG_RANGE (32 * FOLD_LANES)
 
-BODY Acc
-fold_long_range (ulong begin, ulong end, SOURCE_PARAMS)
+/* These give their result through a pointer, since Oclgrind 21 cannot run what the compiler makes
+ * of a returned struct here. */
+BODY void
+fold_long_range (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
 {
-  return reduce_range (begin, end, 0, 0, SOURCE_ARGS);
+  *result = reduce_range (begin, end, 0, 0, SOURCE_ARGS);
 }
 
-FUNCTION Acc
-fold (ulong begin, ulong end, SOURCE_PARAMS)
+FUNCTION void
+fold (Acc *result, ulong begin, ulong end, SOURCE_PARAMS)
 {
   Acc run = identity ();
 
   if (end - begin >= FOLD_LANES)
     {
       if (end - begin > LONG_RANGE)
-        return fold_long_range (begin, end, SOURCE_ARGS);
+        {
+          Acc whole;
+
+          fold_long_range (&whole, begin, end, SOURCE_ARGS);
+          *result = whole;
+          return;
+        }
 #if COMMUTES && T_IS_SCALAR && !FINDS_INDEX
       Acc lanes[FOLD_LANES];
 
@@ -41,5 +49,5 @@ fold (ulong begin, ulong end, SOURCE_PARAMS)
     }
   FOR_MINOR (; begin < end; begin++)
     run = combine (run, VALUE_AT (begin));
-  return run;
+  *result = run;
 }

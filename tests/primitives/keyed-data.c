@@ -214,7 +214,9 @@ static gboolean
 has_same_numbers (const Kind *kind, const guint8 *a, const guint8 *b)
 {
   for (guint k = 0; k < kind->count; k++)
-    if (read_number (kind, a, k) != read_number (kind, b, k))
+    if (read_number (kind, a, k) != read_number (kind, b, k)
+        && memcmp (a + kind->offsets[k], b + kind->offsets[k], CLWRAP_TYPE_SIZE (kind->types[k]))
+               != 0)
       return FALSE;
   return TRUE;
 }
@@ -383,12 +385,13 @@ Folded
 fold_start (const Trial *trial)
 {
   Folded folded = { .index = -1 };
+  ClwrapBuiltinOp builtin = trial->fold->builtin;
 
-  for (guint k = 0; k < MOST_NUMBERS; k++)
-    folded.numbers[k] = trial->fold->builtin == CLWRAP_BUILTIN_MAX   ? G_MININT32
-                        : trial->fold->builtin == CLWRAP_BUILTIN_SUM ? 0
-                        : trial->fold->builtin == 0                  ? k == 0
-                                                                     : INFINITY;
+  if (builtin == 0)
+    folded.numbers[0] = 1;
+  else if (builtin != CLWRAP_BUILTIN_SUM)
+    for (guint k = 0; k < MOST_NUMBERS; k++)
+      folded.numbers[k] = builtin == CLWRAP_BUILTIN_MAX ? (Number) G_MININT32 : (Number) INFINITY;
   return folded;
 }
 

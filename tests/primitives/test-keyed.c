@@ -104,6 +104,19 @@ run_trial (const Case *test, Trial *trial, gsize n, Cut cut)
   trial->number++;
 }
 
+static void
+run_in_small_groups (const Case *test, Trial *trial)
+{
+  for (gsize size = 1; size <= 4; size *= 4)
+    {
+      g_autoptr (ClwrapContext) context = fresh_context (TRUE);
+
+      clwrap_context_set_max_group_size (trial->context = context, size);
+      for (Cut cut = 0; cut < N_CUTS; cut++)
+        run_trial (test, trial, 300, cut);
+    }
+}
+
 static gboolean
 has_doubles (const Trial *trial)
 {
@@ -119,7 +132,7 @@ run_case (gconstpointer data)
                      "(Affine) { 1, 0 }", CLWRAP_OP_ORDERED);
   gboolean small = samples_are_small ();
   const gsize *sizes = small ? small_tiles : tiles;
-  gsize longest = !small ? 70001 : test->takes & IS_SLOW ? 1100 : 2100;
+  gsize longest = test->takes & IS_SLOW ? (small ? 950 : 24001) : (small ? 1600 : 70001);
   Trial trial = test->trial;
 
   trial.context = shared_context (test->portable);
@@ -143,6 +156,12 @@ run_case (gconstpointer data)
                  turn % N_CUTS);
     }
   clwrap_context_set_max_group_count (trial.context, 0);
+
+  /* The CPU path gives fewer elements to one work-group, where no race can show. */
+  if (small && g_test_thorough () && !test->portable && trial.layout == WHOLE)
+    run_trial (test, &trial, 66000, MIXED);
+  if (g_test_thorough () && test->portable && trial.layout == WHOLE)
+    run_in_small_groups (test, &trial);
 }
 
 static void
@@ -160,8 +179,9 @@ add_case (const char *name, TrialFunc func, Takes takes, const char *choice)
   for (gsize k = 0; takes & TAKES_FOLDS && k < G_N_ELEMENTS (folds); k++)
     if (g_str_equal (folds[k].name, words[2]))
       test.trial.fold = &folds[k];
-  while (!g_str_equal (layout_names[test.trial.layout], words[3]))
-    test.trial.layout++;
+  for (Layout layout = 0; layout < N_LAYOUTS; layout++)
+    if (g_str_equal (layout_names[layout], words[3]))
+      test.trial.layout = layout;
 
   /* GTest frees the data only of the tests that it runs. */
   cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));
@@ -186,7 +206,14 @@ add_trials (const char *name, TrialFunc func, Takes takes, const char *usual)
   g_auto (GStrv) choices = g_strsplit (usual, " ", -1);
 
   for (char **choice = choices; *choice != NULL; choice++)
-    add_case (name, func, takes, *choice);
+    {
+      gboolean is_usual = **choice != '~' || samples_are_small ();
+
+      if (**choice == '~')
+        memmove (*choice, *choice + 1, strlen (*choice));
+      if (is_usual || g_test_thorough ())
+        add_case (name, func, takes, *choice);
+    }
 
   /* Every kind of key and every fold has a turn. */
   for (gsize path = 0; g_test_thorough () && path < G_N_ELEMENTS (path_names); path++)
