@@ -55,6 +55,18 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
 
 /** @cond */
 #define CLWRAP_MAKER_CASE_(c_type, type, kind, word) c_type: clwrap_arg_##word##_,
+
+/* To GCC a bit-field has a type that no case can name.  It passes as the type that holds its value.
+ * Class 1 is the integers, and the comma lets sizeof take a bit-field. */
+#if defined __GNUC__ && !defined __clang__
+#define CLWRAP_OTHER_MAKER_(value) \
+  _Generic ((char (*)[__builtin_classify_type (value) == 1 ? (sizeof ((void) 0, (value)) + 3) / 4 : 3]) 0, \
+            char (*)[1]: clwrap_arg_int_, \
+            char (*)[2]: clwrap_arg_llong_, \
+            default: clwrap_arg_pointer)
+#else
+#define CLWRAP_OTHER_MAKER_(value) clwrap_arg_pointer
+#endif
 /** @endcond */
 
 #define clwrap_arg(value) \
@@ -66,7 +78,7 @@ static inline ClwrapArg clwrap_arg_self_ (ClwrapArg arg) { return arg; }
             ClwrapImage *: clwrap_arg_image, \
             ClwrapSampler *: clwrap_arg_sampler, \
             ClwrapArg: clwrap_arg_self_, \
-            default: clwrap_arg_pointer) (value)
+            default: CLWRAP_OTHER_MAKER_ (value)) (value)
 
 /** @cond */
 

@@ -39,6 +39,31 @@ test_only_a_null_pointer_is_launched (void)
   g_assert_error (error, clwrap_error_quark (), CLWRAP_ERROR_ARGUMENT);
 }
 
+static void
+test_bit_fields_are_numbers (void)
+{
+  struct
+  {
+    signed int small : 3;
+    unsigned int flags : 31;
+    _Bool truth : 1;
+    __extension__ long long wide : 40;
+  } fields = { -2, 0x7fffffff, 1, -(1LL << 38) };
+  const ClwrapArg args[] = { clwrap_arg (fields.small++), clwrap_arg (fields.flags),
+                             clwrap_arg (fields.truth), clwrap_arg (fields.wide) };
+  const gint64 values[] = { -2, 0x7fffffff, 1, -(1LL << 38) };
+
+  g_assert_cmpint (fields.small, ==, -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (args); i++)
+    {
+      g_assert_true (args[i].tag == CLWRAP_ARG_SIGNED || args[i].tag == CLWRAP_ARG_UNSIGNED);
+      g_assert_cmpint (args[i].value.i, ==, values[i]);
+    }
+  g_assert_cmpuint (args[0].type, ==, CLWRAP_INT);
+  g_assert_cmpuint (args[3].type, ==, CLWRAP_LONG);
+  g_assert_cmpuint (clwrap_arg (&fields).tag, ==, CLWRAP_ARG_POINTER);
+}
+
 /* A binding's wrapper takes a reference of its own, which may outlive the first. */
 static void
 test_second_references (void)
@@ -146,6 +171,7 @@ main (int argc, char **argv)
                    test_arguments_by_name_index_and_access);
   g_test_add_func ("/bindings/only-a-null-pointer-is-launched",
                    test_only_a_null_pointer_is_launched);
+  g_test_add_func ("/bindings/bit-fields-are-numbers", test_bit_fields_are_numbers);
   g_test_add_func ("/bindings/second-references", test_second_references);
   g_test_add_func ("/bindings/reductions", test_reductions);
   g_test_add_func ("/bindings/select-and-stencil", test_select_and_stencil);
