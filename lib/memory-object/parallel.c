@@ -1,6 +1,8 @@
 /* Starting and joining the threads of one large copy. */
 #include "memory-object/parallel.h"
 
+#include <sched.h>
+
 /* Starting a thread costs about as much as copying a tenth of this. */
 #define BYTES_PER_WORKER ((gsize) 4 << 20)
 
@@ -19,11 +21,21 @@ typedef struct
   gsize bytes, share;
 } Copy;
 
+/* Before 2.79.1, GLib also counts the cores that this thread may not run on. */
+static guint
+count_usable_cores (void)
+{
+  cpu_set_t usable;
+
+  return sched_getaffinity (0, sizeof usable, &usable) == 0 ? (guint) CPU_COUNT (&usable)
+                                                            : g_get_num_processors ();
+}
+
 guint
 clwrap_parallel_count (gsize bytes)
 {
   gsize wanted = MIN (bytes / BYTES_PER_WORKER, CLWRAP_MAX_WORKERS);
-  gsize cores = wanted > 1 ? g_get_num_processors () : 1;
+  gsize cores = wanted > 1 ? count_usable_cores () : 1;
 
   return (guint) CLAMP (wanted, 1, cores);
 }
