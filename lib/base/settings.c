@@ -165,8 +165,11 @@ clwrap_settings_resolve_cache_dir (const char *dir)
 
   if (dir != NULL)
     return g_canonicalize_filename (expanded, NULL);
-  base = g_get_user_cache_dir ();
-  return g_path_is_absolute (base) ? g_build_filename (base, "clwrap", NULL) : NULL;
+  if (g_path_is_absolute (base = g_get_user_cache_dir ()))
+    return g_build_filename (base, "clwrap", NULL);
+  /* GLib passes on a relative XDG_CACHE_HOME, which its specification says to ignore. */
+  base = g_get_home_dir ();
+  return g_path_is_absolute (base) ? g_build_filename (base, ".cache", "clwrap", NULL) : NULL;
 }
 
 gboolean

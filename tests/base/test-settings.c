@@ -134,6 +134,24 @@ test_paths_as_people_type_them (void)
   g_unsetenv ("CLWRAP_TRACE");
 }
 
+/* In a subprocess, since GLib reads the variables once. */
+static void
+test_relative_cache_home_is_ignored (void)
+{
+  g_autofree char *dir = NULL;
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  g_setenv ("XDG_CACHE_HOME", "cache", TRUE);
+  g_setenv ("HOME", "/home/someone", TRUE);
+  dir = clwrap_settings_resolve_cache_dir (NULL);
+  g_assert_cmpstr (dir, ==, "/home/someone/.cache/clwrap");
+}
+
 static void
 test_version (void)
 {
@@ -156,6 +174,7 @@ main (int argc, char **argv)
   g_test_add_func ("/settings/ignore-case-and-spaces", test_variables_ignore_case_and_spaces);
   g_test_add_func ("/settings/a-bad-variable-is-named", test_a_bad_variable_is_named);
   g_test_add_func ("/settings/paths-as-people-type-them", test_paths_as_people_type_them);
+  g_test_add_func ("/settings/relative-cache-home-is-ignored", test_relative_cache_home_is_ignored);
   g_test_add_func ("/version", test_version);
   return support_run ();
 }
