@@ -88,17 +88,23 @@ clwrap_file_replace (const char *path, const char *contents, gsize size, mode_t 
   g_autoptr (GError) failure = NULL;
   struct rlimit limit;
   struct stat info;
+  gboolean existed = stat (path, &info) == 0;
 
-  if (stat (path, &info) == 0 && !S_ISREG (info.st_mode))
+  if (existed && !S_ISREG (info.st_mode))
     return clwrap_file_fail (error, "write", path, "it is not a regular file");
   /* Writing past the process's limit raises a signal that ends it. */
   if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
     return clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
-  return g_file_set_contents_full (target != NULL ? target : path, contents, (gssize) size,
-                                   G_FILE_SET_CONTENTS_CONSISTENT
-                                       | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                   (int) mode, &failure)
-         || clwrap_file_fail (error, "write", path, failure->message);
+  if (existed)
+    mode = info.st_mode & 0777;
+  if (!g_file_set_contents_full (target != NULL ? target : path, contents, (gssize) size,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                 (int) mode, &failure))
+    return clwrap_file_fail (error, "write", path, failure->message);
+  /* Before 2.84.2, GLib takes the umask off the mode.  The group's bits are only for that group. */
+  if (existed && chown (path, (uid_t) -1, info.st_gid) == 0)
+    chmod (path, mode);
+  return TRUE;
 }
 
 /* As g_file_set_contents() names the file that it will rename. */

@@ -8,7 +8,8 @@
  * than limit unread, with CLWRAP_ERROR_LIMIT.  info may be NULL. */
 GBytes *clwrap_file_read (const char *path, gsize limit, struct stat *info, GError **error);
 
-/* Makes or replaces a regular file, whole or not at all.  A symbolic link stays a link. */
+/* Makes or replaces a regular file, whole or not at all.  A symbolic link stays a link.  mode is
+ * for a new file: one that exists keeps its mode and, if this user may give it that, its group. */
 gboolean clwrap_file_replace (const char *path, const char *contents, gsize size, mode_t mode,
                               GError **error);
 

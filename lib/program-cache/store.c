@@ -123,6 +123,7 @@ clwrap_store_write (const ClwrapCacheSettings *settings, ClwrapStoreKind kind, c
   g_autoptr (GBytes) bytes = clwrap_entry_encode (entry, key);
   g_autofree char *path = NULL;
   gsize size = g_bytes_get_size (bytes);
+  struct stat info;
   gboolean written;
 
   if (!clwrap_store_prepare (settings, error))
@@ -131,10 +132,12 @@ clwrap_store_write (const ClwrapCacheSettings *settings, ClwrapStoreKind kind, c
     return clwrap_fail (error, CLWRAP_ERROR_LIMIT,
                         "an entry of %zu bytes does not fit in a cache of %" G_GUINT64_FORMAT, size,
                         MIN (settings->max_size, CLWRAP_CACHE_MAX_ENTRY_SIZE));
-  /* Replacing a file waits for the disk, and a note is not worth that. */
-  if (kind != CLWRAP_STORE_PROGRAM)
-    clwrap_store_remove (settings, kind, key);
   path = clwrap_store_get_path (settings, kind, key);
+  /* Replacing a file waits for the disk, and a note is not worth that.  From 2.84.2 on GLib also
+   * keeps the old file's mode, which may be why that was not trusted. */
+  if (kind != CLWRAP_STORE_PROGRAM
+      || (stat (path, &info) == 0 && !check_private (path, &info, NULL)))
+    clwrap_store_remove (settings, kind, key);
   written = write_file (path, g_bytes_get_data (bytes, NULL), size, error);
   clwrap_store_account (settings, written ? size : 0, strrchr (path, '/') + 1);
   return written;

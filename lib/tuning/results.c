@@ -99,7 +99,8 @@ parse (GKeyFile *file, GBytes *bytes, GError **error)
     }
   if (memchr (text, '\0', size) != NULL)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "it must be UTF-8 text");
-  if (!g_key_file_load_from_data (file, text, size, G_KEY_FILE_KEEP_COMMENTS, &failure))
+  if (!g_key_file_load_from_data (
+          file, text, size, G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS, &failure))
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", failure->message);
   return check_version (file, error);
 }
@@ -328,7 +329,7 @@ set_group (GKeyFile *file, const char *group, const ClwrapResult *result)
 }
 
 static gboolean
-write_locked (const char *path, const ClwrapResult *result, mode_t mode, GError **error)
+write_locked (const char *path, const ClwrapResult *result, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autoptr (GArray) results = load (file, path, error);
@@ -342,7 +343,7 @@ write_locked (const char *path, const ClwrapResult *result, mode_t mode, GError 
   set_group (file, group, result);
   text = g_key_file_to_data (file, &size, NULL);
   return size <= CLWRAP_MAX_RESULTS_SIZE
-             ? clwrap_file_replace (path, text, size, mode, error)
+             ? clwrap_file_replace (path, text, size, 0666, error)
              : clwrap_file_fail (error, "write", path, g_strerror (EFBIG));
 }
 
@@ -351,7 +352,7 @@ clwrap_results_write (const char *path, const ClwrapResult *result, GError **err
 {
   struct stat info;
   int fd = lock_file (path, &info, error);
-  gboolean written = fd >= 0 && write_locked (path, result, info.st_mode & 0777, error);
+  gboolean written = fd >= 0 && write_locked (path, result, error);
 
   if (fd >= 0)
     close (fd);

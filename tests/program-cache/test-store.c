@@ -31,6 +31,8 @@ test_directory_is_private_and_tagged (void)
   g_assert_no_errno (chmod (path, 0660));
   assert_fails (get_entry (&cache, 1, &error), CLWRAP_ERROR_FILE,
                 "cannot trust *.program: other users*");
+  assert_ok (put_entry (&cache, 1, 100, 7, &error));
+  assert_ok (get_entry (&cache, 1, &error));
   g_assert_no_errno (chmod (dir, 0777));
   assert_fails (get_entry (&cache, 1, &error), CLWRAP_ERROR_FILE,
                 "cannot trust */programs: other users*");

@@ -50,6 +50,25 @@ test_text_stays_text (void)
 }
 
 static void
+test_rewriting_keeps_keys_and_mode (void)
+{
+  g_autofree char *dir = support_make_dir ();
+  g_autofree char *path =
+      support_write_file (dir, "t.ini", "[clwrap tuning]\nVersion=1\nNote[old]=mine\n", -1);
+  g_autofree char *text = NULL;
+  mode_t mask = umask (022);
+  struct stat info;
+
+  g_assert_no_errno (chmod (path, 0664));
+  write_result (path, "k", "1");
+  umask (mask);
+  assert_ok (g_file_get_contents (path, &text, NULL, &error));
+  assert_matches (text, "*Note[old]=mine\n*Values=1\n*");
+  g_assert_no_errno (stat (path, &info));
+  g_assert_cmpuint (info.st_mode & 0777, ==, 0664);
+}
+
+static void
 test_files_can_be_joined (void)
 {
   g_autofree char *dir = support_make_dir ();
@@ -158,6 +177,7 @@ main (int argc, char **argv)
     return write_many (argv[2]) != NULL;
   support_init (&argc, &argv);
   g_test_add_func ("/results/text-stays-text", test_text_stays_text);
+  g_test_add_func ("/results/rewriting-keeps-keys-and-mode", test_rewriting_keeps_keys_and_mode);
   g_test_add_func ("/results/files-can-be-joined", test_files_can_be_joined);
   g_test_add_func ("/results/bad-files-are-kept", test_bad_files_are_kept);
   g_test_add_func ("/results/concurrent-writers", test_concurrent_writers);
