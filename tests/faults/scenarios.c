@@ -171,13 +171,16 @@ launch_with_an_image (ClwrapContext *context, GError **error)
   g_autoptr (ClwrapKernel) kernel = NULL;
   g_autoptr (ClwrapImage) image = NULL;
   g_autoptr (ClwrapSampler) sampler = NULL;
+  g_autoptr (ClwrapArray) pixels = NULL;
   g_autoptr (ClwrapArray) seen = NULL;
 
   TRY (kernel = sweep_kernel (context, "look", error));
-  TRY (image = clwrap_image_new_2d (context, CLWRAP_INT, 16, N / 16, CLWRAP_IMAGE_DEFAULT, error));
+  TRY (image = clwrap_image_new_2d (context, CLWRAP_VECTOR (CLWRAP_UCHAR, 4), 16, N / 16,
+                                    CLWRAP_IMAGE_DEFAULT, error));
   TRY (sampler = clwrap_sampler_new (CLWRAP_ADDRESS_CLAMP_TO_EDGE, CLWRAP_SAMPLER_DEFAULT, error));
   TRY (seen = clwrap_array_new (context, CLWRAP_INT, N, error));
-  if (!count (context, clwrap_image_get_pixels (image), 5, error))
+  TRY (pixels = clwrap_array_reinterpret (clwrap_image_get_pixels (image), CLWRAP_INT, error));
+  if (!count (context, pixels, 5, error))
     return FALSE;
   TRY (clwrap_kernel_run (kernel, clwrap_range_1d (N), error, image, sampler, seen));
   return sweep_expect (seen, 5, 1, error);

@@ -16,6 +16,7 @@ blend (global uint *x, uint n, global const uint *y, uint m, uint salt)
     x[i] = x[i] * 3 + y[i % m] + salt;
 }
 
+/* A pixel's four bytes are one uint, since a device need not have images of one channel. */
 #if IMAGES
 kernel void
 paint (write_only image2d_t image, uint n, uint salt)
@@ -23,7 +24,7 @@ paint (write_only image2d_t image, uint n, uint salt)
   uint i = get_global_id (0), width = get_image_width (image);
 
   if (i < n)
-    write_imageui (image, (int2) (i % width, i / width), (uint4) (salt + i));
+    write_imageui (image, (int2) (i % width, i / width), convert_uint4 (as_uchar4 (salt + i)));
 }
 
 kernel void
@@ -33,6 +34,9 @@ sample (global uint *x, uint n, read_only image2d_t image, uint m, uint salt)
   uint i = get_global_id (0), width = get_image_width (image);
 
   if (i < n)
-    x[i] = x[i] * 3 + read_imageui (image, nearest, (int2) (i % m % width, i % m / width)).x + salt;
+    x[i] = x[i] * 3
+           + as_uint (convert_uchar4 (
+               read_imageui (image, nearest, (int2) (i % m % width, i % m / width))))
+           + salt;
 }
 #endif

@@ -69,10 +69,11 @@ static ClwrapArray *
 make_image (Sequence *sequence, Subject *subject)
 {
   subject->ledger.rows_per_plane = 0;
-  subject->image =
-      clwrap_image_new_2d (subject->home->context, CLWRAP_UINT, subject->ledger.cols,
-                           subject->ledger.rows, CLWRAP_IMAGE_DEFAULT, &sequence->error);
-  return subject->image != NULL ? clwrap_array_ref (clwrap_image_get_pixels (subject->image))
+  subject->image = clwrap_image_new_2d (subject->home->context, CLWRAP_VECTOR (CLWRAP_UCHAR, 4),
+                                        subject->ledger.cols, subject->ledger.rows,
+                                        CLWRAP_IMAGE_DEFAULT, &sequence->error);
+  return subject->image != NULL ? clwrap_array_reinterpret (
+             clwrap_image_get_pixels (subject->image), CLWRAP_UINT, &sequence->error)
                                 : NULL;
 }
 

@@ -30,6 +30,6 @@ look (read_only image2d_t image, sampler_t sampler, global int *x)
 {
   int i = get_global_id (0), width = get_image_width (image);
 
-  x[i] = read_imagei (image, sampler, (int2) (i % width, i / width)).x;
+  x[i] = as_int (convert_uchar4 (read_imageui (image, sampler, (int2) (i % width, i / width))));
 }
 #endif

@@ -119,6 +119,19 @@ test_groups_of_one (void)
   g_assert_cmpint (sum, ==, 5050);
 }
 
+/* PoCL 6 says 0 of every kernel, so neither the library nor the role can know. */
+static gboolean
+reports_local_memory (ClwrapKernel *kernel)
+{
+  cl_kernel handle = clwrap_kernel_get_cl_kernel (kernel);
+  cl_ulong bytes = 0;
+
+  g_assert_cmpint (
+      clGetKernelWorkGroupInfo (handle, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL),
+      ==, CL_SUCCESS);
+  return bytes > 0;
+}
+
 static void
 test_little_local_memory (void)
 {
@@ -140,8 +153,9 @@ test_little_local_memory (void)
              "kernel void k (global int *x) { volatile local int s[512]; s[*x] = 2; *x = s[1]; }");
   assert_fails (clwrap_kernel_run (given, one, &error, array, clwrap_local (CLWRAP_INT, room + 1)),
                 CLWRAP_ERROR_ARGUMENT, "*local memory*1024*");
-  assert_fails (clwrap_kernel_run (fixed, one, &error, array), CLWRAP_ERROR_UNSUPPORTED,
-                "*local memory*1024*");
+  if (reports_local_memory (fixed))
+    assert_fails (clwrap_kernel_run (fixed, one, &error, array), CLWRAP_ERROR_UNSUPPORTED,
+                  "*local memory*1024*");
   assert_ok (clwrap_kernel_run (given, one, &error, array, clwrap_local (CLWRAP_INT, room / 2)));
   assert_counting (array, 2, 0);
 }
