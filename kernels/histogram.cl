@@ -4,7 +4,8 @@
 #if IN_IS_FLOAT
 
 /* Bin k starts at origin + k * width, worked out more exactly than RESULT_0 could and then rounded
- * to it.  On a device without fp64, each of those two is the sum of a pair of floats. */
+ * to it.  On a device without fp64, each of those two is the sum of a pair of floats, times
+ * the power of two SHRINK. */
 #if HAS_FP64
 #define EXACT double
 #else
@@ -35,7 +36,7 @@ edge_of (uint bin, EXACT origin, EXACT width)
   float sum = origin.x + product;
   float taken = sum - origin.x;
 
-  return sum + ((origin.x - (sum - taken)) + (product - taken) + lost + origin.y);
+  return (sum + ((origin.x - (sum - taken)) + (product - taken) + lost + origin.y)) * SHRINK;
 #endif
 }
 

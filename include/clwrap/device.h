@@ -22,8 +22,9 @@ G_BEGIN_DECLS
  *
  * The local rank numbers the processes that a launcher started on one node, so
  * `gpu,index=local-rank` deals the node's GPUs out to them in turn.  It is the first that is set of
- * `OMPI_COMM_WORLD_LOCAL_RANK` (Open MPI), `MPI_LOCALRANKID` (MPICH) and `SLURM_LOCALID`, or 0 if
- * none is.  A value that is not a number from 0 gives #CLWRAP_ERROR_INVALID.
+ * `OMPI_COMM_WORLD_LOCAL_RANK` (Open MPI), `MPI_LOCALRANKID` (MPICH), `PALS_LOCAL_RANKID` (Cray),
+ * `FLUX_TASK_LOCAL_ID` and `SLURM_LOCALID`, or 0 if none is.  A value that is not a number from 0
+ * gives #CLWRAP_ERROR_INVALID.
  * @{ */
 
 /** An OpenCL device.  Its properties are read once, and it never changes. */
@@ -102,8 +103,9 @@ CLWRAP_API const char *clwrap_device_get_text (ClwrapDevice *device, ClwrapDevic
  * @threadsafe @nofail */
 CLWRAP_API guint64 clwrap_device_get_number (ClwrapDevice *device, ClwrapDeviceNumber property);
 
-/** Tells whether the device has a feature: `fp64`, `fp16`, `images`, `spirv`, `shared-memory` (with
- * the host), or the whole name of an OpenCL extension.  Letter case does not matter.
+/** Tells whether the device has a feature: `fp64`, `fp16`, `int64` (since 1.1), `images`, `spirv`,
+ * `shared-memory` (it can work in the host's own memory), or the whole name of an OpenCL extension.
+ * Letter case does not matter.
  * @threadsafe @nofail */
 CLWRAP_API gboolean clwrap_device_has (ClwrapDevice *device, const char *feature);
 

@@ -101,10 +101,7 @@ clwrap_context_new_take (ClwrapDevice *device, cl_context handle, ClwrapQueue *q
   clwrap_lock_init (&family->lock, CLWRAP_LOCK_FAMILY);
   family->device = clwrap_device_ref (device);
   family->handle = handle;
-  if (device->too_old)
-    clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED, "%s has %s, and clwrap needs OpenCL 1.2",
-                      device->text[CLWRAP_DEVICE_NAME], device->text[CLWRAP_DEVICE_VERSION]);
-  else if (clwrap_settings_read (&settings, error))
+  if (clwrap_device_check_usable (device, error) && clwrap_settings_read (&settings, error))
     return context_new (family, queue, &settings, error);
   g_clear_pointer (&queue, clwrap_queue_close);
   family_unref (family);

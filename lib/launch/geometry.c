@@ -14,6 +14,10 @@
 /* Some GPUs count work-groups along y and z in 16 bits. */
 #define MAX_SPLIT_ROWS 65535
 
+/* A size above this is a negative number that was converted.  With 32 bits, most of the upper half
+ * is made of sizes that a caller may mean. */
+#define LARGEST_SIZE (sizeof (gsize) > 4 ? G_MAXSIZE / 2 : G_MAXSIZE - (1 << 24))
+
 #define AXES "xyz"
 
 char *
@@ -29,7 +33,12 @@ clwrap_geometry_format (const gsize sizes[3], guint dimensions)
 static gsize
 device_limit (const ClwrapFunction *function)
 {
-  return (gsize) function->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE];
+  const ClwrapDevice *device = function->context->device;
+  gsize limit = (gsize) device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE];
+
+  return function->required[0] != 0 && (device->quirks & CLWRAP_QUIRK_RUNS_LARGER_REQUIRED_GROUPS)
+             ? MAX (limit, function->max_group_size)
+             : limit;
 }
 
 static gsize
@@ -339,8 +348,7 @@ static gboolean
 count_items (const ClwrapFunction *function, ClwrapGeometry *geometry, GError **error)
 {
   guint64 bits = function->context->device->number[CLWRAP_DEVICE_ADDRESS_BITS];
-  /* A size in the upper half is a negative number that was converted. */
-  gsize largest = bits < 64 ? G_MAXUINT32 : G_MAXSSIZE;
+  gsize largest = bits < 64 ? MIN (G_MAXUINT32, LARGEST_SIZE) : LARGEST_SIZE;
 
   geometry->items = 1;
   for (guint i = 0; i < geometry->dimensions; i++)

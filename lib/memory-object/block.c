@@ -1,6 +1,7 @@
 /* Allocating and freeing blocks, and their sub-buffers. */
 #include "memory-object/block.h"
 
+#include <CL/cl_ext.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -13,7 +14,8 @@
 #define MAP_THRESHOLD ((gsize) 128 << 10)
 
 /* Drivers round their buffers up, so a kernel that writes a little past the end does no harm there.
- * With this much to spare it does not corrupt the C heap either. */
+ * With this much to spare it does not corrupt the C heap either, and the buffer can be rounded up
+ * to whole cache lines. */
 #define PADDING 256
 
 typedef struct
@@ -112,18 +114,32 @@ map_pinned (ClwrapBlock *block)
   return !clwrap_queue_has_failed (block->mapped_on, serial, serial);
 }
 
+/* To Intel's driver CL_MEM_ALLOC_HOST_PTR alone means the memory of the card. */
+static cl_mem_flags
+pinned_flags (ClwrapDevice *device)
+{
+  return CL_MEM_ALLOC_HOST_PTR
+         | (clwrap_device_has (device, "cl_intel_mem_force_host_memory")
+                ? CL_MEM_FORCE_HOST_MEMORY_INTEL
+                : 0);
+}
+
 ClwrapBlock *
 clwrap_block_new_pinned (ClwrapFamily *family, gsize size)
 {
-  ClwrapQueue *queue = clwrap_family_get_queue (family, CLWRAP_QUEUE_IMMEDIATE, NULL);
+  ClwrapQueue *queue;
   ClwrapBlock *block;
 
+  /* A transfer there is one copy within the host's memory, and staging would make it two. */
+  if (family->device->integrated && !family->device->shares_memory)
+    return NULL;
+  queue = clwrap_family_get_queue (family, CLWRAP_QUEUE_IMMEDIATE, NULL);
   if (queue == NULL || pinned_bytes + size > clwrap_host_memory_size () / 4)
     return NULL;
   block = clwrap_block_new (CLWRAP_BLOCK_PINNED, size, NULL, NULL);
   block->mapped_on = clwrap_queue_ref (queue);
   pinned_bytes += size;
-  block->pinned = clCreateBuffer (family->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+  block->pinned = clCreateBuffer (family->handle, pinned_flags (family->device), size, NULL, NULL);
   if (block->pinned == NULL || !map_pinned (block))
     g_clear_pointer (&block, clwrap_block_free);
   return block;

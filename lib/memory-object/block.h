@@ -46,7 +46,8 @@ typedef struct
 /* Page-aligned zeros, or NULL. */
 ClwrapBlock *clwrap_block_new_host (gsize size);
 
-/* NULL if the driver refuses, or if too much of the host's memory is pinned already.  It waits. */
+/* NULL if the driver refuses or gains nothing by it, or if too much of the host's memory is pinned
+ * already.  It waits. */
 ClwrapBlock *clwrap_block_new_pinned (ClwrapFamily *family, gsize size);
 
 /* Takes over one reference to memory.  Either it or host may be NULL. */

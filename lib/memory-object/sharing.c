@@ -40,17 +40,33 @@ window_clear (gpointer window)
   clwrap_queue_unref (((ClwrapWindow *) window)->map.queue);
 }
 
+static gsize
+size_unit (const ClwrapDevice *device)
+{
+  return device->quirks & CLWRAP_QUIRK_SHARES_WHOLE_CACHE_LINES ? CLWRAP_CACHE_LINE : 1;
+}
+
+gboolean
+clwrap_sharing_is_possible (const ClwrapBlock *block, const ClwrapDevice *device)
+{
+  /* The library's own memory has room for the buffer to be rounded up. */
+  return block->kind != CLWRAP_BLOCK_PINNED
+         && (guintptr) block->host % device->number[CLWRAP_DEVICE_ALIGNMENT] == 0
+         && (block->kind == CLWRAP_BLOCK_HOST || block->size % size_unit (device) == 0);
+}
+
 gboolean
 clwrap_sharing_begin (ClwrapBlock *block, ClwrapFamily *family, GError **error)
 {
   cl_mem_flags restrictions = block->read_only ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY : 0;
+  gsize size = block->size + -block->size % size_unit (family->device);
   cl_mem memory;
   cl_int status;
 
   if (!register_addresses (block))
     return TRUE;
-  memory = clCreateBuffer (family->handle, CL_MEM_USE_HOST_PTR | restrictions, block->size,
-                           block->host, &status);
+  memory = clCreateBuffer (family->handle, CL_MEM_USE_HOST_PTR | restrictions, size, block->host,
+                           &status);
   if (status != CL_SUCCESS)
     {
       unregister_addresses (block);

@@ -40,6 +40,9 @@ clwrap_block_is_shared (const ClwrapBlock *block)
   return block != NULL && block->sharing != NULL;
 }
 
+/* Tells whether a device that shares memory would work in this block, and not in a copy. */
+gboolean clwrap_sharing_is_possible (const ClwrapBlock *block, const ClwrapDevice *device);
+
 /* No command may be writing the host memory, since the driver may take its own copy at once.  It
  * returns TRUE with nothing shared if another buffer lies over some of the same memory. */
 gboolean clwrap_sharing_begin (ClwrapBlock *block, ClwrapFamily *family, GError **error);

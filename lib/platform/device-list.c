@@ -13,7 +13,7 @@ static guint
 rank (const ClwrapDevice *device)
 {
   if (device->type == CLWRAP_DEVICE_TYPE_GPU)
-    return device->shares_memory ? 2 : 3;
+    return device->integrated ? 2 : 3;
   return device->type == CLWRAP_DEVICE_TYPE_ACCELERATOR;
 }
 
@@ -24,8 +24,9 @@ compare_devices (gconstpointer left, gconstpointer right)
   const ClwrapDevice *a = *(ClwrapDevice *const *) left, *b = *(ClwrapDevice *const *) right;
   /* The clock rate and the memory are left out: drivers report them as they are at the moment. */
   const guint64 merits[][2] = {
-    { !a->too_old, !b->too_old },
+    { clwrap_device_check_usable (a, NULL) != 0, clwrap_device_check_usable (b, NULL) != 0 },
     { rank (a), rank (b) },
+    { a->int64 != 0, b->int64 != 0 },
     { a->fp64 != 0, b->fp64 != 0 },
     { a->number[CLWRAP_DEVICE_COMPUTE_UNITS], b->number[CLWRAP_DEVICE_COMPUTE_UNITS] },
     { a->shares_memory != 0, b->shares_memory != 0 },

@@ -113,6 +113,7 @@ read_features (Reader *reader)
   ClwrapDevice *device = reader->device;
   guint64 type = read_ulong (reader, CL_DEVICE_TYPE);
   const char *version = device->text[CLWRAP_DEVICE_VERSION];
+  g_autofree char *profile = read_text (reader, CL_DEVICE_PROFILE);
 
   /* Simulators claim every type at once. */
   device->type = type & CL_DEVICE_TYPE_CPU   ? CLWRAP_DEVICE_TYPE_CPU
@@ -121,7 +122,11 @@ read_features (Reader *reader)
   device->available = read_uint (reader, CL_DEVICE_AVAILABLE) != 0;
   device->too_old =
       g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1");
-  device->shares_memory = read_uint (reader, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device->other_byte_order =
+      (read_uint (reader, CL_DEVICE_ENDIAN_LITTLE) != 0) != (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+  device->integrated = read_uint (reader, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device->int64 =
+      !g_str_equal (profile, "EMBEDDED_PROFILE") || clwrap_device_has (device, "cles_khr_int64");
   device->fp64 = clwrap_device_has (device, "cl_khr_fp64");
   device->images = read_uint (reader, CL_DEVICE_IMAGE_SUPPORT) != 0;
   if (!device->images)
@@ -152,8 +157,24 @@ clwrap_device_new (cl_device_id id, GError **error)
     }
   device->quirks = clwrap_quirks_for (device);
   if (device->quirks & CLWRAP_QUIRK_OVERSTATES_SHARING)
-    device->shares_memory = FALSE;
+    device->integrated = FALSE;
+  device->shares_memory =
+      device->integrated && !(device->quirks & CLWRAP_QUIRK_COPIES_HOST_POINTERS);
   return g_steal_pointer (&device);
+}
+
+gboolean
+clwrap_device_check_usable (const ClwrapDevice *device, GError **error)
+{
+  const char *name = device->text[CLWRAP_DEVICE_NAME];
+
+  if (device->too_old)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s has %s, and clwrap needs OpenCL 1.2",
+                        name, device->text[CLWRAP_DEVICE_VERSION]);
+  return !device->other_byte_order
+         || clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                         "%s has another byte order than the host, and would misread its numbers",
+                         name);
 }
 
 ClwrapDevice *
@@ -218,6 +239,8 @@ clwrap_device_has (ClwrapDevice *device, const char *feature)
 
   if (g_ascii_strcasecmp (feature, "fp64") == 0)
     return device->fp64;
+  if (g_ascii_strcasecmp (feature, "int64") == 0)
+    return device->int64;
   if (g_ascii_strcasecmp (feature, "images") == 0)
     return device->images;
   if (g_ascii_strcasecmp (feature, "shared-memory") == 0)

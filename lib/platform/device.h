@@ -17,14 +17,20 @@ struct _ClwrapDevice
   guint64 max_image_2d[2];
   guint64 max_image_3d[3];
   gboolean available;
-  gboolean too_old; /* its OpenCL is before 1.2 */
+  gboolean too_old;          /* its OpenCL is before 1.2 */
+  gboolean other_byte_order; /* than the host's */
+  gboolean int64;
   gboolean fp64;
   gboolean images;
-  gboolean shares_memory;
+  gboolean integrated;    /* its memory is the host's */
+  gboolean shares_memory; /* and it can work in memory that the library or the caller allocated */
 };
 
 /* Reads a device's properties. */
 ClwrapDevice *clwrap_device_new (cl_device_id id, GError **error);
+
+/* Fails if no context can be opened on the device. */
+gboolean clwrap_device_check_usable (const ClwrapDevice *device, GError **error);
 
 /* A new array of every usable device, the most capable first. */
 GPtrArray *clwrap_device_list_all (GError **error);

@@ -31,6 +31,11 @@ static const struct
   { "*pocl-remote*", CLWRAP_DEVICE_VERSION,
     CLWRAP_QUIRK_OVERSTATES_SHARING | CLWRAP_QUIRK_BROKEN_SUB_BUFFERS
         | CLWRAP_QUIRK_BROKEN_HOST_PITCH | CLWRAP_QUIRK_SENDS_CONTENTS_LATE },
+  { "Intel(R) Corporation", CLWRAP_DEVICE_VENDOR, CLWRAP_QUIRK_LOGS_BUILD_STAGES },
+  { "OpenCL * NEO*", CLWRAP_DEVICE_VERSION, CLWRAP_QUIRK_SHARES_WHOLE_CACHE_LINES },
+  { "Mali-*", CLWRAP_DEVICE_NAME, CLWRAP_QUIRK_COPIES_HOST_POINTERS },
+  { "OpenCL * CLVK *", CLWRAP_DEVICE_VERSION, CLWRAP_QUIRK_COPIES_HOST_POINTERS },
+  { "Advanced Micro Devices*", CLWRAP_DEVICE_VENDOR, CLWRAP_QUIRK_RUNS_LARGER_REQUIRED_GROUPS },
 };
 
 ClwrapQuirks
@@ -43,4 +48,40 @@ clwrap_quirks_for (ClwrapDevice *device)
                                 clwrap_device_get_text (device, drivers[i].property)))
       quirks |= drivers[i].quirks;
   return quirks;
+}
+
+/* A switch, so that the compiler asks for the name of a new quirk. */
+const char *
+clwrap_quirk_name (ClwrapQuirks quirk)
+{
+#define NAMED(name)         \
+  case CLWRAP_QUIRK_##name: \
+    return #name
+
+  switch (quirk)
+    {
+      NAMED (ARG_INFO_NEEDS_PARAMETERS);
+      NAMED (COSTLY_BINARY);
+      NAMED (COMPILES_PER_LOCAL_SIZE);
+      NAMED (UNDERSTATES_GROUP_SIZE);
+      NAMED (OVERSTATES_SHARING);
+      NAMED (BROKEN_SUB_BUFFERS);
+      NAMED (BROKEN_HOST_PITCH);
+      NAMED (CUTS_LOOPS_SHORT);
+      NAMED (DOUBLES_LOCAL_MEMORY);
+      NAMED (SENDS_CONTENTS_LATE);
+      NAMED (NO_OVERLAPPING_SUB_BUFFERS);
+      NAMED (NOT_THREAD_SAFE);
+      NAMED (STARTS_WITHOUT_FLUSH);
+      NAMED (COSTLY_DECLARATIONS);
+      NAMED (LATE_CALLBACKS);
+      NAMED (UNMAPS_ONLY_ENDED_MAPS);
+      NAMED (SHARES_VARIABLES);
+      NAMED (DETACHES_EARLY_SUB_BUFFERS);
+      NAMED (SHARES_WHOLE_CACHE_LINES);
+      NAMED (COPIES_HOST_POINTERS);
+      NAMED (LOGS_BUILD_STAGES);
+      NAMED (RUNS_LARGER_REQUIRED_GROUPS);
+    }
+  return NULL;
 }

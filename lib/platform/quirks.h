@@ -45,6 +45,20 @@ typedef enum
   /* Until a buffer is first used on the device, what was written through one sub-buffer is lost
    * when an overlapping one is used, even after the first has been released. */
   CLWRAP_QUIRK_DETACHES_EARLY_SUB_BUFFERS = 1 << 17,
+  /* A buffer over host memory is a copy, which each map and unmap renews, unless its size is a
+   * multiple of CLWRAP_CACHE_LINE. */
+  CLWRAP_QUIRK_SHARES_WHOLE_CACHE_LINES = 1 << 18,
+  /* It reports unified memory, but a buffer over host memory is always such a copy. */
+  CLWRAP_QUIRK_COPIES_HOST_POINTERS = 1 << 19,
+  /* The build log lists the compiler's stages, even if nothing is wrong. */
+  CLWRAP_QUIRK_LOGS_BUILD_STAGES = 1 << 20,
+  /* CL_DEVICE_MAX_WORK_GROUP_SIZE is only a default: a kernel that requires more gets it. */
+  CLWRAP_QUIRK_RUNS_LARGER_REQUIRED_GROUPS = 1 << 21,
 } ClwrapQuirks;
 
+#define CLWRAP_CACHE_LINE 64
+
 ClwrapQuirks clwrap_quirks_for (ClwrapDevice *device);
+
+/* The name of one quirk, for a report. */
+const char *clwrap_quirk_name (ClwrapQuirks quirk);

@@ -63,9 +63,9 @@ keep_matches (GPtrArray *devices, Test test, const char *value)
 static gboolean
 read_local_rank (gint64 *rank, GError **error)
 {
-  /* Slurm's is last: under mpirun in a job, every rank inherits one value of it. */
+  /* The schedulers' are last: under mpirun in a job, every rank inherits one value of those. */
   static const char *const names[] = { "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                       "SLURM_LOCALID" };
+                                       "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     {

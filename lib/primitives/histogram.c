@@ -53,6 +53,7 @@ set_float_binning (ClwrapJob *job, Binning *binning, ClwrapType type, gsize bins
   double first = is_single && farthest <= most ? (float) lower : lower;
   double last = is_single && farthest <= most ? (float) upper : upper;
   double scale = (double) bins / (last - first), margin;
+  double least = is_single ? FLT_MIN : DBL_MIN, magnification = 1;
   int exponent;
 
   if (farthest > most || last - first > most || last == first || scale > most)
@@ -62,7 +63,15 @@ set_float_binning (ClwrapJob *job, Binning *binning, ClwrapType type, gsize bins
 
   /* An estimate takes three roundings, and an edge a few of the size of the bounds. */
   margin = 4 * (is_single ? FLT_EPSILON : DBL_EPSILON) * ((double) bins + farthest * scale)
-           + (is_single ? FLT_MIN : DBL_MIN) * scale;
+           + least * scale;
+
+  /* A device may take a subnormal number for 0.  Such a scale gives no estimate, and the pairs of
+   * floats that stand for doubles are kept well above those numbers. */
+  if (scale < least)
+    margin = 1;
+  if (!job->spec.has_fp64 && farthest < 0x1p-32)
+    magnification = 0x1p96;
+  clwrap_job_define (job, "SHRINK", magnification == 1 ? "1.0f" : "0x1p-96f");
 
   /* Multiplying by a power of two rounds nothing. */
   if (lower == 0 && last == upper && frexp (scale, &exponent) == 0.5
@@ -74,8 +83,9 @@ set_float_binning (ClwrapJob *job, Binning *binning, ClwrapType type, gsize bins
   add_binning_argument (binning, clwrap_arg_real (last));
   add_binning_argument (binning, clwrap_arg_real (scale));
   add_binning_argument (binning, clwrap_arg_real (MIN (margin, 1)));
-  add_exact_argument (job, binning, &binning->pairs[0], lower);
-  add_exact_argument (job, binning, &binning->pairs[1], (upper - lower) / (double) bins);
+  add_exact_argument (job, binning, &binning->pairs[0], lower * magnification);
+  add_exact_argument (job, binning, &binning->pairs[1],
+                      (upper - lower) / (double) bins * magnification);
   return TRUE;
 }
 

@@ -24,13 +24,51 @@ clwrap_compiler_read_text (ClwrapFamily *family, cl_program program, cl_program_
   return *status == CL_SUCCESS ? g_steal_pointer (&text) : NULL;
 }
 
+/* Removes the lines in which Intel's compilers report their progress. */
+static char *
+remove_stages (const char *log)
+{
+  static const char *const patterns[] = {
+    "Compilation started",
+    "Compilation done",
+    "Compilation failed",
+    "Linking started",
+    "Linking done",
+    "Device build started",
+    "Device build done",
+    "Reload Program Binary Object.",
+    "Options used by backend compiler:*",
+    "remark: <unknown>:0:0: *",
+    "Kernel ?*? was successfully vectorized (*)",
+    "Kernel ?*? was not vectorized",
+    "Done.",
+    "?cl build *succeeded.",
+  };
+  g_auto (GStrv) lines = g_strsplit (log, "\n", -1);
+  GString *kept = g_string_new (NULL);
+
+  for (char **line = lines; *line != NULL; line++)
+    {
+      gsize i = 0;
+
+      while (i < G_N_ELEMENTS (patterns) && !g_pattern_match_simple (patterns[i], *line))
+        i++;
+      if (i == G_N_ELEMENTS (patterns))
+        g_string_append_printf (kept, "%s\n", *line);
+    }
+  return g_string_free (kept, FALSE);
+}
+
 char *
 clwrap_compiler_read_log (ClwrapFamily *family, cl_program program)
 {
   g_autofree char *log =
       clwrap_compiler_read_text (family, program, CL_PROGRAM_BUILD_LOG, &(cl_int){ 0 });
+  g_autofree char *text = g_utf8_make_valid (log != NULL ? log : "", -1);
 
-  return g_strstrip (g_utf8_make_valid (log != NULL ? log : "", -1));
+  return g_strstrip (family->device->quirks & CLWRAP_QUIRK_LOGS_BUILD_STAGES
+                         ? remove_stages (text)
+                         : g_steal_pointer (&text));
 }
 
 gboolean

@@ -78,8 +78,11 @@ probe_range (Probe *probe, guint first, guint count, GError **error)
     return TRUE;
   g_string_printf (text, probe->hiding ? HIDE "%s" END_HIDING : "%s", probe->text);
   g_string_append_printf (
-      text, "\n#define CLWRAP_HAS_FP16 %d\n#define CLWRAP_HAS_FP64 %d\n#define CLWRAP_PROBES",
-      clwrap_device_has (probe->family->device, "fp16"), probe->family->device->fp64);
+      text,
+      "\n#define CLWRAP_HAS_FP16 %d\n#define CLWRAP_HAS_FP64 %d\n#define CLWRAP_HAS_INT64 %d\n"
+      "#define CLWRAP_PROBES",
+      clwrap_device_has (probe->family->device, "fp16"), probe->family->device->fp64,
+      probe->family->device->int64);
   for (guint i = 0; i < count; i++)
     g_string_append_printf (text, " CLWRAP_PROBE (%u, %s)", i,
                             (char *) probe->names->pdata[first + i]);

@@ -9,6 +9,12 @@
 #define CLWRAP_DOUBLES(T)
 #endif
 
+#if CLWRAP_HAS_INT64
+#define CLWRAP_LONGS(T) CLWRAP_FAMILY (T, long, 1, 8) CLWRAP_FAMILY (T, ulong, 2, 8)
+#else
+#define CLWRAP_LONGS(T)
+#endif
+
 #if CLWRAP_HAS_FP16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define CLWRAP_HALVES(T) CLWRAP_FAMILY (T, half, 3, 2)
@@ -36,7 +42,7 @@
     CLWRAP_FAMILY (T, char, 1, 1) CLWRAP_FAMILY (T, uchar, 2, 1)     \
     CLWRAP_FAMILY (T, short, 1, 2) CLWRAP_FAMILY (T, ushort, 2, 2)   \
     CLWRAP_FAMILY (T, int, 1, 4) CLWRAP_FAMILY (T, uint, 2, 4)       \
-    CLWRAP_FAMILY (T, long, 1, 8) CLWRAP_FAMILY (T, ulong, 2, 8)     \
+    CLWRAP_LONGS (T)                                                 \
     CLWRAP_FAMILY (T, float, 3, 4) CLWRAP_DOUBLES (T) CLWRAP_HALVES (T) \
     sizeof (T) >> 23 ? 0 : 4 | 1 << 4 | (unsigned int) sizeof (T) << 9;
 

@@ -268,6 +268,7 @@ launch (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size
 {
   cl_int status = roles_check_launch (kernel, dimensions, &local);
 
+  save_launch (kernel);
   return status != CL_SUCCESS ? status
                               : run_kernel (queue, kernel, dimensions, offset, global, local, PASS);
 }
@@ -361,6 +362,8 @@ map_buffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flag
   else
     {
       data += offset;
+      command.way = LAYER_BYTES_BY_MAPS;
+      command.bytes = flags != CL_MAP_WRITE_INVALIDATE_REGION ? size : 0;
       status = command.failed || flags == CL_MAP_WRITE_INVALIDATE_REGION
                    ? below.clEnqueueMarkerWithWaitList (queue, PASS)
                    : below.clEnqueueReadBuffer (queue, buffer, blocking, offset, size, data, PASS);
@@ -385,6 +388,8 @@ unmap (cl_command_queue queue, cl_mem buffer, void *data, WAITS)
     return end (&command, below.clEnqueueUnmapMemObject (queue, buffer, data, PASS));
   if (command.failed || window.failed || !window.for_writing)
     return end (&command, below.clEnqueueMarkerWithWaitList (queue, PASS));
+  command.way = LAYER_BYTES_BY_MAPS;
+  command.bytes = window.size;
   return end (&command, below.clEnqueueWriteBuffer (queue, buffer, CL_FALSE, window.offset,
                                                     window.size, data, PASS));
 }

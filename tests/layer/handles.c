@@ -153,8 +153,15 @@ static cl_int
 build_program (cl_program program, cl_uint n_devices, const cl_device_id *devices,
                const char *options, void (*notify) (cl_program, void *), void *data)
 {
+  g_autofree char *flushing = g_strconcat ("-cl-denorms-are-zero ", options, NULL);
+  cl_int status;
+
   ENTER (clBuildProgram);
-  return below.clBuildProgram (program, n_devices, devices, options, notify, data);
+  status = below.clBuildProgram (program, n_devices, devices,
+                                 plays (LAYER_NO_SUBNORMALS) ? flushing : options, notify, data);
+  if (status == CL_SUCCESS)
+    save_program (program, options);
+  return status;
 }
 
 static cl_int
@@ -185,7 +192,11 @@ add_kernel (cl_kernel kernel, cl_program program)
   Handle facts = { .kind = KIND_KERNEL };
 
   g_mutex_lock (&state_lock);
-  facts.from_binary = handle_find (program) != NULL && handle_find (program)->from_binary;
+  if (handle_find (program) != NULL)
+    {
+      facts.from_binary = handle_find (program)->from_binary;
+      facts.saved_as = handle_find (program)->saved_as;
+    }
   g_mutex_unlock (&state_lock);
   handle_add (kernel, facts);
 }
@@ -220,7 +231,7 @@ create_kernels (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *n
 static cl_int
 set_kernel_arg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-  Argument argument = { NULL, order_may_write (kernel, index) };
+  Argument argument = { NULL, order_may_write (kernel, index), value == NULL ? size : 0 };
   Handle *known;
 
   ENTER (clSetKernelArg);
@@ -254,7 +265,7 @@ get_build_info (cl_program program, cl_device_id device, cl_uint name, size_t ro
                 size_t *size)
 {
   ENTER (clGetProgramBuildInfo);
-  return below.clGetProgramBuildInfo (program, device, name, room, value, size);
+  return vendor_get_build_info (program, device, name, room, value, size);
 }
 
 /* The queries that are only counted, and perhaps refused. */

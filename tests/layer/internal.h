@@ -4,6 +4,7 @@
 /* The dispatch table has typed entries only for the versions that are declared. */
 #undef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 
 #include "layer/layer.h"
@@ -69,6 +70,7 @@ typedef struct
 {
   cl_mem memory; /* or NULL */
   gboolean written;
+  size_t local_bytes;
 } Argument;
 
 /* What is known of a handle that the program holds. */
@@ -78,6 +80,7 @@ typedef struct
   guint refs;
   gboolean failed;      /* an event, or a queue until its next clFinish() */
   gboolean from_binary; /* a program or kernel */
+  const char *saved_as; /* the same; see saving.c */
   GArray *arguments;    /* a kernel's, by index */
 
   cl_mem parent;
@@ -117,6 +120,31 @@ gboolean memory_allocate (cl_mem memory);
 
 /* Refuses a launch that the played device could not run, and may choose its local size. */
 cl_int roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **local);
+
+/* Answers a query with these bytes. */
+cl_int answer (gconstpointer data, size_t needed, size_t room, void *value, size_t *size);
+#define ANSWER(type, ...) answer (&(type){ __VA_ARGS__ }, sizeof (type), room, value, size)
+#define ANSWER_TEXT(text) answer (text, strlen (text) + 1, room, value, size)
+
+/* Answers with the driver's text, less `without`, which may be NULL, and with suffix added. */
+cl_int answer_edited (cl_device_id device, cl_device_info name, const char *without,
+                      const char *suffix, size_t room, void *value, size_t *size);
+
+/* The queries, as the vendor that is played answers them, or else as the driver does. */
+cl_int vendor_get_device_info (cl_device_id device, cl_device_info name, size_t room, void *value,
+                               size_t *size);
+cl_int vendor_get_group_info (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                              size_t room, void *value, size_t *size);
+cl_int vendor_get_build_info (cl_program program, cl_device_id device, cl_program_build_info name,
+                              size_t room, void *value, size_t *size);
+cl_int vendor_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t *local);
+
+/* Tells whether a buffer over this host memory is a copy of it. */
+gboolean vendor_copies_host_memory (gconstpointer host, size_t size);
+
+/* With TEST_LAYER_SAVES, these keep a program that was built, and what a launch of it needs. */
+void save_program (cl_program program, const char *options);
+void save_launch (cl_kernel kernel);
 
 /* Puts a barrier before the command if it is the one to hold. */
 void hold_if_wanted (const Command *command);

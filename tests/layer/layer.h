@@ -20,6 +20,7 @@ typedef enum
   LAYER_BYTES_TO_DEVICE, /* written to buffers and images, as ranges or rectangles */
   LAYER_BYTES_TO_HOST,
   LAYER_BYTES_ON_DEVICE, /* copied between buffers and images */
+  LAYER_BYTES_BY_MAPS,   /* copied by maps and unmaps, where a role keeps a copy of host memory */
   LAYER_EVENTS,
   LAYER_FAULTS, /* calls refused and commands failed on request */
 
@@ -102,6 +103,19 @@ typedef enum
   LAYER_NO_LINKER = 1 << 15,
   /* Commands seem to start up to 20 microseconds early, and to take up to 3 more. */
   LAYER_UNSTEADY_CLOCK = 1 << 16,
+  LAYER_NO_INT64 = 1 << 17, /* the embedded profile */
+  LAYER_OTHER_BYTE_ORDER = 1 << 18,
+  LAYER_NO_SUBNORMALS = 1 << 19, /* it takes subnormal floats for 0 */
+  LAYER_32_BIT_ADDRESSES = 1 << 20,
+  LAYER_ONLY_FOUR_CHANNELS = 1 << 21, /* of images */
+
+  /* Vendors' drivers, with the names that the library knows them by; see vendors.c. */
+  LAYER_INTEL_CPU = 1 << 22,
+  LAYER_INTEL_INTEGRATED = 1 << 23,
+  LAYER_INTEL_ARC = 1 << 24,
+  LAYER_MALI = 1 << 25,
+  LAYER_CLVK = 1 << 26,
+  LAYER_AMD = 1 << 27,
 } LayerRoles;
 
 void layer_call_back (void);

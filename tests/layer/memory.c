@@ -30,7 +30,9 @@ memory_allocate (cl_mem memory)
 static cl_mem
 admit (cl_mem memory, cl_mem_flags flags, guint64 size, void *host, cl_int *status)
 {
-  gboolean on_host = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0, fits;
+  cl_mem_flags host_flags = plays (LAYER_INTEL_ARC) ? CL_MEM_FORCE_HOST_MEMORY_INTEL
+                                                    : CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR;
+  gboolean on_host = (flags & host_flags) != 0, fits;
 
   handle_add (memory, (Handle){ .kind = KIND_MEMORY, .size = on_host ? 0 : size, .host = host });
   g_mutex_lock (&state_lock);
@@ -46,11 +48,14 @@ admit (cl_mem memory, cl_mem_flags flags, guint64 size, void *host, cl_int *stat
 static cl_mem
 create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status)
 {
-  gboolean cached = (flags & CL_MEM_USE_HOST_PTR) && plays (LAYER_CACHED_HOST_MEMORY);
+  gboolean cached = (flags & CL_MEM_USE_HOST_PTR)
+                    && (plays (LAYER_CACHED_HOST_MEMORY) || vendor_copies_host_memory (host, size));
   cl_mem_flags actual = cached ? flags ^ (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) : flags;
 
   if (refuses (enter ("clCreateBuffer"), status))
     return NULL;
+  if (plays (LAYER_INTEL_ARC))
+    actual &= ~(cl_mem_flags) CL_MEM_FORCE_HOST_MEMORY_INTEL;
   return admit (below.clCreateBuffer (context, actual, size, host, status), flags, size,
                 cached ? host : NULL, status);
 }
@@ -105,12 +110,22 @@ static cl_int
 get_image_formats (cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room,
                    cl_image_format *formats, cl_uint *n_formats)
 {
+  cl_image_format all[512];
+  cl_uint n_all = 0, count = 0;
+  cl_int status = CL_SUCCESS;
+
   ENTER (clGetSupportedImageFormats);
   if (!plays (LAYER_NO_IMAGES))
-    return below.clGetSupportedImageFormats (context, flags, type, room, formats, n_formats);
+    status =
+        below.clGetSupportedImageFormats (context, flags, type, G_N_ELEMENTS (all), all, &n_all);
+  for (cl_uint i = 0; i < MIN (n_all, G_N_ELEMENTS (all)); i++)
+    if ((!plays (LAYER_ONLY_FOUR_CHANNELS) || all[i].image_channel_order == CL_RGBA
+         || all[i].image_channel_order == CL_BGRA)
+        && count++ < room)
+      formats[count - 1] = all[i];
   if (n_formats != NULL)
-    *n_formats = 0;
-  return CL_SUCCESS;
+    *n_formats = count;
+  return status;
 }
 
 void

@@ -18,7 +18,7 @@ plays (LayerRoles role)
   return (played & role) != 0;
 }
 
-static cl_int
+cl_int
 answer (gconstpointer data, size_t needed, size_t room, void *value, size_t *size)
 {
   if (value != NULL && room < needed)
@@ -30,9 +30,7 @@ answer (gconstpointer data, size_t needed, size_t room, void *value, size_t *siz
   return CL_SUCCESS;
 }
 
-#define ANSWER(type, ...) answer (&(type){ __VA_ARGS__ }, sizeof (type), room, value, size)
-
-static cl_int
+cl_int
 answer_edited (cl_device_id device, cl_device_info name, const char *without, const char *suffix,
                size_t room, void *value, size_t *size)
 {
@@ -85,11 +83,19 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return answer ("OpenCL 1.2 CUDA", sizeof "OpenCL 1.2 CUDA", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
+  if (name == CL_DEVICE_PROFILE && plays (LAYER_NO_INT64))
+    return ANSWER_TEXT ("EMBEDDED_PROFILE");
+  if (name == CL_DEVICE_ENDIAN_LITTLE && plays (LAYER_OTHER_BYTE_ORDER))
+    return ANSWER (cl_bool, G_BYTE_ORDER != G_LITTLE_ENDIAN);
+  if (name == CL_DEVICE_ADDRESS_BITS && plays (LAYER_32_BIT_ADDRESSES))
+    return ANSWER (cl_uint, 32);
+  if (name == CL_DEVICE_SINGLE_FP_CONFIG && plays (LAYER_NO_SUBNORMALS))
+    return ANSWER (cl_device_fp_config, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
   if (name == CL_DEVICE_TYPE && is_old_gpu (device))
     return ANSWER (cl_device_type, CL_DEVICE_TYPE_GPU);
   if (name == CL_DEVICE_VERSION && is_old_gpu (device))
     return answer ("OpenCL 1.1 Old", sizeof "OpenCL 1.1 Old", room, value, size);
-  return below.clGetDeviceInfo (device, name, room, value, size);
+  return vendor_get_device_info (device, name, room, value, size);
 }
 
 static cl_int
@@ -112,13 +118,12 @@ get_platform_ids (cl_uint room, cl_platform_id *platforms, cl_uint *n_platforms)
 }
 
 static void
-append_ban_on_doubles (GString *source)
+append_ban (GString *source, const char *type)
 {
   static const char *const lanes[] = { "", "2", "3", "4", "8", "16" };
 
-  g_string_append (source, "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n");
   for (gsize i = 0; i < G_N_ELEMENTS (lanes); i++)
-    g_string_append_printf (source, "#define double%s type_that_the_device_lacks\n", lanes[i]);
+    g_string_append_printf (source, "#define %s%s type_that_the_device_lacks\n", type, lanes[i]);
   g_string_append (source, "#line 1\n");
 }
 
@@ -131,7 +136,12 @@ create_program_with_source (cl_context context, cl_uint count, const char **stri
   if (refuses (enter ("clCreateProgramWithSource"), status))
     return NULL;
   if (plays (LAYER_NO_FP64))
-    append_ban_on_doubles (source);
+    append_ban (g_string_append (source, "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n"), "double");
+  if (plays (LAYER_NO_INT64))
+    {
+      append_ban (source, "long");
+      append_ban (source, "ulong");
+    }
   for (cl_uint i = 0; i < count; i++)
     g_string_append_len (source, strings[i],
                          lengths != NULL && lengths[i] > 0 ? (gssize) lengths[i] : -1);
@@ -191,7 +201,7 @@ get_group_info (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info
       && (name == CL_KERNEL_WORK_GROUP_SIZE
           || name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
     return ANSWER (size_t, 1);
-  return below.clGetKernelWorkGroupInfo (kernel, device, name, room, value, size);
+  return vendor_get_group_info (kernel, device, name, room, value, size);
 }
 
 cl_int
@@ -209,7 +219,8 @@ roles_check_launch (cl_kernel kernel, cl_uint dimensions, const size_t **local)
   if (plays (LAYER_LITTLE_LOCAL_MEMORY))
     below.clGetKernelWorkGroupInfo (kernel, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_memory,
                                     &local_memory, NULL);
-  return local_memory > LAYER_LOCAL_MEMORY ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+  return local_memory > LAYER_LOCAL_MEMORY ? CL_OUT_OF_RESOURCES
+                                           : vendor_check_launch (kernel, dimensions, *local);
 }
 
 static void
@@ -234,6 +245,17 @@ play_from_environment (void)
     "late-callbacks",
     "no-linker",
     "unsteady-clock",
+    "no-int64",
+    "other-byte-order",
+    "no-subnormals",
+    "32-bit-addresses",
+    "only-four-channels",
+    "intel-cpu",
+    "intel-integrated",
+    "intel-arc",
+    "mali",
+    "clvk",
+    "amd",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);

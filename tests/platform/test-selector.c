@@ -88,8 +88,8 @@ static void
 test_local_rank (void)
 {
   /* Each takes precedence over those before it, which stay set. */
-  static const char *const names[] = { "SLURM_LOCALID", "MPI_LOCALRANKID",
-                                       "OMPI_COMM_WORLD_LOCAL_RANK" };
+  static const char *const names[] = { "SLURM_LOCALID", "FLUX_TASK_LOCAL_ID", "PALS_LOCAL_RANKID",
+                                       "MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK" };
   static const char *const bad_ranks[] = { "-1", "1.0", "one", "99999999999", "\xff" };
   g_autoptr (GPtrArray) all = NULL;
   g_autoptr (GError) error = NULL;
