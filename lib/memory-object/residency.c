@@ -5,6 +5,7 @@
 #include "memory-object/device-blocks.h"
 #include "memory-object/image-format.h"
 #include "memory-object/partial-copies.h"
+#include "memory-object/sharing.h"
 
 /* A search through the copies that meet a request. */
 typedef struct
@@ -93,9 +94,7 @@ clwrap_residency_may_share (ClwrapContext *context, const ClwrapStorage *storage
   CLWRAP_FOR_COPIES (copy, &storage->partial_copies)
     if (copy->holder.on_host)
       return FALSE;
-  return block == NULL
-         || (block->kind != CLWRAP_BLOCK_PINNED
-             && (guintptr) block->host % device_number (context, CLWRAP_DEVICE_ALIGNMENT) == 0);
+  return block == NULL || clwrap_sharing_is_possible (block, context->device);
 }
 
 static gboolean
