@@ -25,6 +25,10 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
 {
   if (!clwrap_process_check (error))
     return FALSE;
+  if (!context->device->int64)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                        "%s: %s lacks 64-bit integers, which the primitives need; select has=int64",
+                        name, context->device->text[CLWRAP_DEVICE_NAME]);
   job->context = context;
   job->name = name;
   job->table = clwrap_program_table_of (context);
