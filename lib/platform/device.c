@@ -88,7 +88,7 @@ static void
 read_numbers (Reader *reader)
 {
   guint64 *number = reader->device->number;
-  guint64 dimensions = read_uint (reader, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+  gsize dimensions = (gsize) read_uint (reader, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
   g_autofree size_t *item_sizes = g_new0 (size_t, MAX (dimensions, 3));
   guint64 alignment_bits = read_uint (reader, CL_DEVICE_MEM_BASE_ADDR_ALIGN);
 

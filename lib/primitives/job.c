@@ -220,8 +220,8 @@ clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local
                     clwrap_job_local_memory (job) / MAX (local_bytes, 1));
   gsize shared = job->spec.defines->len;
 
-  most = MIN (most, clwrap_device_get_number (clwrap_context_get_device (job->context),
-                                              CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
+  most = MIN (most, (gsize) clwrap_device_get_number (clwrap_context_get_device (job->context),
+                                                      CLWRAP_DEVICE_MAX_GROUP_SIZE_X));
   job->spec.kernel_set = kernel_set;
   for (;;)
     {
