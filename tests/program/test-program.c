@@ -375,6 +375,22 @@ test_includes_agree_with_the_driver (void)
     g_assert_cmpuint (sums[0][tree], ==, sums[1][tree]);
 }
 
+/* A source with __TIME__ gets a random comment, to keep it out of the driver's cache. */
+static void
+test_shared_generator_is_left_alone (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autoptr (GRand) twin = g_rand_new_with_seed (42);
+  g_autoptr (ClwrapProgram) program = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_random_set_seed (42);
+  assert_ok (program = clwrap_program_new_from_source (
+                 context, "time.cl", "kernel void k (global char *x) { *x = __TIME__[0]; }", NULL,
+                 &error));
+  g_assert_cmpuint (g_random_int (), ==, g_rand_int (twin));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -393,5 +409,6 @@ main (int argc, char **argv)
   g_test_add_func ("/program/several-sources-are-one", test_several_sources_are_one);
   g_test_add_func ("/program/wrong-assumption-is-put-right", test_wrong_assumption_is_put_right);
   g_test_add_func ("/program/includes-agree-with-the-driver", test_includes_agree_with_the_driver);
+  g_test_add_func ("/program/shared-generator-is-left-alone", test_shared_generator_is_left_alone);
   return support_run ();
 }
