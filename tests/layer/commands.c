@@ -269,6 +269,8 @@ launch (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size
   cl_int status = roles_check_launch (kernel, dimensions, &local);
 
   save_launch (kernel);
+  if (plays (LAYER_IDLE_KERNELS))
+    return clEnqueueMarkerWithWaitList (queue, PASS);
   return status != CL_SUCCESS ? status
                               : run_kernel (queue, kernel, dimensions, offset, global, local, PASS);
 }

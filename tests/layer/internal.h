@@ -166,5 +166,6 @@ void handles_hook (cl_icd_dispatch *table);
 void memory_hook (cl_icd_dispatch *table);
 void commands_hook (cl_icd_dispatch *table);
 void roles_hook (cl_icd_dispatch *table);
+void abacus_hook (cl_icd_dispatch *table); /* after the others */
 
 #pragma GCC visibility pop

@@ -175,6 +175,7 @@ clInitLayer (cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uin
   memory_hook (&wrappers);
   commands_hook (&wrappers);
   roles_hook (&wrappers);
+  abacus_hook (&wrappers);
   *num_entries_ret = (cl_uint) n_entries;
   *layer_dispatch_ret = &wrappers;
   loaded = TRUE;

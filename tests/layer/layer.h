@@ -116,6 +116,11 @@ typedef enum
   LAYER_MALI = 1 << 25,
   LAYER_CLVK = 1 << 26,
   LAYER_AMD = 1 << 27,
+
+  LAYER_IDLE_KERNELS = 1 << 28, /* a launch succeeds, and does nothing */
+  /* It has the same names on every machine, and its binaries are sources, so a cache can be kept.
+   */
+  LAYER_ABACUS = 1 << 29,
 } LayerRoles;
 
 void layer_call_back (void);

@@ -256,6 +256,8 @@ play_from_environment (void)
     "mali",
     "clvk",
     "amd",
+    "idle-kernels",
+    "abacus",
   };
   const char *list = g_getenv ("TEST_LAYER_PLAYS");
   g_auto (GStrv) wanted = g_strsplit (list != NULL ? list : "", ",", -1);
