@@ -41,8 +41,9 @@ libclwrap_la_LDFLAGS = -version-info $(CLWRAP_LT_VERSION) -no-undefined \
 EXTRA_libclwrap_la_DEPENDENCIES = lib/libclwrap.map
 
 # A .cl file that the library embeds becomes a list of bytes.
+list_bytes = $(MKDIR_P) $(@D) && od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 lib/%.cl.inc: $(srcdir)/lib/%.cl
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(AM_V_GEN)$(list_bytes)
 
 include lib/base/unit.am
 include lib/platform/unit.am

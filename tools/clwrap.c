@@ -19,6 +19,7 @@ static const struct
   { "embed", command_embed, "Turn kernel files and their headers into a C file" },
   { "cache", command_cache, "Show, check or trim the kernel cache" },
   { "tuning", command_tuning, "List or remove the autotuner's stored results" },
+  { "selftest", command_selftest, "Check the library on a device, and print a report" },
 };
 
 int

@@ -19,6 +19,7 @@ int command_run (int argc, char **argv);
 int command_tune (int argc, char **argv);
 int command_cache (int argc, char **argv);
 int command_tuning (int argc, char **argv);
+int command_selftest (int argc, char **argv);
 
 /* Parses the options and leaves the operands in *operands.  On failure, says why.  entries, which
  * may be NULL, are the command's own; see also build-settings.h. */

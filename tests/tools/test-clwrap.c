@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "layer/layer.h"
 #include "support/programs.h"
 
 /* The one that was built beside this test, or else the installed one. */
@@ -9,7 +10,9 @@ static char *
 find_command (void)
 {
   g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *beside = g_canonicalize_filename ("../../../tools/clwrap", self);
+  g_autofree char *beside = g_canonicalize_filename (
+      strstr (self, "/.libs/") != NULL ? "../../../../tools/clwrap" : "../../../tools/clwrap",
+      self);
 
   return g_file_test (beside, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer (&beside)
                                                          : g_strdup ("clwrap");
@@ -57,7 +60,9 @@ test_help_and_usage (void)
                                          "embed -o k.c --name 1x k.cl",
                                          "embed -o k.c --depfile k.c k.cl",
                                          "devices cpu gpu",
-                                         "devices index=x" };
+                                         "devices index=x",
+                                         "selftest cpu gpu",
+                                         "selftest index=x" };
   g_autofree char *dir = support_make_dir ();
 
   expect (dir, "\"$clwrap\" --help", 0, "Usage:*devices*build*embed*cache*", "");
@@ -260,10 +265,40 @@ test_a_program_finds_what_was_tuned (void)
   g_assert_true (clwrap_candidate_is_from_file (best));
 }
 
+/* It leaves no file behind, in the cache or elsewhere. */
+static void
+test_selftest_passes (void)
+{
+  g_autofree char *dir = support_make_dir ();
+
+  expect (
+      dir,
+      "mkdir tmp && TMPDIR=$PWD/tmp \"$clwrap\" selftest --quick && rmdir tmp && ! test -e cache",
+      0,
+      "clwrap * " PACKAGE_VERSION
+      ", *\nDriver version *\nQuirks *\nVariables *CLWRAP_CACHE_DIR=cache*"
+      "\nlaunches * ok, up to 3001 elements\n*\ncache * ok, *\nsort * ok, * passed, 0 failed, *",
+      "");
+  expect (dir, "\"$clwrap\" selftest name=none-such", 1, "", "*matches no device*");
+}
+
+/* Where kernels do nothing, no check can pass. */
+static void
+test_selftest_fails (void)
+{
+  g_autofree char *dir = support_make_dir ();
+
+  expect (dir, "TEST_LAYER_PLAYS=idle-kernels,amd,no-images \"$clwrap\" selftest --quick", 1,
+          "*\nQuirks *RUNS_LARGER_REQUIRED_GROUPS*\nimages * skipped: the device lacks images\n*"
+          "\nscan * FAILED, wrong with 3001 elements: element *\n\n0 passed, *",
+          "");
+}
+
 int
 main (int argc, char **argv)
 {
   support_init (&argc, &argv);
+  layer_install ();
   g_test_add_func ("/command/help-and-usage", test_help_and_usage);
   g_test_add_func ("/command/devices", test_devices);
   g_test_add_func ("/command/build-goes-on-after-a-failure", test_build_goes_on_after_a_failure);
@@ -273,5 +308,7 @@ main (int argc, char **argv)
   g_test_add_func ("/command/cache-upkeep", test_cache_upkeep);
   g_test_add_func ("/command/tuning", test_tuning);
   g_test_add_func ("/command/a-program-finds-what-was-tuned", test_a_program_finds_what_was_tuned);
+  g_test_add_func ("/command/selftest-passes", test_selftest_passes);
+  g_test_add_func ("/command/selftest-fails", test_selftest_fails);
   return support_run ();
 }
