@@ -98,6 +98,7 @@ read_numbers (Reader *reader)
   number[CLWRAP_DEVICE_COMPUTE_UNITS] = read_uint (reader, CL_DEVICE_MAX_COMPUTE_UNITS);
   number[CLWRAP_DEVICE_CLOCK_MHZ] = read_uint (reader, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   number[CLWRAP_DEVICE_MAX_GROUP_SIZE] = read_size (reader, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  number[CLWRAP_DEVICE_MAX_GROUP_SIZE] = MAX (number[CLWRAP_DEVICE_MAX_GROUP_SIZE], 1);
   number[CLWRAP_DEVICE_GLOBAL_MEMORY] = read_ulong (reader, CL_DEVICE_GLOBAL_MEM_SIZE);
   number[CLWRAP_DEVICE_LOCAL_MEMORY] = read_ulong (reader, CL_DEVICE_LOCAL_MEM_SIZE);
   number[CLWRAP_DEVICE_CONSTANT_MEMORY] = read_ulong (reader, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
