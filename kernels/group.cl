@@ -8,6 +8,14 @@
  */
 #define SCRATCH (GROUP + SEGMENTS)
 
+/* For a loop that combines with its own last result.  Unrolled, each step that uses that result
+ * several times multiplies the time that Debian's PoCL 7.1 compiles for: an arg-min never ends. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define EACH_STEP(k, count) _Pragma ("unroll 1") for (uint k = 0; k < (count); k++)
+#else
+#define EACH_STEP EACH
+#endif
+
 /* Returns what the earlier work-items hold, and sets *all to what the whole group holds. */
 FUNCTION Acc
 group_scan (Acc mine, Acc *all, local Acc *scratch)
@@ -27,7 +35,7 @@ group_scan (Acc mine, Acc *all, local Acc *scratch)
       local Acc *segment = scratch + LID * (SEGMENT_LENGTH + 1);
       Acc sum = identity ();
 
-      EACH (k, SEGMENT_LENGTH)
+      EACH_STEP (k, SEGMENT_LENGTH)
         {
           Acc next = segment[k];
 
@@ -37,7 +45,7 @@ group_scan (Acc mine, Acc *all, local Acc *scratch)
       segment[SEGMENT_LENGTH] = sum;
     }
   SYNC ();
-  EACH (k, SEGMENTS)
+  EACH_STEP (k, SEGMENTS)
     {
       if (k == my_segment)
         before = run;
