@@ -43,9 +43,12 @@ public:
   }
 
   /** An element, counted row by row.  The index is not checked. */
+  template <typename Index> /* or on a 32-bit host an int would fit the handle's pointer as well */
   T &
-  operator[] (gsize index) const noexcept
+  operator[] (Index place) const noexcept
   {
+    const gsize index = static_cast<gsize> (place);
+
     return is_packed () ? data_[index] : (*this) (index / cols_, index % cols_);
   }
 
