@@ -282,8 +282,9 @@ test_local_and_constant_memory (void)
 {
   ClwrapDevice *device = clwrap_context_get_device (rig ()->context);
   gsize constant_ints =
-      clwrap_device_get_number (device, CLWRAP_DEVICE_CONSTANT_MEMORY) / sizeof (int);
-  gsize local_ints = clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) / sizeof (int);
+      (gsize) clwrap_device_get_number (device, CLWRAP_DEVICE_CONSTANT_MEMORY) / sizeof (int);
+  gsize local_ints =
+      (gsize) clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) / sizeof (int);
   ClwrapRange range = clwrap_range_with_local (clwrap_range_1d (4), 4, 1, 1);
   g_autoptr (ClwrapArray) table = new_iota (rig ()->context, 4, 1);
   g_autoptr (ClwrapArray) huge = array (CLWRAP_INT, constant_ints + 1);

@@ -206,9 +206,9 @@ static void
 test_views_at_any_offset (gboolean zero_copy)
 {
   Rig *rig = rig_for (zero_copy);
-  gsize aligned =
-      clwrap_device_get_number (clwrap_context_get_device (rig->context), CLWRAP_DEVICE_ALIGNMENT)
-      / sizeof (int);
+  gsize aligned = (gsize) clwrap_device_get_number (clwrap_context_get_device (rig->context),
+                                                    CLWRAP_DEVICE_ALIGNMENT)
+                  / sizeof (int);
   g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, aligned + 2 * N);
   g_autoptr (ClwrapArray) outer = new_view (array, aligned, 2 * N);
   g_autoptr (ClwrapArray) in_place = new_view (outer, 0, N);
@@ -396,7 +396,8 @@ static void
 test_more_than_4_gib (gboolean zero_copy)
 {
   Rig *rig = rig_for (zero_copy);
-  gsize length = ((gsize) 1 << 32) + 8192, at = length - 5;
+  const guint64 four_gib = G_GUINT64_CONSTANT (1) << 32;
+  gsize length = (gsize) (four_gib + 8192), at = length - 5;
   g_autoptr (ClwrapArray) array = NULL;
   g_autoptr (ClwrapArray) end = NULL;
   g_autoptr (GError) error = NULL;
@@ -404,9 +405,10 @@ test_more_than_4_gib (gboolean zero_copy)
 
   if (clwrap_device_get_number (clwrap_context_get_device (rig->context),
                                 CLWRAP_DEVICE_MAX_ALLOCATION)
-      < length)
+          < four_gib + 8192
+      || sizeof (gsize) < 8)
     {
-      g_test_skip ("the device lacks buffers of more than 4 GiB");
+      g_test_skip ("the device or the host lacks buffers of more than 4 GiB");
       return;
     }
   end = new_view (array = new_array (rig->context, CLWRAP_UCHAR, length), length - 4096, 4096);
@@ -417,7 +419,7 @@ test_more_than_4_gib (gboolean zero_copy)
         clwrap_kernel_run (rig_kernel (rig, "poke"), clwrap_range_1d (1), &error, array, at));
   assert_ok (clwrap_array_read (array, at, 1, &byte, &error));
   g_assert_cmpint (byte, ==, g_test_thorough () ? 43 : 42);
-  assert_ok (clwrap_array_read (array, at - ((gsize) 1 << 32), 1, &byte, &error));
+  assert_ok (clwrap_array_read (array, at - (gsize) four_gib, 1, &byte, &error));
   g_assert_cmpint (byte, ==, 0);
 }
 

@@ -23,6 +23,17 @@ compile_alone () {
     -Iinclude -I"$builddir/include" $dependencies -include HEADER /dev/null
 }
 
+# All at once.  GCC 12 knows C23 only as c2x.
+compile_as_newer () {
+  case $2 in
+    c) standard=c2x first=include/clwrap.h ;;
+    *) standard=c++20 first=include/clwrap.hpp ;;
+  esac
+  # shellcheck disable=SC2086 # a list of flags
+  "$1" -x "$2" -std=$standard -fsyntax-only -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic \
+    -Iinclude -I"$builddir/include" $dependencies -include $first -include clwrap/interop.h /dev/null
+}
+
 # Prints each function's name and, after it, what its comment leaves unsaid.
 functions () {
   # shellcheck disable=SC2016 # for awk
@@ -94,6 +105,8 @@ for compiler in gcc:c g++:c++ clang:c clang++:c++; do
   if command -v "$compiler" >/dev/null; then
     expect_silence "/api/headers-compile-alone/$compiler" \
       compile_alone "$compiler" -x "$language" -std="${language}11"
+    expect_silence "/api/headers-compile-as-c23-or-c++20/$compiler" \
+      compile_as_newer "$compiler" "$language"
   else
     skip "/api/headers-compile-alone/$compiler" "$compiler is not installed"
   fi
