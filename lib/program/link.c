@@ -157,6 +157,46 @@ read_signatures (const Link *link, ClwrapCompilerInput input, cl_program program
 }
 
 static gboolean
+may_define_a_kernel (const ClwrapSource *unit, GPtrArray *signatures)
+{
+  g_autoptr (ClwrapCallGraph) graph = clwrap_call_graph_new ();
+
+  if (unit->text == NULL)
+    return FALSE;
+  clwrap_call_graph_add (graph, unit->text->str, unit->dialect);
+  for (guint i = 0; i < signatures->len; i++)
+    if (clwrap_call_graph_defines (graph, ((ClwrapSignature *) signatures->pdata[i])->name)
+        != CLWRAP_NO)
+      return TRUE;
+  return FALSE;
+}
+
+/* Argument info is promised only for what was compiled from text, and Intel's CPU runtime keeps to
+ * that.  So this reads it from a link for which the cached units with kernels are compiled again.
+ */
+static GPtrArray *
+read_signatures_from_text (const Link *link, ClwrapCompilerInput input, GPtrArray *plain,
+                           GArray *unresolved, GError **error)
+{
+  g_autoptr (GPtrArray) handles = g_ptr_array_new_with_free_func (release_handle);
+  g_auto (cl_program) program = NULL;
+
+  for (guint i = 0; i < link->units->len; i++)
+    {
+      const ClwrapCaching *unit = link->units->pdata[i];
+
+      if (!(unit->hit && may_define_a_kernel (unit->source, plain)
+                ? add_variant (link, unit, FROM_TEXT, NULL, handles, error)
+                : add_handle (handles, unit->build->handle, error)))
+        return NULL;
+    }
+  input.parts = handles;
+  g_array_set_size (unresolved, 0);
+  program = clwrap_compiler_run (link->context->family, &input, NULL, error);
+  return program != NULL ? read_signatures (link, input, program, unresolved, error) : NULL;
+}
+
+static gboolean
 fill_by_linking (ClwrapBuild *build, ClwrapFamily *family, const ClwrapBuildRequest *request,
                  GError **error)
 {
@@ -172,6 +212,14 @@ fill_by_linking (ClwrapBuild *build, ClwrapFamily *family, const ClwrapBuildRequ
   program = link_parts (link, &request->input, &log, &failure);
   if (program != NULL && !request->input.linkable)
     signatures = read_signatures (link, request->input, program, unresolved, &failure);
+  /* With that quirk the units were compiled without argument info, and would fail again with it. */
+  if (signatures != NULL && clwrap_signatures_lack_arg_info (signatures) && has_cached_unit (link)
+      && !(family->device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS))
+    {
+      g_autoptr (GPtrArray) plain = g_steal_pointer (&signatures);
+
+      signatures = read_signatures_from_text (link, request->input, plain, unresolved, &failure);
+    }
   if (failure != NULL)
     {
       if (failure->code == CLWRAP_ERROR_BUILD && *failure->message == '\0')

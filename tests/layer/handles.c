@@ -179,11 +179,18 @@ link_program (cl_context context, cl_uint n_devices, const cl_device_id *devices
               const char *options, cl_uint n_parts, const cl_program *parts,
               void (*notify) (cl_program, void *), void *data, cl_int *status)
 {
+  Handle facts = { .kind = KIND_PROGRAM };
+
   if (refuses (enter ("clLinkProgram"), status))
     return NULL;
+  /* The tests that play a role for this have their kernels in the first part. */
+  g_mutex_lock (&state_lock);
+  facts.from_binary =
+      n_parts > 0 && handle_find (parts[0]) != NULL && handle_find (parts[0])->from_binary;
+  g_mutex_unlock (&state_lock);
   return handle_add (below.clLinkProgram (context, n_devices, devices, options, n_parts, parts,
                                           notify, data, status),
-                     (Handle){ .kind = KIND_PROGRAM });
+                     facts);
 }
 
 static void

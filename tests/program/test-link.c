@@ -106,9 +106,22 @@ run_ten_units (const char *cache, int seventh)
   return g_string_free (letters, FALSE);
 }
 
-static void
-test_one_of_ten_changes (void)
+/* Intel's CPU runtime knows no parameters of a unit that it was given as a binary. */
+static gboolean
+forgets_parameters (void)
 {
+  g_autoptr (ClwrapContext) context = support_context ();
+
+  return g_str_equal (
+      clwrap_device_get_text (clwrap_context_get_device (context), CLWRAP_DEVICE_PLATFORM_NAME),
+      "Intel(R) OpenCL");
+}
+
+static void
+test_one_of_ten_changes (gconstpointer role)
+{
+  /* The unit with the kernel is then compiled too. */
+  guint compiled = role != NULL || forgets_parameters () ? 2 : 1;
   g_autofree char *cache = support_make_dir ();
   g_autofree char *cold = NULL;
   g_autofree char *warm = NULL;
@@ -116,14 +129,16 @@ test_one_of_ten_changes (void)
 
   if (lacks_linker ())
     return;
+  layer_play (GPOINTER_TO_UINT (role));
   g_assert_cmpstr (cold = run_ten_units (cache, 7), ==, "ccccccccccc");
   g_assert_cmpstr (warm = run_ten_units (cache, 7), ==, "hhhhhhhhhhh");
   g_assert_cmpuint (layer_count_calls ("clCreateProgramWithSource"), ==, 0);
   g_assert_cmpuint (layer_count_calls ("clLinkProgram"), ==, 0);
   g_assert_cmpstr (changed = run_ten_units (cache, 100), ==, "hhhhhhhchhc");
-  g_assert_cmpuint (layer_count_calls ("clCreateProgramWithSource"), ==, 1);
-  g_assert_cmpuint (layer_count_calls ("clCompileProgram"), ==, 1);
+  g_assert_cmpuint (layer_count_calls ("clCreateProgramWithSource"), ==, compiled);
+  g_assert_cmpuint (layer_count_calls ("clCompileProgram"), ==, compiled);
   g_assert_cmpuint (layer_count (LAYER_LIVE_HANDLES), ==, 0);
+  layer_play (0);
 }
 
 static void
@@ -294,7 +309,11 @@ main (int argc, char **argv)
 {
   support_init (&argc, &argv);
   layer_install ();
-  g_test_add_func ("/link/changing-one-of-ten-units-compiles-only-that", test_one_of_ten_changes);
+  g_test_add_data_func ("/link/changing-one-of-ten-units-compiles-only-that", NULL,
+                        test_one_of_ten_changes);
+  g_test_add_data_func ("/link/parameters-are-known-though-binaries-lack-them",
+                        GUINT_TO_POINTER (LAYER_NO_ARG_INFO_FROM_BINARIES),
+                        test_one_of_ten_changes);
   g_test_add_func ("/link/libraries-may-share-a-unit", test_libraries_may_share_a_unit);
   g_test_add_func ("/link/each-unit-has-its-own-types", test_each_unit_has_its_own_types);
   g_test_add_func ("/link/a-query-in-another-unit-is-seen", test_query_in_another_unit);
