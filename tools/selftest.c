@@ -150,10 +150,14 @@ report_check (Report *report, const SelftestCheck *check, gboolean is_primitive)
       report->n_passed++;
       return;
     }
-  printf ("FAILED, %s\n", escaped = escape_text (problem, "\n"));
+  escaped = escape_text (problem, "\n");
+  printf ("FAILED, %s\n", escaped);
   fflush (stdout);
   report->n_failed++;
-  if (is_primitive && (portable_problem = run_check (report, check, TRUE, &reached)) == NULL)
+  if (!is_primitive)
+    return;
+  portable_problem = run_check (report, check, TRUE, &reached);
+  if (portable_problem == NULL)
     print_field ("", "It passes with CLWRAP_PORTABLE=1.");
 }
 
