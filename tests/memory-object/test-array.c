@@ -435,8 +435,10 @@ test_sizes_are_checked (void)
 
   assert_fails (clwrap_array_new (rig->context, CLWRAP_INT, G_MAXSIZE / 2, &error),
                 CLWRAP_ERROR_NO_MEMORY, "*overflows");
-  assert_fails (clwrap_array_new (rig->context, CLWRAP_INT, G_MAXSIZE / 64, &error),
-                CLWRAP_ERROR_NO_MEMORY, "*fits neither*");
+  /* With 32 bits, the host may have room for any size that can be named. */
+  if (sizeof (gsize) > 4)
+    assert_fails (clwrap_array_new (rig->context, CLWRAP_INT, G_MAXSIZE / 64, &error),
+                  CLWRAP_ERROR_NO_MEMORY, "*fits neither*");
   assert_fails (clwrap_array_new (rig->context, 0, 1, &error), CLWRAP_ERROR_INVALID, "*");
   assert_fails (clwrap_array_read (array, 5, 2, out, &error), CLWRAP_ERROR_RANGE,
                 "cannot read 2 elements from 5 in an array of 6");
