@@ -65,9 +65,13 @@ static size_t
 amd_group_limit (cl_kernel kernel)
 {
   size_t required[3] = { 0 };
+  cl_context context = NULL;
+  cl_device_id device = NULL;
 
-  below.clGetKernelWorkGroupInfo (kernel, NULL, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-                                  required, NULL);
+  below.clGetKernelInfo (kernel, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
+  below.clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
+  below.clGetKernelWorkGroupInfo (kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                  sizeof required, required, NULL);
   return required[0] != 0 ? MIN (required[0] * required[1] * required[2], AMD_LARGEST_GROUP)
                           : AMD_USUAL_GROUP;
 }

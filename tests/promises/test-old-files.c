@@ -137,6 +137,7 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
   layer_install ();
   layer_play (LAYER_ABACUS);
+  g_unsetenv ("CLWRAP_DEVICE"); /* no device keeps its name */
   if (argc == 3 && g_str_equal (argv[1], "--write"))
     return write_files (argv[2]);
   g_test_add_func ("/1.0/cache-is-hit", test_cache_is_hit);

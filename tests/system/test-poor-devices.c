@@ -121,14 +121,14 @@ test_groups_of_one (void)
 
 /* PoCL 6 says 0 of every kernel, so neither the library nor the role can know. */
 static gboolean
-reports_local_memory (ClwrapKernel *kernel)
+reports_local_memory (ClwrapDevice *device, ClwrapKernel *kernel)
 {
   cl_kernel handle = clwrap_kernel_get_cl_kernel (kernel);
   cl_ulong bytes = 0;
 
-  g_assert_cmpint (
-      clGetKernelWorkGroupInfo (handle, NULL, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL),
-      ==, CL_SUCCESS);
+  g_assert_cmpint (clGetKernelWorkGroupInfo (handle, clwrap_device_get_cl_device (device),
+                                             CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL),
+                   ==, CL_SUCCESS);
   return bytes > 0;
 }
 
@@ -153,7 +153,7 @@ test_little_local_memory (void)
              "kernel void k (global int *x) { volatile local int s[512]; s[*x] = 2; *x = s[1]; }");
   assert_fails (clwrap_kernel_run (given, one, &error, array, clwrap_local (CLWRAP_INT, room + 1)),
                 CLWRAP_ERROR_ARGUMENT, "*local memory*1024*");
-  if (reports_local_memory (fixed))
+  if (reports_local_memory (clwrap_context_get_device (context), fixed))
     assert_fails (clwrap_kernel_run (fixed, one, &error, array), CLWRAP_ERROR_UNSUPPORTED,
                   "*local memory*1024*");
   assert_ok (clwrap_kernel_run (given, one, &error, array, clwrap_local (CLWRAP_INT, room / 2)));

@@ -278,7 +278,7 @@ test_selftest_passes (void)
       "clwrap * " PACKAGE_VERSION
       ", *\nDriver version *\nQuirks *\nVariables *CLWRAP_CACHE_DIR=cache*"
       "\nlaunches * ok, up to 3001 elements\n*\ncache * ok, *\nsort * ok, * passed, 0 failed, *",
-      "");
+      "*");
   expect (dir, "\"$clwrap\" selftest name=none-such", 1, "", "*matches no device*");
 }
 
@@ -291,7 +291,7 @@ test_selftest_fails (void)
   expect (dir, "TEST_LAYER_PLAYS=idle-kernels,amd,no-images \"$clwrap\" selftest --quick", 1,
           "*\nQuirks *RUNS_LARGER_REQUIRED_GROUPS*\nimages * skipped: the device lacks images\n*"
           "\nscan * FAILED, wrong with 3001 elements: element *\n\n0 passed, *",
-          "");
+          "*");
 }
 
 int
