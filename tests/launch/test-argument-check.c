@@ -174,7 +174,7 @@ test_doubles_and_halves (void)
   assert_ok (f = clwrap_kernel_new (program, "f", &error));
   assert_ok (
       clwrap_kernel_run (f, ONE, &error, 0.1, clwrap_host_in (&two, 1), clwrap_host_out (&out, 1)));
-  g_assert_cmpfloat (out, ==, 0.1 + 2);
+  g_assert_cmpfloat (out, ==, (double) (0.1 + 2));
   refused (clwrap_kernel_bind (f, &error, G_MAXINT64), "*does not fit double");
 }
 

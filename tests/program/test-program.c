@@ -214,7 +214,7 @@ test_defines_are_exact (void)
                       clwrap_arg_host (CLWRAP_LONG, &out, sizeof out / 8, CLWRAP_READ_WRITE));
   for (gsize i = 0; i < G_N_ELEMENTS (expected); i++)
     g_assert_cmpint (out.numbers[i], ==, expected[i]);
-  g_assert_cmpfloat (out.third, ==, fp64 ? 1.0 / 3 : 0);
+  g_assert_cmpfloat (out.third, ==, fp64 ? (double) (1.0 / 3) : 0);
   g_assert_cmpstr (out.text, ==, text);
 }
 

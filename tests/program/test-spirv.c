@@ -118,6 +118,13 @@ test_bad_modules_never_reach_the_driver (Module *module, G_GNUC_UNUSED gconstpoi
   assert_fails (build (context, module, &error), CLWRAP_ERROR_INVALID, "*is it a shader?");
 }
 
+static gboolean
+has_64_bit_addresses (ClwrapContext *context)
+{
+  return clwrap_device_get_number (clwrap_context_get_device (context), CLWRAP_DEVICE_ADDRESS_BITS)
+         == 64;
+}
+
 static void
 test_device_says_what_it_lacks (Module *module, G_GNUC_UNUSED gconstpointer data)
 {
@@ -130,8 +137,10 @@ test_device_says_what_it_lacks (Module *module, G_GNUC_UNUSED gconstpointer data
                     CLWRAP_ERROR_UNSUPPORTED, "cannot build */module.spv: * takes no SPIR-V*");
       return;
     }
-  find_memory_model (module)[1] = 1; /* Physical32 */
-  assert_fails (build (context, module, &error), CLWRAP_ERROR_UNSUPPORTED, "*32-bit addresses*64");
+  if (has_64_bit_addresses (context))
+    find_memory_model (module)[1] = 1; /* Physical32 */
+  assert_fails (build (context, module, &error), CLWRAP_ERROR_UNSUPPORTED,
+                has_64_bit_addresses (context) ? "*32-bit addresses*64" : "*64-bit addresses*32");
   module->words[VERSION_WORD] = 0x090900;
   assert_fails (build (context, module, &error), CLWRAP_ERROR_UNSUPPORTED,
                 "*is SPIR-V_9.9, and * takes only *SPIR-V_1.0*");
@@ -173,6 +182,11 @@ test_module_runs_cold_and_warm (Module *module, G_GNUC_UNUSED gconstpointer data
 
       if (support_lacks (context, "spirv"))
         return;
+      if (!has_64_bit_addresses (context))
+        {
+          g_test_skip ("the device lacks the module's 64-bit addresses");
+          return;
+        }
       assert_ok (program = run == 0
                                ? clwrap_program_new_from_file (context, module->path, NULL, &error)
                                : build (context, module, &error));
