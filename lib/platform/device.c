@@ -88,7 +88,7 @@ static void
 read_numbers (Reader *reader)
 {
   guint64 *number = reader->device->number;
-  guint64 dimensions = read_uint (reader, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+  gsize dimensions = (gsize) read_uint (reader, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
   g_autofree size_t *item_sizes = g_new0 (size_t, MAX (dimensions, 3));
   guint64 alignment_bits = read_uint (reader, CL_DEVICE_MEM_BASE_ADDR_ALIGN);
 
@@ -98,6 +98,7 @@ read_numbers (Reader *reader)
   number[CLWRAP_DEVICE_COMPUTE_UNITS] = read_uint (reader, CL_DEVICE_MAX_COMPUTE_UNITS);
   number[CLWRAP_DEVICE_CLOCK_MHZ] = read_uint (reader, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   number[CLWRAP_DEVICE_MAX_GROUP_SIZE] = read_size (reader, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  number[CLWRAP_DEVICE_MAX_GROUP_SIZE] = MAX (number[CLWRAP_DEVICE_MAX_GROUP_SIZE], 1);
   number[CLWRAP_DEVICE_GLOBAL_MEMORY] = read_ulong (reader, CL_DEVICE_GLOBAL_MEM_SIZE);
   number[CLWRAP_DEVICE_LOCAL_MEMORY] = read_ulong (reader, CL_DEVICE_LOCAL_MEM_SIZE);
   number[CLWRAP_DEVICE_CONSTANT_MEMORY] = read_ulong (reader, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
@@ -113,6 +114,7 @@ read_features (Reader *reader)
   ClwrapDevice *device = reader->device;
   guint64 type = read_ulong (reader, CL_DEVICE_TYPE);
   const char *version = device->text[CLWRAP_DEVICE_VERSION];
+  g_autofree char *profile = read_text (reader, CL_DEVICE_PROFILE);
 
   /* Simulators claim every type at once. */
   device->type = type & CL_DEVICE_TYPE_CPU   ? CLWRAP_DEVICE_TYPE_CPU
@@ -121,7 +123,11 @@ read_features (Reader *reader)
   device->available = read_uint (reader, CL_DEVICE_AVAILABLE) != 0;
   device->too_old =
       g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1");
-  device->shares_memory = read_uint (reader, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device->other_byte_order =
+      (read_uint (reader, CL_DEVICE_ENDIAN_LITTLE) != 0) != (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+  device->integrated = read_uint (reader, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device->int64 =
+      !g_str_equal (profile, "EMBEDDED_PROFILE") || clwrap_device_has (device, "cles_khr_int64");
   device->fp64 = clwrap_device_has (device, "cl_khr_fp64");
   device->images = read_uint (reader, CL_DEVICE_IMAGE_SUPPORT) != 0;
   if (!device->images)
@@ -152,8 +158,24 @@ clwrap_device_new (cl_device_id id, GError **error)
     }
   device->quirks = clwrap_quirks_for (device);
   if (device->quirks & CLWRAP_QUIRK_OVERSTATES_SHARING)
-    device->shares_memory = FALSE;
+    device->integrated = FALSE;
+  device->shares_memory =
+      device->integrated && !(device->quirks & CLWRAP_QUIRK_COPIES_HOST_POINTERS);
   return g_steal_pointer (&device);
+}
+
+gboolean
+clwrap_device_check_usable (const ClwrapDevice *device, GError **error)
+{
+  const char *name = device->text[CLWRAP_DEVICE_NAME];
+
+  if (device->too_old)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED, "%s has %s, and clwrap needs OpenCL 1.2",
+                        name, device->text[CLWRAP_DEVICE_VERSION]);
+  return !device->other_byte_order
+         || clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                         "%s has another byte order than the host, and would misread its numbers",
+                         name);
 }
 
 ClwrapDevice *
@@ -218,6 +240,8 @@ clwrap_device_has (ClwrapDevice *device, const char *feature)
 
   if (g_ascii_strcasecmp (feature, "fp64") == 0)
     return device->fp64;
+  if (g_ascii_strcasecmp (feature, "int64") == 0)
+    return device->int64;
   if (g_ascii_strcasecmp (feature, "images") == 0)
     return device->images;
   if (g_ascii_strcasecmp (feature, "shared-memory") == 0)

@@ -29,6 +29,10 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
     return FALSE;
   job->team = context->n_members > 0 ? context : NULL;
   context = clwrap_context_first_member (context);
+  if (!context->device->int64)
+    return clwrap_fail (error, CLWRAP_ERROR_UNSUPPORTED,
+                        "%s: %s lacks 64-bit integers, which the primitives need; select has=int64",
+                        name, context->device->text[CLWRAP_DEVICE_NAME]);
   job->context = context;
   job->name = name;
   job->primitive = primitive;

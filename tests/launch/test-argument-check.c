@@ -174,7 +174,7 @@ test_doubles_and_halves (void)
   assert_ok (f = clwrap_kernel_new (program, "f", &error));
   assert_ok (
       clwrap_kernel_run (f, ONE, &error, 0.1, clwrap_host_in (&two, 1), clwrap_host_out (&out, 1)));
-  g_assert_cmpfloat (out, ==, 0.1 + 2);
+  g_assert_cmpfloat (out, ==, (double) (0.1 + 2));
   refused (clwrap_kernel_bind (f, &error, G_MAXINT64), "*does not fit double");
 }
 
@@ -282,8 +282,9 @@ test_local_and_constant_memory (void)
 {
   ClwrapDevice *device = clwrap_context_get_device (rig ()->context);
   gsize constant_ints =
-      clwrap_device_get_number (device, CLWRAP_DEVICE_CONSTANT_MEMORY) / sizeof (int);
-  gsize local_ints = clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) / sizeof (int);
+      (gsize) clwrap_device_get_number (device, CLWRAP_DEVICE_CONSTANT_MEMORY) / sizeof (int);
+  gsize local_ints =
+      (gsize) clwrap_device_get_number (device, CLWRAP_DEVICE_LOCAL_MEMORY) / sizeof (int);
   ClwrapRange range = clwrap_range_with_local (clwrap_range_1d (4), 4, 1, 1);
   g_autoptr (ClwrapArray) table = new_iota (rig ()->context, 4, 1);
   g_autoptr (ClwrapArray) huge = array (CLWRAP_INT, constant_ints + 1);

@@ -153,8 +153,15 @@ static cl_int
 build_program (cl_program program, cl_uint n_devices, const cl_device_id *devices,
                const char *options, void (*notify) (cl_program, void *), void *data)
 {
+  g_autofree char *flushing = g_strconcat ("-cl-denorms-are-zero ", options, NULL);
+  cl_int status;
+
   ENTER (clBuildProgram);
-  return below.clBuildProgram (program, n_devices, devices, options, notify, data);
+  status = below.clBuildProgram (program, n_devices, devices,
+                                 plays (LAYER_NO_SUBNORMALS) ? flushing : options, notify, data);
+  if (status == CL_SUCCESS)
+    save_program (program, options);
+  return status;
 }
 
 static cl_int
@@ -172,11 +179,18 @@ link_program (cl_context context, cl_uint n_devices, const cl_device_id *devices
               const char *options, cl_uint n_parts, const cl_program *parts,
               void (*notify) (cl_program, void *), void *data, cl_int *status)
 {
+  Handle facts = { .kind = KIND_PROGRAM };
+
   if (refuses (enter ("clLinkProgram"), status))
     return NULL;
+  /* The tests that play a role for this have their kernels in the first part. */
+  g_mutex_lock (&state_lock);
+  facts.from_binary =
+      n_parts > 0 && handle_find (parts[0]) != NULL && handle_find (parts[0])->from_binary;
+  g_mutex_unlock (&state_lock);
   return handle_add (below.clLinkProgram (context, n_devices, devices, options, n_parts, parts,
                                           notify, data, status),
-                     (Handle){ .kind = KIND_PROGRAM });
+                     facts);
 }
 
 static void
@@ -185,7 +199,11 @@ add_kernel (cl_kernel kernel, cl_program program)
   Handle facts = { .kind = KIND_KERNEL };
 
   g_mutex_lock (&state_lock);
-  facts.from_binary = handle_find (program) != NULL && handle_find (program)->from_binary;
+  if (handle_find (program) != NULL)
+    {
+      facts.from_binary = handle_find (program)->from_binary;
+      facts.saved_as = handle_find (program)->saved_as;
+    }
   g_mutex_unlock (&state_lock);
   handle_add (kernel, facts);
 }
@@ -220,7 +238,7 @@ create_kernels (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *n
 static cl_int
 set_kernel_arg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-  Argument argument = { NULL, order_may_write (kernel, index) };
+  Argument argument = { NULL, order_may_write (kernel, index), value == NULL ? size : 0 };
   Handle *known;
 
   ENTER (clSetKernelArg);
@@ -254,7 +272,7 @@ get_build_info (cl_program program, cl_device_id device, cl_uint name, size_t ro
                 size_t *size)
 {
   ENTER (clGetProgramBuildInfo);
-  return below.clGetProgramBuildInfo (program, device, name, room, value, size);
+  return vendor_get_build_info (program, device, name, room, value, size);
 }
 
 /* The queries that are only counted, and perhaps refused. */
