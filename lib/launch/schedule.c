@@ -124,9 +124,9 @@ start_downloads (ClwrapWork *work, Progress *progress, GError **error)
   clwrap_queue_mark (queue);
   clwrap_queue_unlock_and_start (queue);
   FOR_PIECE_REQUESTS (request, piece)
-  if (clwrap_request_writes (request)
-      && !clwrap_piecework_start_download (request->array, piece->context, work->name, error))
-    return fail_as (work, error);
+    if (clwrap_request_writes (request)
+        && !clwrap_piecework_start_download (request->array, piece->context, work->name, error))
+      return fail_as (work, error);
   return TRUE;
 }
 
@@ -137,9 +137,9 @@ retire_piece (ClwrapWork *work, Progress *progress, GError **error)
   ClwrapWorkPiece *piece = g_queue_peek_head (&progress->in_flight);
 
   FOR_PIECE_REQUESTS (request, piece)
-  if (is_streamed (progress) && !is_uncut (work, request)
-      && !clwrap_piecework_evict (request->array, piece->context, work->name, error))
-    return fail_as (work, error);
+    if (is_streamed (progress) && !is_uncut (work, request)
+        && !clwrap_piecework_evict (request->array, piece->context, work->name, error))
+      return fail_as (work, error);
   if (work->collect != NULL && !work->collect (work, piece, error))
     return fail_as (work, error);
   piece_free (g_queue_pop_head (&progress->in_flight));
@@ -182,8 +182,8 @@ static gboolean
 take_steps (Schedule *schedule, Step step, GError **error)
 {
   FOR_SECTIONS (progress, schedule)
-  if (progress->piece != NULL && !take_step (schedule, step, progress, error))
-    return FALSE;
+    if (progress->piece != NULL && !take_step (schedule, step, progress, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -194,28 +194,28 @@ begin_round (Schedule *schedule, gsize number, GError **error)
   ClwrapWork *work = schedule->work;
 
   FOR_SECTIONS (progress, schedule)
-  {
-    const ClwrapSection *section = progress->section;
-    gsize begin = section->begin + number * section->step;
+    {
+      const ClwrapSection *section = progress->section;
+      gsize begin = section->begin + number * section->step;
 
-    progress->piece = NULL;
-    if (number >= clwrap_section_count_pieces (section))
-      continue;
-    if (progress->in_flight.length == MAX (section->n_at_once, 1)
-        && !take_step (schedule, retire_piece, progress, error))
-      return FALSE;
-    progress->piece = g_new (ClwrapWorkPiece, 1);
-    *progress->piece = (ClwrapWorkPiece){
-      .context = clwrap_work_context_of (work, section),
-      .member = section->member,
-      .index = progress->first_index + number,
-      .begin = begin,
-      .end = MIN (begin + section->step, section->end),
-      .requests = g_array_new (FALSE, FALSE, sizeof (ClwrapRequest)),
-      .arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref),
-    };
-    g_queue_push_tail (&progress->in_flight, progress->piece);
-  }
+      progress->piece = NULL;
+      if (number >= clwrap_section_count_pieces (section))
+        continue;
+      if (progress->in_flight.length == MAX (section->n_at_once, 1)
+          && !take_step (schedule, retire_piece, progress, error))
+        return FALSE;
+      progress->piece = g_new (ClwrapWorkPiece, 1);
+      *progress->piece = (ClwrapWorkPiece){
+        .context = clwrap_work_context_of (work, section),
+        .member = section->member,
+        .index = progress->first_index + number,
+        .begin = begin,
+        .end = MIN (begin + section->step, section->end),
+        .requests = g_array_new (FALSE, FALSE, sizeof (ClwrapRequest)),
+        .arrays = g_ptr_array_new_with_free_func ((GDestroyNotify) clwrap_array_unref),
+      };
+      g_queue_push_tail (&progress->in_flight, progress->piece);
+    }
   return take_steps (schedule, open_piece, error);
 }
 
@@ -226,13 +226,13 @@ poll_fences (Schedule *schedule)
   gboolean is_running = FALSE;
 
   FOR_SECTIONS (progress, schedule)
-  if (progress->fence != NULL && clwrap_fence_is_done (progress->fence))
-    {
-      progress->time = MAX (clwrap_now () - progress->start, 1);
-      g_clear_pointer (&progress->fence, clwrap_fence_unref);
-    }
-  else
-    is_running = is_running || progress->fence != NULL;
+    if (progress->fence != NULL && clwrap_fence_is_done (progress->fence))
+      {
+        progress->time = MAX (clwrap_now () - progress->start, 1);
+        g_clear_pointer (&progress->fence, clwrap_fence_unref);
+      }
+    else
+      is_running = is_running || progress->fence != NULL;
   return is_running;
 }
 
@@ -247,9 +247,9 @@ report_times (Schedule *schedule, guint64 exchange)
     g_usleep (MAX ((gulong) ((clwrap_now () - schedule->each->start) / 1000 / POLL_FRACTION),
                    SHORTEST_POLL));
   FOR_SECTIONS (progress, schedule)
-  times.alone[progress->section->member] = (double) progress->time * 1e-9
-                                           * (double) schedule->work->length
-                                           / (double) progress->section->step;
+    times.alone[progress->section->member] = (double) progress->time * 1e-9
+                                             * (double) schedule->work->length
+                                             / (double) progress->section->step;
   clwrap_shares_add_times (schedule->work->context, &times);
 }
 
@@ -257,10 +257,10 @@ static void
 note_writes (ClwrapWork *work, const ClwrapWorkPiece *piece)
 {
   FOR_PIECE_REQUESTS (request, piece)
-  for (guint i = 0; i < work->n_arrays; i++)
-    work->has_begun |= clwrap_request_writes (request)
-                       && clwrap_request_writes (&work->arrays[i].request)
-                       && request->array->storage == work->arrays[i].request.array->storage;
+    for (guint i = 0; i < work->n_arrays; i++)
+      work->has_begun |= clwrap_request_writes (request)
+                         && clwrap_request_writes (&work->arrays[i].request)
+                         && request->array->storage == work->arrays[i].request.array->storage;
 }
 
 static gboolean
@@ -277,21 +277,21 @@ run_round (Schedule *schedule, gboolean is_timed, GError **error)
   exchange = clwrap_now () - exchange;
 
   FOR_SECTIONS (progress, schedule)
-  {
-    if (progress->piece == NULL)
-      continue;
-    progress->start = clwrap_now ();
-    if (!take_step (schedule, run_piece, progress, error))
-      return FALSE;
-    note_writes (schedule->work, progress->piece);
-    if (is_streamed (progress) && !take_step (schedule, start_downloads, progress, error))
-      return FALSE;
-    if (!is_timed)
-      continue;
-    /* Some drivers work in the calling thread, so the others are looked at in between. */
-    progress->fence = clwrap_fence_new (progress->piece->context, NULL);
-    poll_fences (schedule);
-  }
+    {
+      if (progress->piece == NULL)
+        continue;
+      progress->start = clwrap_now ();
+      if (!take_step (schedule, run_piece, progress, error))
+        return FALSE;
+      note_writes (schedule->work, progress->piece);
+      if (is_streamed (progress) && !take_step (schedule, start_downloads, progress, error))
+        return FALSE;
+      if (!is_timed)
+        continue;
+      /* Some drivers work in the calling thread, so the others are looked at in between. */
+      progress->fence = clwrap_fence_new (progress->piece->context, NULL);
+      poll_fences (schedule);
+    }
   if (is_timed)
     report_times (schedule, exchange);
   return TRUE;
@@ -315,7 +315,7 @@ run_rounds (Schedule *schedule, GError **error)
   gsize n_rounds = 0;
 
   FOR_SECTIONS (progress, schedule)
-  n_rounds = MAX (n_rounds, clwrap_section_count_pieces (progress->section));
+    n_rounds = MAX (n_rounds, clwrap_section_count_pieces (progress->section));
   for (gsize number = 0; number < n_rounds; number++)
     /* What one member would refuse is found before another has written anything. */
     if (!begin_round (schedule, number, error)
@@ -323,9 +323,9 @@ run_rounds (Schedule *schedule, GError **error)
         || !run_round (schedule, is_timed, error))
       return FALSE;
   FOR_SECTIONS (progress, schedule)
-  while (progress->in_flight.length > 0)
-    if (!take_step (schedule, retire_piece, progress, error))
-      return FALSE;
+    while (progress->in_flight.length > 0)
+      if (!take_step (schedule, retire_piece, progress, error))
+        return FALSE;
   return TRUE;
 }
 
@@ -365,17 +365,17 @@ clwrap_work_run (ClwrapWork *work, GError **error)
     }
   if (clwrap_context_first_member (work->context)->debug & CLWRAP_DEBUG_LAUNCHES)
     FOR_SECTIONS (progress, &schedule)
-  clwrap_log ("launch: %s: slices %zu to %zu of %zu go to member %u, %s %zu", work->name,
-              progress->section->begin, progress->section->end - 1, work->length,
-              progress->section->member,
-              is_streamed (progress) ? "streamed in pieces of" : "in one piece of",
-              progress->section->step);
+      clwrap_log ("launch: %s: slices %zu to %zu of %zu go to member %u, %s %zu", work->name,
+                  progress->section->begin, progress->section->end - 1, work->length,
+                  progress->section->member,
+                  is_streamed (progress) ? "streamed in pieces of" : "in one piece of",
+                  progress->section->step);
   succeeded = check_arrays (work, error) && run_rounds (&schedule, error);
   FOR_SECTIONS (progress, &schedule)
-  {
-    g_clear_pointer (&progress->fence, clwrap_fence_unref);
-    g_queue_clear_full (&progress->in_flight, piece_free);
-  }
+    {
+      g_clear_pointer (&progress->fence, clwrap_fence_unref);
+      g_queue_clear_full (&progress->in_flight, piece_free);
+    }
   if (!succeeded && work->has_begun)
     clwrap_work_lose_output (work);
   return succeeded;
