@@ -258,6 +258,8 @@ command_selftest (int argc, char **argv)
     report_check (&report, check, FALSE);
   for (const SelftestCheck *check = selftest_primitive_checks; check->name != NULL; check++)
     report_check (&report, check, TRUE);
+  for (const SelftestCheck *check = selftest_keyed_checks; check->name != NULL; check++)
+    report_check (&report, check, TRUE);
   printf ("\n%u passed, %u failed, %u skipped\n", report.n_passed, report.n_failed,
           report.n_skipped);
   return report.n_failed > 0 ? STATUS_FAILED : STATUS_OK;

@@ -1,4 +1,4 @@
-/* The checks of clwrap selftest.  A new one is a function and a row in one of the two tables. */
+/* The checks of clwrap selftest.  A new one is a function and a row in one of the tables. */
 #pragma once
 
 #include "command.h"
@@ -30,6 +30,7 @@ typedef struct
 /* Each ends with a row of zeros. */
 extern const SelftestCheck selftest_basic_checks[];
 extern const SelftestCheck selftest_primitive_checks[];
+extern const SelftestCheck selftest_keyed_checks[];
 
 /* Takes over an array, which may be NULL, and lends it until the run ends. */
 ClwrapArray *selftest_keep (Selftest *test, ClwrapArray *array);

@@ -58,6 +58,14 @@ pure_coherence () {
   users '^(cl[A-Z]|g_mutex_|g_cond_|clwrap_lock_)' '^lib/([^c]|command)'
 }
 
+# A test that no Makefile fragment names would never run.
+unlisted_tests () {
+  for test in tests/*/test-*; do
+    grep -qF "${test%.*}" tests/*.am tests/*/*.am || echo "$test is in no .am file"
+  done
+}
+
+expect_silence /layers/every-test-is-listed unlisted_tests
 expect_silence /layers/no-cycles cycles
 expect_silence /layers/only-command-enqueues enqueuers
 expect_silence /layers/coherence-has-no-opencl-or-locks pure_coherence
