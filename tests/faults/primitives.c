@@ -136,5 +136,5 @@ const Scenario primitive_scenarios[] = {
   { "select", select_in_place, 0 },
   { "histogram", histogram, 0 },
   { "permute", permute_in_place, 0 },
-  { NULL },
+  { 0 },
 };

@@ -38,7 +38,7 @@ make_contexts (ClwrapContext *context, GError **error)
 
 const Scenario platform_scenarios[] = {
   { "contexts", make_contexts, 0 },
-  { NULL },
+  { 0 },
 };
 
 #define TWICE "typedef int number; kernel void twice (global number *x) { *x *= 2; }"
@@ -118,7 +118,7 @@ const Scenario program_scenarios[] = {
   { "cached", build_and_run, SCENARIO_FRESH },
   { "linked", link_and_run, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
   { "with-a-mistake", build_badly, 0 },
-  { NULL },
+  { 0 },
 };
 
 static gboolean
@@ -191,7 +191,7 @@ const Scenario launch_scenarios[] = {
   { "repeated", launch_repeatedly, SCENARIO_BOTH_MODES },
   { "check-mode", launch_with_debugging, SCENARIO_BOTH_MODES },
   { "image", launch_with_an_image, SCENARIO_FRESH | SCENARIO_IMAGES },
-  { NULL },
+  { 0 },
 };
 
 static gboolean
@@ -381,5 +381,5 @@ const Scenario memory_scenarios[] = {
   { "adopted-buffer", adopt_a_buffer, 0 },
   { "staging", travel_in_chunks, SCENARIO_FRESH | SCENARIO_SLOW },
   { "pinning", travel_until_pinned, SCENARIO_FRESH | SCENARIO_SLOW_TO_SIMULATE },
-  { NULL },
+  { 0 },
 };

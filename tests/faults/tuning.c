@@ -65,5 +65,5 @@ search (ClwrapContext *context, GError **error)
 const Scenario tuning_scenarios[] = {
   { "profile", profile, SCENARIO_FRESH },
   { "search", search, SCENARIO_BOTH_MODES | SCENARIO_SLOW },
-  { NULL },
+  { 0 },
 };

@@ -65,7 +65,7 @@ test_a_loan (gboolean zero_copy)
   g_autoptr (ClwrapArray) part = new_view (array, 5, 10);
   g_autoptr (ClwrapLoan) loan = NULL;
   g_autoptr (GError) error = NULL;
-  int value;
+  int value = 0;
 
   assert_ok (loan = clwrap_array_borrow (part, rig->context, CLWRAP_READ, &error));
   g_assert_cmpint (

@@ -19,7 +19,7 @@ parse_string (const char **text)
   for (char c; (c = *(*text)++) != '"';)
     {
       g_autofree char *digits = NULL;
-      guint64 code;
+      guint64 code = 0;
 
       g_assert_cmpuint ((guchar) c, >=, ' ');
       if (c == '\\' && (c = *(*text)++) == 'u')

@@ -326,7 +326,7 @@ tune (gpointer data)
   g_autoptr (GError) error = NULL;
 
   assert_ok (array = clwrap_array_new (worker->shared->contexts[0], CLWRAP_INT,
-                                       SLICE << worker->index % 2, &error));
+                                       (gsize) SLICE << worker->index % 2, &error));
   for (int round = 0; round < 2; round++)
     {
       g_autoptr (ClwrapCandidate) best = NULL;
