@@ -86,7 +86,7 @@ test_version_1 (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   assert_ok (stored = tune_with (fixture, add_in_steps));
   g_assert_cmpuint (fixture->runs, ==, 0);
   g_assert_cmpint (clwrap_candidate_get (stored, "steps"), ==, 4);
-  g_assert_cmpfloat (clwrap_candidate_get_seconds (stored), ==, 0.0005);
+  g_assert_cmpfloat (clwrap_candidate_get_seconds (stored), ==, (double) 0.0005);
   g_assert_cmpfloat (clwrap_candidate_get_gain (stored), ==, 2);
 
   clwrap_tuner_set_search_mode (fixture->tuner, CLWRAP_SEARCH_ALWAYS);
