@@ -420,6 +420,11 @@ test_mode (gconstpointer mode)
 {
   ClwrapContext *context = shared_context (FALSE);
 
+  if (sizeof (long) != sizeof (gint64))
+    {
+      g_test_skip ("the host's C lacks the 64-bit long of OpenCL C, so it is no reference");
+      return;
+    }
   for (int round = 0; round < (g_test_thorough ()                  ? 24
                                : GPOINTER_TO_INT (mode) == SCALARS ? 2
                                                                    : 1);
