@@ -113,7 +113,7 @@ def bad_files_are_refused_by_name_and_cause():
         good = file.read()
     contents = {"cut": good[:-1], "stump": good[:40], "empty": b"", "text": b"1,2,3\n",
                 "later": good[:6] + b"\4" + good[7:], "garbled": good.replace(b"False", b"Fa()e"),
-                "huge": good.replace(b"(100,), }" + b" " * 12, b"(100000000000000,), }")}
+                "huge": good.replace(b"(100,), }" + b" " * 7, b"(1000000000,), }")}
     for name, data in contents.items():
         with open(name + ".npy", "wb") as file:
             file.write(data)
@@ -124,7 +124,7 @@ def bad_files_are_refused_by_name_and_cause():
     np.savez("archive", x=np.zeros(1))
     os.mkfifo("fifo.npy")
     for path, cause in [("cut.npy", "it is cut short: it declares 400 bytes of data, and has 399"),
-                        ("huge.npy", "*declares 400000000000000 bytes of data, and has 400"),
+                        ("huge.npy", "*declares 4000000000 bytes of data, and has 400"),
                         ("stump.npy", "it is cut short in its header"), ("empty.npy", "it is empty"),
                         ("text.npy", "it is no .npy file"), ("later.npy", "*format version 4.0*"),
                         ("garbled.npy", "its header is malformed"),
@@ -142,7 +142,7 @@ def values_convert_if_they_survive():
     np.save("thirds.npy", np.arange(4) / 3)
     np.save("exact.npy", np.arange(4.0))
     np.save("vast.npy", np.array([1, 1e300]))
-    np.save("odd.npy", np.array([0, 2**24 + 1]))
+    np.save("odd.npy", np.array([0, 2**24 + 1], "i8"))
     saxpy = "run FILE saxpy --range 4 a=1 y=zeros:4 --save y=y.npy x="
     clwrap(saxpy + "whole.npy", err="")
     assert_same(np.load("y.npy"), np.arange(4, dtype="f4"))
