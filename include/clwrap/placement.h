@@ -95,7 +95,8 @@ CLWRAP_API gboolean clwrap_array_copy_from (ClwrapArray *array, ClwrapContext *p
  * @threadsafe @nofail */
 CLWRAP_API void clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes);
 
-/** Returns the bytes that count against the budget now, the pool's included.
+/** Returns the bytes that count against the budget now, the pool's included.  For a team, those of
+ * the member that has the most.
  * @threadsafe @nofail */
 CLWRAP_API guint64 clwrap_context_get_memory_used (ClwrapContext *context);
 

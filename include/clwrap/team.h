@@ -13,8 +13,8 @@ G_BEGIN_DECLS
  * @{ */
 
 /** Makes a team of 1 to 64 contexts, of any platforms.  A program that is built for it is built for
- * each member.  clwrap_context_finish(), fences and counters cover them all, but each member keeps
- * its own settings and budget.
+ * each member.  clwrap_context_finish(), fences and counters cover them all, and a setter such as
+ * clwrap_context_set_memory_budget() acts on each.
  * @owned The team keeps its members alive.
  * @threadsafe
  * @errors #CLWRAP_ERROR_INVALID for no members, one that is given twice or one that is a team;

@@ -451,6 +451,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
   const ClwrapClosure *closure = launch->closure;
   gboolean in_pieces = (range.flags & CLWRAP_RANGE_IN_PIECES) != 0;
   gboolean is_team = launch->work.context->n_members > 0;
+  g_autoptr (ClwrapPieceClaims) claims = NULL;
   g_autoptr (GError) failure = NULL;
   const char *obstacle = "its range is not clwrap_range_in_pieces()";
 
@@ -458,6 +459,8 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
   if (!read_range (launch, narrowest, range, error)
       || !clwrap_cut_check_followers (closure, launch->slots, &launch->along, error)
       || ((is_team || in_pieces) && !clwrap_cut_check_independence (closure, launch->slots, error)))
+    return FALSE;
+  if (in_pieces && !clwrap_cut_check_whole_inputs (closure, launch->slots, &launch->along, error))
     return FALSE;
   if (in_pieces)
     obstacle = clwrap_cut_find_obstacle_to_views (closure, launch->slots, &launch->along);
@@ -481,6 +484,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
+  claims = clwrap_work_claim (&launch->work);
   return clwrap_work_run (&launch->work, error) || clwrap_work_explain_refusal (obstacle, error);
 }
 

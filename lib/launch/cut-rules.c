@@ -34,6 +34,10 @@ check_follower (const ClwrapClosure *closure, const ClwrapSlot *slot, guint inde
     clwrap_call_refuse (
         closure, index, error,
         "has a halo, which is only for reading; declare it const, or use clwrap_in()");
+  else if (slot->array->shape.dimensions == 3 && along->axis == 1)
+    clwrap_call_refuse (closure, index, error,
+                        "is 3-D, so it is not clear whether y counts its rows or its planes; for "
+                        "planes, reshape it to a row for each");
   else if (slices + MAX (along->local, 1) <= end || slices - MIN (border, slices) > end)
     clwrap_call_refuse (closure, index, error,
                         "has %zu %s, which cannot follow a range that ends at %zu along %c; "
@@ -139,11 +143,29 @@ clwrap_cut_check_queries (const ClwrapClosure *closure, guint axis, gboolean *se
   if (query->obstacle[0] == '\0')
     return TRUE;
   clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED,
-                    "a team cannot cut it along %c, since %s; pass sizes as arguments, or see "
-                    "clwrap_range_in_pieces()",
+                    "a team cannot cut it along %c, since %s; use get_global_id(), and pass sizes "
+                    "as arguments",
                     AXES[axis], query->obstacle);
   clwrap_call_blame (closure, G_MAXUINT, error);
   return FALSE;
+}
+
+gboolean
+clwrap_cut_check_whole_inputs (const ClwrapClosure *closure, const ClwrapSlot *slots,
+                               const ClwrapCutAxis *along, GError **error)
+{
+  for (guint i = 0; i < closure->function->n_params; i++)
+    if (slots[i].array != NULL && slots[i].arg->tag != CLWRAP_ARG_IMAGE
+        && slots[i].arg->reserved[CLWRAP_WORD_FOOTPRINT] == 0 && along->size > 1
+        && clwrap_array_count_slices (slots[i].array) == along->offset + along->size)
+      {
+        clwrap_call_refuse (
+            closure, i, error,
+            "is as long as the range, whose ids start again in each piece; use "
+            "clwrap_follows(), or clwrap_part (array, array) if all pieces read all of it");
+        return FALSE;
+      }
+  return TRUE;
 }
 
 const char *

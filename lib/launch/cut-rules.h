@@ -29,6 +29,10 @@ gboolean clwrap_cut_check_independence (const ClwrapClosure *closure, const Clwr
 gboolean clwrap_cut_check_queries (const ClwrapClosure *closure, guint axis, gboolean *sees_groups,
                                    GError **error);
 
+/* For a range in pieces: checks that no input seems to have been meant to follow it. */
+gboolean clwrap_cut_check_whole_inputs (const ClwrapClosure *closure, const ClwrapSlot *slots,
+                                        const ClwrapCutAxis *along, GError **error);
+
 /* Why the pieces cannot be shown as whole arrays, though the caller allows it; or NULL. */
 const char *clwrap_cut_find_obstacle_to_views (const ClwrapClosure *closure,
                                                const ClwrapSlot *slots, const ClwrapCutAxis *along);

@@ -11,7 +11,6 @@
 #include "command/retry.h"
 #include "launch/shares.h"
 #include "memory-object/array.h"
-#include "memory-object/piecework.h"
 
 /* While a timed call waits, it looks at the devices this often: in microseconds at first, and then
  * as a fraction of the time so far. */
@@ -341,6 +340,18 @@ check_arrays (const ClwrapWork *work, GError **error)
         return fail_as (work, error);
       }
   return TRUE;
+}
+
+ClwrapPieceClaims *
+clwrap_work_claim (const ClwrapWork *work)
+{
+  ClwrapRequest *requests = g_newa (ClwrapRequest, work->n_arrays + 1);
+  guint count = 0;
+
+  for (guint i = 0; i < work->n_arrays; i++)
+    if (!clwrap_array_is_empty (work->arrays[i].request.array))
+      requests[count++] = work->arrays[i].request;
+  return clwrap_piecework_claim (requests, count);
 }
 
 void

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "launch/work.h"
+#include "memory-object/piecework.h"
+
+/* Claims the work's arrays.  Keep them from before the call reads any until it has written all. */
+ClwrapPieceClaims *clwrap_work_claim (const ClwrapWork *work);
 
 /* For work that has been cut.  Pieces that are streamed have ended when it returns, and the others
  * have been queued.  If it fails once the work has begun, all of the output is lost. */

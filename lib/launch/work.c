@@ -70,9 +70,11 @@ find_need (const ClwrapWork *work, const ClwrapSection *section)
       const ClwrapArray *array = each->request.array;
       guint64 size = clwrap_box_size (&array->box), slice, halo;
 
-      /* Only one device can work in the host's memory, and the first member gets there first. */
+      /* Only one device can work in the host's memory, and the first member gets there first.  A
+       * view that it cannot use in place shows itself by running out of memory. */
       if (size == 0 || is_listed_before (work, each)
-          || (section->member == 0 && !clwrap_piecework_takes_memory (array, context)))
+          || (section->member == 0 && !work->must_stream
+              && !clwrap_piecework_takes_memory (array, context)))
         continue;
       if (each->stays_off_device)
         {

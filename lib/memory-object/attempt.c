@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+_Thread_local guint clwrap_depth_of_pieces;
+
 static void
 add_storage (ClwrapAttempt *attempt, ClwrapStorage *storage)
 {
@@ -22,6 +24,7 @@ void
 clwrap_attempt_init (ClwrapAttempt *attempt)
 {
   const ClwrapOperation *operation = attempt->operation;
+  gboolean spans_pieces = (operation->flags & CLWRAP_OPERATION_SPANS_PIECES) != 0;
   ClwrapClaim *claim = attempt->claims;
 
   CLWRAP_FOR_REQUESTS (request, operation)
@@ -33,7 +36,9 @@ clwrap_attempt_init (ClwrapAttempt *attempt)
         .bytes = clwrap_request_bytes (request),
         .writes =
             clwrap_request_writes (request) || (operation->flags & CLWRAP_OPERATION_EXCLUSIVE),
-        .by_host = operation->context == NULL,
+        .by_host = operation->context == NULL && !spans_pieces,
+        .spans_pieces = spans_pieces,
+        .is_within_pieces = clwrap_depth_of_pieces > 0,
         .shares_memory =
             operation->context != NULL && clwrap_context_shares_memory (operation->context),
       };

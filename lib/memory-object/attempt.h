@@ -41,6 +41,9 @@ struct _ClwrapAttempt
   struct _ClwrapBounce *bounce; /* see transfer-log.h */
 };
 
+/* How many calls in pieces this thread is in. */
+extern _Thread_local guint clwrap_depth_of_pieces;
+
 /* Fills in the storages and claims, for which the caller has made room.  It locks nothing. */
 void clwrap_attempt_init (ClwrapAttempt *attempt);
 

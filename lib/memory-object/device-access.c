@@ -185,6 +185,7 @@ clwrap_device_access_commit_requests (ClwrapOperation *operation, guint failures
       /* A span's offset may not suit the next request, whose elements can be larger. */
       storage->memo.queue = NULL;
       if (!operation->has_begun && request->part == NULL
+          && !clwrap_holds_span_pieces (&storage->holds)
           && (request->form != CLWRAP_AS_SPAN || request->offset == 0))
         storage->memo = (ClwrapMemo){ .queue = context->queue,
                                       .failures = failures,

@@ -281,6 +281,8 @@ clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_memory_budget (context->members[i], bytes);
   if (clwrap_forked)
     return;
   clwrap_heap_of (context->family)->budget =
@@ -290,9 +292,18 @@ clwrap_context_set_memory_budget (ClwrapContext *context, guint64 bytes)
 guint64
 clwrap_context_get_memory_used (ClwrapContext *context)
 {
+  guint64 most = 0;
+
   g_return_val_if_fail (context != NULL, 0);
 
-  return clwrap_forked ? 0 : clwrap_heap_get_used (clwrap_heap_of (context->family));
+  for (guint i = 0; !clwrap_forked && i < MAX (context->n_members, 1); i++)
+    {
+      guint64 used =
+          clwrap_heap_get_used (clwrap_heap_of ((i > 0 ? context->members[i] : context)->family));
+
+      most = MAX (most, used);
+    }
+  return most;
 }
 
 void
@@ -302,6 +313,8 @@ clwrap_context_set_pool_limit (ClwrapContext *context, guint64 bytes)
 
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_pool_limit (context->members[i], bytes);
   if (clwrap_forked)
     return;
   heap = clwrap_heap_of (context->family);

@@ -71,6 +71,7 @@ clwrap_holds_block_claim (const ClwrapHolds *holds, const ClwrapClaim *claim)
       const ClwrapClaim *other = link->data;
 
       if (other->owner != claim->owner && (other->writes || claim->writes)
+          && !(other->spans_pieces && claim->is_within_pieces)
           && (keeps_from_sharing (other, claim) || keeps_from_sharing (claim, other)
               || clwrap_set_meets (claim->bytes, other->bytes)))
         return TRUE;
@@ -79,10 +80,19 @@ clwrap_holds_block_claim (const ClwrapHolds *holds, const ClwrapClaim *claim)
 }
 
 gboolean
+clwrap_holds_span_pieces (const ClwrapHolds *holds)
+{
+  for (GList *link = holds->claims.head; link != NULL; link = link->next)
+    if (((ClwrapClaim *) link->data)->spans_pieces)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
 clwrap_holds_exist (const ClwrapHolds *holds, gconstpointer owner)
 {
   for (GList *link = holds->claims.head; link != NULL; link = link->next)
-    if (((ClwrapClaim *) link->data)->owner != owner)
+    if (((ClwrapClaim *) link->data)->owner != owner && !((ClwrapClaim *) link->data)->spans_pieces)
       return TRUE;
   return holds->count > 0;
 }

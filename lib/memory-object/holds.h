@@ -31,6 +31,10 @@ typedef struct
   gboolean writes;
   gboolean by_host;
   gboolean shares_memory; /* it is a device's, which may work in the host's memory */
+  /* A call in pieces has claims that span all of its operations, and only keep other calls off.
+   * Those operations pass every such claim: one that they could conflict with has been waited for.
+   */
+  gboolean spans_pieces, is_within_pieces;
 } ClwrapClaim;
 
 /* A zeroed struct has none. */
@@ -50,7 +54,10 @@ gboolean clwrap_holds_check (const ClwrapHolds *holds, const ClwrapHold *access,
 /* Tells whether a claim of another call is in the way of this one. */
 gboolean clwrap_holds_block_claim (const ClwrapHolds *holds, const ClwrapClaim *claim);
 
-/* Tells whether there is a hold, or a claim that is not this owner's. */
+/* Tells whether a call in pieces is under way. */
+gboolean clwrap_holds_span_pieces (const ClwrapHolds *holds);
+
+/* Tells whether there is a hold, or a claim of an operation that is not this owner. */
 gboolean clwrap_holds_exist (const ClwrapHolds *holds, gconstpointer owner);
 
 /* Tells whether the host may be writing through a mapping, or in a call other than this owner. */

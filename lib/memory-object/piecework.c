@@ -7,6 +7,44 @@
 #include "memory-object/residency.h"
 #include "memory-object/transfer.h"
 
+struct _ClwrapPieceClaims
+{
+  ClwrapOperation operation;
+  ClwrapAttempt attempt;
+};
+
+ClwrapPieceClaims *
+clwrap_piecework_claim (const ClwrapRequest *requests, guint n_requests)
+{
+  ClwrapPieceClaims *claims = g_new (ClwrapPieceClaims, 1);
+
+  claims->operation =
+      (ClwrapOperation){ .requests = g_memdup2 (requests, n_requests * sizeof *requests),
+                         .n_requests = n_requests,
+                         .flags = CLWRAP_OPERATION_SPANS_PIECES };
+  claims->attempt = (ClwrapAttempt){ .operation = &claims->operation,
+                                     .storages = g_new (ClwrapStorage *, n_requests),
+                                     .claims = g_new (ClwrapClaim, n_requests) };
+  clwrap_attempt_init (&claims->attempt);
+  clwrap_attempt_lock (&claims->attempt);
+  clwrap_attempt_unlock (&claims->attempt);
+  clwrap_depth_of_pieces++;
+  return claims;
+}
+
+void
+clwrap_piecework_release (ClwrapPieceClaims *claims)
+{
+  clwrap_depth_of_pieces--;
+  clwrap_attempt_lock (&claims->attempt);
+  clwrap_attempt_drop_claims (&claims->attempt);
+  clwrap_attempt_unlock (&claims->attempt);
+  g_free (claims->attempt.claims);
+  g_free (claims->attempt.storages);
+  g_free (claims->operation.requests);
+  g_free (claims);
+}
+
 static gboolean
 run_on_request (ClwrapRequest request, const char *action, gboolean (*run) (ClwrapAttempt *),
                 GError **error)

@@ -4,6 +4,15 @@
 
 #include "memory-object/request.h"
 
+typedef struct _ClwrapPieceClaims ClwrapPieceClaims;
+
+/* Waits for other calls that conflict with the requests, and keeps them waiting until the release,
+ * so that the pieces take effect as one.  What the requests point to must last until then. */
+ClwrapPieceClaims *clwrap_piecework_claim (const ClwrapRequest *requests, guint n_requests);
+void clwrap_piecework_release (ClwrapPieceClaims *claims);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClwrapPieceClaims, clwrap_piecework_release)
+
 /* Fails if a task with this request would be refused for a mapping, a loan or lost bytes.  It
  * changes nothing. */
 gboolean clwrap_piecework_check (const ClwrapRequest *request, GError **error);

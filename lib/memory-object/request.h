@@ -35,6 +35,8 @@ typedef enum
   CLWRAP_OPERATION_EXCLUSIVE = 1 << 4,
   /* Its views are pieces that pass through the device, so new copies cover no more than them. */
   CLWRAP_OPERATION_STREAMS = 1 << 5,
+  /* It stands for a whole call in pieces, and does nothing but claim. */
+  CLWRAP_OPERATION_SPANS_PIECES = 1 << 6,
 } ClwrapOperationFlags;
 
 typedef struct _ClwrapOperation ClwrapOperation;

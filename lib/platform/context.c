@@ -29,6 +29,8 @@ clwrap_context_set_max_group_size (ClwrapContext *context, gsize size)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_max_group_size (context->members[i], size);
   context->max_group_size = size;
 }
 
@@ -49,6 +51,8 @@ clwrap_context_set_max_group_count (ClwrapContext *context, gsize count)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_max_group_count (context->members[i], count);
   context->max_group_count = count;
 }
 
@@ -68,6 +72,8 @@ clwrap_context_set_zero_copy (ClwrapContext *context, gboolean allowed)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_zero_copy (context->members[i], allowed);
   context->zero_copy = allowed != FALSE;
 }
 
@@ -76,6 +82,8 @@ clwrap_context_set_debug (ClwrapContext *context, ClwrapDebugFlags flags)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_debug (context->members[i], flags);
   context->debug = flags;
 }
 
@@ -84,6 +92,8 @@ clwrap_context_set_cache_mode (ClwrapContext *context, ClwrapCacheMode mode)
 {
   g_return_if_fail (context != NULL && (guint) mode <= CLWRAP_CACHE_OFF);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_cache_mode (context->members[i], mode);
   if (clwrap_forked)
     return;
   clwrap_lock (&context->lock);
@@ -96,6 +106,8 @@ clwrap_context_set_cache_dir (ClwrapContext *context, const char *dir)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_cache_dir (context->members[i], dir);
   if (clwrap_forked)
     return;
   clwrap_lock (&context->lock);
@@ -109,6 +121,8 @@ clwrap_context_set_cache_max_size (ClwrapContext *context, guint64 bytes)
 {
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_cache_max_size (context->members[i], bytes);
   if (clwrap_forked)
     return;
   clwrap_lock (&context->lock);

@@ -104,8 +104,10 @@ rephrase (const ClwrapJob *job, Arguments *all, GError *error)
              *rest = found != NULL ? found + strlen (place) : message;
   g_autofree char *reworded =
       g_regex_replace_eval (parameter, rest, -1, 0, 0, replace_parameter, all, NULL);
+  gboolean needs_remedy = error->code == CLWRAP_ERROR_NO_MEMORY && !job->is_cut;
 
-  error->message = g_strconcat (job->name, ": ", reworded != NULL ? reworded : rest, NULL);
+  error->message = g_strconcat (job->name, ": ", reworded != NULL ? reworded : rest,
+                                needs_remedy ? "; call it on views that fit" : "", NULL);
 }
 
 /* Whether a launch was refused for what the kernel itself needs.  That cannot be so for one that

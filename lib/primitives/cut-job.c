@@ -211,6 +211,7 @@ start_like (ClwrapJob *job, const ClwrapJob *model, ClwrapContext *context, GErr
 
   if (!clwrap_job_start (job, context, model->primitive, model->name, error))
     return FALSE;
+  job->is_cut = TRUE;
   started = job->spec;
   job->spec = model->spec;
   job->spec.path = started.path;
@@ -447,6 +448,7 @@ wrap_host_memory (ClwrapCutJob *cut)
 static gboolean
 run_in_pieces (ClwrapCutJob *cut, GError **error)
 {
+  g_autoptr (ClwrapPieceClaims) claims = clwrap_work_claim (&cut->work);
   const ClwrapCutKind *kind = cut->kind;
 
   if (!copy_overwritten_operands (cut, error))

@@ -164,7 +164,6 @@ merge_runs (CutSort *sort, GError **error)
           g_prefix_error (error, "%s: ", work->name);
           return FALSE;
         }
-      sort->moved[k].request.access = CLWRAP_READ_WRITE;
     }
   sort->sorted_runs = (ClwrapSortedRuns){
     .keys = (const guchar *) clwrap_mapping_get_data (sort->mappings[0]) + key_offset (sort),
@@ -205,7 +204,7 @@ cut (CutSort *sort)
         return g_strdup ("the keys and the values are views of different shapes");
       sort->moved[work->n_arrays++] = (ClwrapWorkArray){
         .request = { .array = arrays[k],
-                     .access = CLWRAP_READ,
+                     .access = CLWRAP_READ_WRITE,
                      .param = k == 0 ? "keys" : "values" },
         .n_slices = work->length,
       };
@@ -229,6 +228,7 @@ cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **er
                             .call = call,
                             .sort_whole = sort_whole };
   g_autofree char *obstacle = cut (&sort);
+  g_autoptr (ClwrapPieceClaims) claims = NULL;
   g_autoptr (GError) failure = NULL;
 
   if (obstacle != NULL)
@@ -240,6 +240,7 @@ cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **er
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
+  claims = clwrap_work_claim (&sort.work);
   return make_runs (&sort, error) && merge_runs (&sort, error);
 }
 

@@ -46,6 +46,7 @@ typedef struct
   ClwrapExtents extents; /* of the places */
 
   /* From cut-job.c; see kernels/operands.cl. */
+  gboolean is_cut; /* or was considered for that, so its caller explains a lack of memory */
   gboolean is_piece;
   gboolean only_builds; /* its launches are left out */
   cl_ulong4 origin, surroundings;

@@ -140,6 +140,8 @@ clwrap_context_set_portable (ClwrapContext *context, gboolean portable)
 
   g_return_if_fail (context != NULL);
 
+  for (guint i = 0; i < context->n_members; i++)
+    clwrap_context_set_portable (context->members[i], portable);
   if (clwrap_forked)
     return;
   table = clwrap_program_table_of (context);

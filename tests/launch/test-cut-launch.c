@@ -387,7 +387,11 @@ test_stream_moves_each_byte_once (void)
                 CLWRAP_ERROR_NO_MEMORY, "*not streamed*work-items past its end*");
   assert_fails (
       clwrap_kernel_run (kernel, clwrap_range_in_pieces (range), &error, in, clwrap_follows (out)),
-      CLWRAP_ERROR_NO_MEMORY, "*32768 for arrays that cannot be cut; the budget is 8192*");
+      CLWRAP_ERROR_ARGUMENT, "*argument 0 *is as long as the range*");
+  assert_fails (clwrap_kernel_run (kernel, clwrap_range_in_pieces (range), &error,
+                                   clwrap_part (in, in), clwrap_follows (out)),
+                CLWRAP_ERROR_NO_MEMORY,
+                "*32768 for arrays that cannot be cut; the budget is 8192*");
   count_from_now (rig->context);
   assert_ok (clwrap_kernel_run (kernel, clwrap_range_in_pieces (range), &error, clwrap_follows (in),
                                 clwrap_follows (clwrap_overwrite (out))));
@@ -506,6 +510,42 @@ test_host_memory_and_bound_arguments (gboolean zero_copy)
     g_assert_cmpint (out[i], ==, 2 * (i + 5));
 }
 
+/* With zero-copy the array takes no memory, but a view that is not aligned does. */
+static void
+test_stream_an_unaligned_view (void)
+{
+  g_autoptr (Rig) rig = team_rig (1, TRUE);
+  g_autoptr (Rig) alone = rig_new (clwrap_context_ref (team_member (0)), "teams.cl");
+  g_autoptr (ClwrapArray) array = new_iota (alone->context, 4097, -1);
+  g_autoptr (ClwrapArray) view = new_view (array, 1, 4096);
+  g_autoptr (GError) error = NULL;
+
+  clwrap_context_set_memory_budget (rig->context, 4096);
+  assert_ok (clwrap_kernel_run (rig_kernel (alone, "add"),
+                                clwrap_range_in_pieces (clwrap_range_for (view)), &error,
+                                clwrap_follows (view), 3));
+  g_assert_cmpuint (clwrap_context_get_memory_used (rig->context), <=, 4096);
+  check_series (view, 3, 1);
+}
+
+static void
+test_settings_reach_each_member (void)
+{
+  g_autoptr (Rig) rig = team_rig (2, FALSE);
+  g_autoptr (ClwrapArray) grid = new_shaped (rig->context, 4, 4, 4, NULL);
+  g_autoptr (GError) error = NULL;
+
+  assert_fails (clwrap_kernel_run (rig_kernel (rig, "blend_rows"), clwrap_range_2d (4, 4), &error,
+                                   NULL, clwrap_follows (grid), NULL, 0, 0, 0, 0),
+                CLWRAP_ERROR_ARGUMENT, "*is 3-D, so it is not clear whether y*");
+  clwrap_context_set_max_group_size (rig->context, 2);
+  g_assert_cmpuint (clwrap_context_get_max_group_size (team_member (1)), ==, 2);
+  clwrap_context_set_max_group_size (rig->context, 0);
+  clwrap_context_set_memory_budget (rig->context, 8);
+  assert_fails (clwrap_array_allocate (grid, team_member (1), &error), CLWRAP_ERROR_NO_MEMORY,
+                "*budget is 8");
+}
+
 static void
 test_teams_are_checked (void)
 {
@@ -536,6 +576,8 @@ main (int argc, char **argv)
   rig_add_both_ways ("/team/host-memory-and-bound-arguments", test_host_memory_and_bound_arguments);
   g_test_add_func ("/team/is-checked", test_teams_are_checked);
   rig_add_both_ways ("/pieces/are-like-one-launch", test_pieces_are_like_one_launch);
+  g_test_add_func ("/team/settings-reach-each-member", test_settings_reach_each_member);
+  g_test_add_func ("/pieces/of-an-unaligned-view", test_stream_an_unaligned_view);
   g_test_add_func ("/pieces/move-each-byte-once", test_stream_moves_each_byte_once);
   return teams_run_tests ();
 }

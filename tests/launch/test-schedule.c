@@ -108,6 +108,67 @@ test_stream_when_the_driver_runs_out (void)
   check_series (array, 2, 2);
 }
 
+#define CALLS 60
+
+typedef struct
+{
+  Rig *rig;
+  ClwrapArray *array;
+} Shared;
+
+static gpointer
+add_by_launches (gpointer data)
+{
+  const Shared *shared = data;
+  g_autoptr (GError) error = NULL;
+
+  for (int i = 0; i < CALLS; i++)
+    assert_ok (add_one (shared->rig, clwrap_range_in_pieces (clwrap_range_for (shared->array)),
+                        shared->array, &error));
+  return NULL;
+}
+
+static gpointer
+add_by_maps (gpointer data)
+{
+  const Shared *shared = data;
+  g_autoptr (GError) error = NULL;
+
+  for (int i = 0; i < CALLS; i++)
+    assert_ok (clwrap_map (shared->rig->context, shared->array, "a + 1", &error, shared->array));
+  return NULL;
+}
+
+/* No read may see some pieces of a call without the others. */
+static void
+test_calls_take_effect_whole (gconstpointer budget)
+{
+  Shared shared;
+  GThread *threads[2];
+  int seen = 0;
+
+  if (support_lacks_threads ())
+    return;
+  shared.rig = rig_new (team_new (2, FALSE), "teams.cl");
+  shared.array = new_array (shared.rig->context, CLWRAP_INT, LENGTH);
+  clwrap_context_set_memory_budget (shared.rig->context, GPOINTER_TO_UINT (budget));
+  rig_kernel (shared.rig, "add");
+  threads[0] = g_thread_new ("launches", add_by_launches, &shared);
+  threads[1] = g_thread_new ("maps", add_by_maps, &shared);
+  for (; seen < 2 * CALLS; g_usleep (100))
+    {
+      g_autofree int *values = read_all (shared.array);
+
+      seen = values[0];
+      for (gsize i = 0; i < LENGTH; i++)
+        g_assert_cmpint (values[i], ==, seen);
+    }
+  g_thread_join (threads[0]);
+  g_thread_join (threads[1]);
+  clwrap_array_unref (shared.array);
+  rig_free (shared.rig);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -118,5 +179,9 @@ main (int argc, char **argv)
   g_test_add_func ("/schedule/stream", test_stream);
   g_test_add_func ("/schedule/stream-when-the-driver-runs-out",
                    test_stream_when_the_driver_runs_out);
+  g_test_add_data_func ("/schedule/calls-take-effect-whole/shared", NULL,
+                        test_calls_take_effect_whole);
+  g_test_add_data_func ("/schedule/calls-take-effect-whole/streamed", GUINT_TO_POINTER (2048),
+                        test_calls_take_effect_whole);
   return teams_run_tests ();
 }
