@@ -14,11 +14,11 @@
 #define COLS 512
 #define ROW_BYTES (COLS * sizeof (float))
 #define GROUP 128
-#define STEPS 10
-#define ROUNDS 7
+#define STEPS 4
+#define ROUNDS 5
 
 /* Enough steps for measured shares to settle. */
-#define SETTLING_ROUNDS 3
+#define SETTLING_ROUNDS 4
 
 /* A context, which may be a team, with its kernel and its two grids. */
 typedef struct
@@ -283,7 +283,7 @@ main (int argc, char **argv)
 {
   const char *selectors[] = { "platform=portable,name=pthread", "platform=portable,name=basic" };
   gboolean is_given = argc == 3;
-  Bench bench = { .rows = is_given ? 4096 : 256, .ticks = is_given ? 256 : 64 };
+  Bench bench = { .rows = is_given ? 4096 : 256, .ticks = 256 };
   ClwrapContext *members[2];
   cpu_set_t allowed;
 
