@@ -306,9 +306,18 @@ list_arrays (ClwrapCutJob *cut)
       add_array (cut, job->targets[k].array, job->spec.targets[k].name, CLWRAP_OVERWRITE,
                  (ClwrapWorkArray){ .n_slices = length, .stays_off_device = !cut->cuts_targets });
     }
-  for (gsize k = 0; k < G_N_ELEMENTS (cut->places.others) && cut->places.others[k] != NULL; k++)
-    add_array (cut, cut->places.others[k], k == 0 ? "out" : "count", CLWRAP_OVERWRITE,
-               (ClwrapWorkArray){ .stays_off_device = TRUE });
+  for (gsize k = 0; k < G_N_ELEMENTS (cut->places.others); k++)
+    {
+      ClwrapArray *other = cut->places.others[k];
+      const char *label;
+
+      if (other == NULL)
+        continue;
+      if ((label = clwrap_job_find_label (job, other)) == NULL)
+        label = k == 0 ? "out" : "count";
+      add_array (cut, other, label, CLWRAP_OVERWRITE,
+                 (ClwrapWorkArray){ .stays_off_device = TRUE });
+    }
   return NULL;
 }
 
@@ -401,13 +410,14 @@ static gboolean
 copy_overwritten_operands (ClwrapCutJob *cut, GError **error)
 {
   const ClwrapJob *job = cut->job;
+  gboolean writes_targets = cut->cuts_targets || cut->kind->appends_to_targets;
 
   for (guint k = 0; k < job->spec.n_operands; k++)
     {
       ClwrapArray *array = array_of (&cut->operands[k]), *copy;
       gboolean must_be_copied = array != NULL && is_overwritten (cut, k, cut->places.others[0]);
 
-      for (guint j = 0; array != NULL && cut->cuts_targets && j < job->spec.n_targets; j++)
+      for (guint j = 0; array != NULL && writes_targets && j < job->spec.n_targets; j++)
         must_be_copied = must_be_copied || is_overwritten (cut, k, job->targets[j].array);
       if (!must_be_copied)
         continue;

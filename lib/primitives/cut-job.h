@@ -25,8 +25,9 @@ typedef struct _ClwrapCutJob ClwrapCutJob;
 /* How one primitive is done in pieces.  Each function may be NULL. */
 typedef struct
 {
-  gboolean is_for_teams; /* otherwise a team leaves it to its first member */
-  gboolean keeps_order;  /* so only its outermost dimension can be cut */
+  gboolean is_for_teams;       /* otherwise a team leaves it to its first member */
+  gboolean keeps_order;        /* so only its outermost dimension can be cut */
+  gboolean appends_to_targets; /* as pieces are collected, as it does to the first of `others` */
 
   /* Sets the fields that depend on `along`.  Returns why it cannot be cut so, or NULL. */
   const char *(*consider) (ClwrapCutJob *cut);

@@ -15,8 +15,9 @@ typedef struct
   gsize n_selected;
 } Stream;
 
-static ClwrapArray *
-new_elements (ClwrapContext *context, ClwrapElement element, gsize length, GError **error)
+ClwrapArray *
+clwrap_new_temporary_elements (ClwrapContext *context, ClwrapElement element, gsize length,
+                               GError **error)
 {
   ClwrapArray *array = clwrap_array_new_temporary (context, element.type, length, error);
 
@@ -53,9 +54,10 @@ scan_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean on
   const ClwrapOperator *combiner = job->spec.operators;
   gboolean is_exclusive = *(const ClwrapScanKind *) cut->body_data == CLWRAP_SCAN_EXCLUSIVE;
   gsize n = clwrap_extents_count (own->shape);
-  g_autoptr (ClwrapArray) all = new_elements (job->context, combiner->value, n + 1, error);
+  g_autoptr (ClwrapArray) all =
+      clwrap_new_temporary_elements (job->context, combiner->value, n + 1, error);
   g_autoptr (ClwrapArray) total =
-      all != NULL ? new_elements (job->context, combiner->value, 1, error) : NULL;
+      all != NULL ? clwrap_new_temporary_elements (job->context, combiner->value, 1, error) : NULL;
   g_autoptr (ClwrapArray) first = NULL;
   g_autoptr (ClwrapArray) last = NULL;
   g_autoptr (ClwrapArray) leading = NULL;
@@ -122,8 +124,8 @@ select_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks, G
 {
   ClwrapJobPiece *own = piece->data;
   ClwrapElement element = clwrap_element_of (cut->places.others[0]);
-  g_autoptr (ClwrapArray) chosen =
-      new_elements (piece->context, element, clwrap_extents_count (own->shape), error);
+  g_autoptr (ClwrapArray) chosen = clwrap_new_temporary_elements (
+      piece->context, element, clwrap_extents_count (own->shape), error);
   g_autoptr (ClwrapArray) count =
       chosen != NULL ? clwrap_array_new (piece->context, CLWRAP_ULONG, 1, error) : NULL;
   g_auto (ClwrapJob) job = { 0 };
@@ -136,40 +138,52 @@ select_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, gboolean only_checks, G
   return TRUE;
 }
 
+gboolean
+clwrap_cut_job_append (ClwrapCutJob *cut, ClwrapArray *out, gsize at, ClwrapArray *source,
+                       gsize first, gsize count, GError **error)
+{
+  gsize length = clwrap_array_get_length (out), kept = MIN (count, length - MIN (at, length));
+  g_autoptr (ClwrapArray) view = clwrap_array_view (source, first, kept, NULL);
+  g_autoptr (ClwrapMapping) mapping = clwrap_array_map (view, CLWRAP_READ, error);
+
+  if (mapping == NULL
+      || !clwrap_array_write (out, MIN (at, length), kept, clwrap_mapping_get_data (mapping),
+                              error))
+    return FALSE;
+  cut->work.has_begun |= kept > 0;
+  return TRUE;
+}
+
+gboolean
+clwrap_store_count (ClwrapArray *count, gsize value, GError **error)
+{
+  ClwrapArg total = clwrap_arg_unsigned (value);
+  ClwrapNumber number;
+
+  clwrap_number_convert (&total, clwrap_type_of (count), &number);
+  return clwrap_array_restore (count, &number, error);
+}
+
 /* Only the host knows where a piece's selection goes, so it appends it. */
 static gboolean
 collect_selection (ClwrapCutJob *cut, ClwrapWorkPiece *piece, GError **error)
 {
   Stream *stream = (Stream *) cut;
   const ClwrapJobPiece *own = piece->data;
-  ClwrapArray *out = cut->places.others[0];
-  gsize length = clwrap_array_get_length (out), at = MIN (stream->n_selected, length), kept;
-  g_autoptr (ClwrapArray) chosen = NULL;
-  g_autoptr (ClwrapMapping) mapping = NULL;
   guint64 count;
 
-  if (!clwrap_array_read (own->targets[1], 0, 1, &count, error))
+  if (!clwrap_array_read (own->targets[1], 0, 1, &count, error)
+      || !clwrap_cut_job_append (cut, cut->places.others[0], stream->n_selected, own->targets[0], 0,
+                                 (gsize) count, error))
     return FALSE;
-  kept = (gsize) MIN (count, length - at);
-  chosen = clwrap_array_view (own->targets[0], 0, kept, NULL);
-  if (!(mapping = clwrap_array_map (chosen, CLWRAP_READ, error))
-      || !clwrap_array_write (out, at, kept, clwrap_mapping_get_data (mapping), error))
-    return FALSE;
-  cut->work.has_begun |= kept > 0;
   stream->n_selected += (gsize) count;
   return TRUE;
 }
 
-/* The count is of any integer type that holds it. */
 static gboolean
 end_selection (ClwrapCutJob *cut, GError **error)
 {
-  ClwrapArray *count = cut->places.others[1];
-  ClwrapArg total = clwrap_arg_unsigned (((Stream *) cut)->n_selected);
-  ClwrapNumber number;
-
-  clwrap_number_convert (&total, clwrap_type_of (count), &number);
-  return clwrap_array_restore (count, &number, error);
+  return clwrap_store_count (cut->places.others[1], ((Stream *) cut)->n_selected, error);
 }
 
 gboolean

@@ -1,5 +1,5 @@
 /* The primitives that stream with a running result: each piece goes on from the one before.  Each
- * of these is as clwrap_cut_job_run(). */
+ * function that ends in _run is as clwrap_cut_job_run(). */
 #pragma once
 
 #include <clwrap/primitives.h>
@@ -16,3 +16,15 @@ gboolean clwrap_cut_select_run (ClwrapJob *job, const ClwrapPlaces *places, Clwr
 
 gboolean clwrap_cut_histogram_run (ClwrapJob *job, const ClwrapPlaces *places, ClwrapJobBody body,
                                    gconstpointer data, GError **error);
+
+/* As clwrap_array_new_temporary(), with the element's description. */
+ClwrapArray *clwrap_new_temporary_elements (ClwrapContext *context, ClwrapElement element,
+                                            gsize length, GError **error);
+
+/* Writes `count` elements of a piece's array, from `first` on, to the caller's `out` at `at`, as
+ * far as that has room. */
+gboolean clwrap_cut_job_append (ClwrapCutJob *cut, ClwrapArray *out, gsize at, ClwrapArray *source,
+                                gsize first, gsize count, GError **error);
+
+/* Sets the one element of `count`, which is of any integer type that holds the value. */
+gboolean clwrap_store_count (ClwrapArray *count, gsize value, GError **error);

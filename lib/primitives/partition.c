@@ -3,6 +3,8 @@
 #include <clwrap/keyed.h>
 
 #include "primitives/arguments.h"
+#include "primitives/cut-job.h"
+#include "primitives/cut-runs.h"
 #include "primitives/expression.h"
 #include "primitives/key-order.h"
 #include "primitives/places.h"
@@ -83,20 +85,33 @@ clwrap_partitionv (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, Cl
          && launch (&job, TRUE, in, out, count, error);
 }
 
-gboolean
-clwrap_unique (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapArray *count,
-               GError **error)
+static gboolean
+unique (const char *name, ClwrapContext *context, const ClwrapRunsCall *call, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
+  ClwrapPlaces places = { .shape = call->keys->shape, .others = { call->out_keys } };
 
   /* Kernels with operands have at least one expression. */
   ClwrapOutput unused = { NULL, "1", NULL };
   ClwrapExpressions expressions = { .results = &unused, .n_results = 1, .value = CLWRAP_BOOL };
 
+  if (!start (&job, name, context, call->keys, call->out_keys, call->count, error)
+      || !clwrap_job_set_expressions (&job, &expressions, error)
+      || !clwrap_job_add_keys (&job, "in", call->keys, error))
+    return FALSE;
+  return call->may_stream && clwrap_job_may_need_pieces (&job, &places)
+             ? clwrap_cut_runs_run (&job, call, unique, error)
+             : launch (&job, FALSE, call->keys, call->out_keys, call->count, error);
+}
+
+gboolean
+clwrap_unique (ClwrapContext *context, ClwrapArray *in, ClwrapArray *out, ClwrapArray *count,
+               GError **error)
+{
   g_return_val_if_fail (context != NULL && in != NULL && out != NULL && count != NULL, FALSE);
 
-  return start (&job, "unique", context, in, out, count, error)
-         && clwrap_job_set_expressions (&job, &expressions, error)
-         && clwrap_job_add_keys (&job, "in", in, error)
-         && launch (&job, FALSE, in, out, count, error);
+  return unique ("unique", context,
+                 &(ClwrapRunsCall){ CLWRAP_RUNS_REDUCE, in, .out_keys = out, .count = count,
+                                    .may_stream = TRUE },
+                 error);
 }

@@ -3,19 +3,13 @@
 
 #include "primitives/arguments.h"
 #include "primitives/bindings.h"
+#include "primitives/cut-job.h"
+#include "primitives/cut-runs.h"
 #include "primitives/expression.h"
 #include "primitives/key-order.h"
 #include "primitives/op.h"
 #include "primitives/places.h"
 #include "primitives/portable-job.h"
-
-/* The values of KIND in kernels/runs.cl. */
-typedef enum
-{
-  REDUCE,
-  SCAN,
-  UPDATE
-} Kind;
 
 static const ClwrapKernelSet cpu_kernels = {
   .files = { "operands.cl", "op.cl", "group.cl", "reduce-range.cl", "key-order.cl", "masks.cl",
@@ -27,15 +21,6 @@ static const ClwrapKernelSet portable_kernels = {
              "flags.cl", "segmented-scan.cl", "runs.cl" },
   .kernels = { "tally_runs", "finish_runs" },
 };
-
-typedef struct
-{
-  Kind kind;
-  ClwrapArray *keys, *values, *out;
-  ClwrapOp *op;
-  ClwrapArray *out_keys, *count; /* of a reduction */
-  gboolean exclusive;            /* of a scan */
-} Call;
 
 gboolean
 clwrap_job_set_values (ClwrapJob *job, const char *values_name, ClwrapArray *values,
@@ -69,7 +54,7 @@ check_apart (ClwrapJob *job, const char *what, ClwrapArray *array, const char *o
 }
 
 static gboolean
-check_reduction (ClwrapJob *job, const Call *call, gsize n, GError **error)
+check_reduction (ClwrapJob *job, const ClwrapRunsCall *call, gsize n, GError **error)
 {
   return (call->out_keys == NULL
           || clwrap_job_check_same_keys (job, "keys", call->keys, "out_keys", call->out_keys,
@@ -84,7 +69,7 @@ check_reduction (ClwrapJob *job, const Call *call, gsize n, GError **error)
 }
 
 static gboolean
-launch (ClwrapJob *job, const Call *call, gsize n, GError **error)
+launch (ClwrapJob *job, const ClwrapRunsCall *call, gsize n, GError **error)
 {
   gsize acc_size = clwrap_bindings_acc_size (&job->spec), chunk, groups;
   ClwrapArray *parts = NULL, *tails = NULL;
@@ -110,7 +95,7 @@ launch (ClwrapJob *job, const Call *call, gsize n, GError **error)
                               chunk)))
     return FALSE;
   return clwrap_job_run_into (
-      job, 1, groups, call->kind == SCAN ? CLWRAP_OVERWRITE : CLWRAP_READ_WRITE, error,
+      job, 1, groups, call->kind == CLWRAP_RUNS_SCAN ? CLWRAP_OVERWRITE : CLWRAP_READ_WRITE, error,
       clwrap_optional (call->out_keys, CLWRAP_READ_WRITE),
       clwrap_optional (call->count, CLWRAP_OVERWRITE), clwrap_optional (parts, CLWRAP_READ),
       clwrap_optional (tails, CLWRAP_READ), n, chunk, clwrap_array_get_length (call->out),
@@ -118,23 +103,26 @@ launch (ClwrapJob *job, const Call *call, gsize n, GError **error)
 }
 
 static gboolean
-run (const char *name, ClwrapContext *context, const Call *call, GError **error)
+run (const char *name, ClwrapContext *context, const ClwrapRunsCall *call, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
   gsize n = clwrap_array_get_length (call->keys);
   ClwrapPlaces places = { .shape = call->keys->shape,
-                          .writes_places = call->kind == SCAN,
+                          .writes_places = call->kind == CLWRAP_RUNS_SCAN,
                           .others = { call->out_keys, call->count } };
 
   if (!clwrap_job_start_portably (&job, context, CLWRAP_PRIMITIVE_RUNS, name, error)
       || (call->values != NULL && !clwrap_job_check_length (&job, "values", call->values, n, error))
-      || (call->kind == SCAN && !clwrap_job_check_length (&job, "out", call->out, n, error))
-      || (call->kind == REDUCE && !check_reduction (&job, call, n, error))
+      || (call->kind == CLWRAP_RUNS_SCAN
+          && !clwrap_job_check_length (&job, "out", call->out, n, error))
+      || (call->kind == CLWRAP_RUNS_REDUCE && !check_reduction (&job, call, n, error))
       || !clwrap_job_set_values (&job, "values", call->values,
-                                 call->kind == REDUCE ? "out_values" : "out", call->out, call->op,
-                                 error)
+                                 call->kind == CLWRAP_RUNS_REDUCE ? "out_values" : "out", call->out,
+                                 call->op, error)
       || !clwrap_job_add_keys (&job, "keys", call->keys, error))
     return FALSE;
+  if (call->may_stream && clwrap_job_may_need_pieces (&job, &places))
+    return clwrap_cut_runs_run (&job, call, run, error);
 
   /* A key is also read for the place after its own, so it cannot be overwritten where it is. */
   if (clwrap_array_overlap (call->keys, call->out) != CLWRAP_OVERLAP_NONE)
@@ -159,7 +147,9 @@ clwrap_reduce_by_key (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *va
   g_return_val_if_fail (count != NULL && op != NULL, FALSE);
 
   return run ("reduce-by-key", context,
-              &(Call){ REDUCE, keys, values, out_values, op, out_keys, count, FALSE }, error);
+              &(ClwrapRunsCall){ CLWRAP_RUNS_REDUCE, keys, values, out_values, op, out_keys, count,
+                                 .may_stream = TRUE },
+              error);
 }
 
 gboolean
@@ -173,7 +163,8 @@ clwrap_scan_by_key (ClwrapContext *context, ClwrapArray *keys, ClwrapArray *valu
     return clwrap_fail (error, CLWRAP_ERROR_INVALID,
                         "scan-by-key: arg-min and arg-max only reduce");
   return run ("scan-by-key", context,
-              &(Call){ SCAN, keys, values, out, op, .exclusive = kind == CLWRAP_SCAN_EXCLUSIVE },
+              &(ClwrapRunsCall){ CLWRAP_RUNS_SCAN, keys, values, out, op,
+                                 .exclusive = kind == CLWRAP_SCAN_EXCLUSIVE, .may_stream = TRUE },
               error);
 }
 
@@ -181,5 +172,6 @@ gboolean
 clwrap_update_by_key (const char *name, ClwrapContext *context, ClwrapArray *keys,
                       ClwrapArray *values, ClwrapArray *out, ClwrapOp *op, GError **error)
 {
-  return run (name, context, &(Call){ UPDATE, keys, values, out, .op = op }, error);
+  return run (name, context, &(ClwrapRunsCall){ CLWRAP_RUNS_UPDATE, keys, values, out, .op = op },
+              error);
 }

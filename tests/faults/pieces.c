@@ -115,6 +115,23 @@ stream_a_selection (ClwrapContext *context, GError **error)
   return sweep_expect (count, N / 4, 0, error) && sweep_expect (kept, 0, 4, error);
 }
 
+/* There is one run, so each piece goes on from the one before. */
+static gboolean
+stream_a_reduction_by_key (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) keys = NULL;
+  g_autoptr (ClwrapArray) length = NULL;
+  g_autoptr (ClwrapArray) count = NULL;
+
+  clwrap_context_set_memory_budget (context, BUDGET);
+  if (!counting (context, 7, 0, &keys, error))
+    return FALSE;
+  TRY (length = clwrap_array_new (context, CLWRAP_INT, 1, error));
+  TRY (count = clwrap_array_new (context, CLWRAP_INT, 1, error));
+  TRY (clwrap_reduce_by_key (context, keys, NULL, NULL, length, count, CLWRAP_OP_SUM, error));
+  return sweep_expect (count, 1, 0, error) && sweep_expect (length, N, 0, error);
+}
+
 static gboolean
 stream_a_sort (ClwrapContext *context, GError **error)
 {
@@ -133,6 +150,7 @@ const Scenario piece_scenarios[] = {
   { "map", stream_a_map, 0 },
   { "scan", stream_a_scan, SCENARIO_SLOW },
   { "select", stream_a_selection, SCENARIO_SLOW },
+  { "reduce-by-key", stream_a_reduction_by_key, SCENARIO_SLOW },
   { "sort", stream_a_sort, SCENARIO_SLOW },
   { NULL },
 };

@@ -272,6 +272,94 @@ sort_by_a_field (Trial *trial, GError **error)
   return clwrap_sort (trial->context, keys, records, CLWRAP_DESCENDING, error);
 }
 
+/* Runs of one key, of a few, or longer than a piece.  Equal keys differ in their bits: they are
+ * floats, with both zeros and several NaNs. */
+static ClwrapArray *
+fill_with_runs (Trial *trial, ClwrapArray *words)
+{
+  static const guint32 twins[][2] = { { 0, 0x80000000 },
+                                      { 0x7fc00000, 0xffc00001 },
+                                      { 0x3f800000, 0x3f800000 } };
+  static const int mean_lengths[] = { 1, 5, 700 };
+  g_autofree guint32 *keys = g_new (guint32, trial->length);
+  int mean_length = mean_lengths[pick (trial->rand, 0, 2)];
+  gsize run = 0;
+
+  for (gsize i = 0; i < trial->length; i++)
+    {
+      run += pick (trial->rand, 1, mean_length) == 1;
+      keys[i] = twins[run % 3][pick (trial->rand, 0, 1)];
+    }
+  g_assert_true (clwrap_array_write (words, 0, trial->length, keys, NULL));
+  return as_type (trial, words, CLWRAP_FLOAT);
+}
+
+/* The input itself, or an array that may be too short. */
+static ClwrapArray *
+choose_output (Trial *trial, ClwrapArray *in)
+{
+  gsize way = pick (trial->rand, 0, 2);
+
+  return way == 0 ? in
+                  : make_flat (trial, clwrap_array_get_element_type (in),
+                               trial->length / (way * way * way));
+}
+
+/* The operator does not commute: it composes the functions x * p + q, as halves of a word. */
+static gboolean
+reduce_runs (Trial *trial, GError **error)
+{
+  g_autoptr (ClwrapOp) compose = clwrap_op_new (
+      "(a >> 16) * (b >> 16) << 16 | (a * (b >> 16) + b & 0xffff)", "0x10000", CLWRAP_OP_ORDERED);
+  ClwrapArray *keys = fill_with_runs (trial, make_places (trial, 0));
+  ClwrapArray *values = make_places (trial, G_MAXUINT32), *out_keys = choose_output (trial, keys);
+  ClwrapArray *out = choose_output (trial, values);
+
+  return clwrap_reduce_by_key (trial->context, keys, values, out_keys, out,
+                               make_flat (trial, CLWRAP_INT, 1), compose, error);
+}
+
+static gboolean
+count_runs_of_views (Trial *trial, GError **error)
+{
+  ClwrapArray *keys = fill_with_runs (trial, make_view (trial, 0)), *out = make_view (trial, 0xff);
+
+  return clwrap_reduce_by_key (trial->context, keys, NULL, NULL, out,
+                               make_flat (trial, CLWRAP_ULONG, 1), CLWRAP_OP_SUM, error);
+}
+
+static gboolean
+reduce_runs_further_on (Trial *trial, GError **error)
+{
+  ClwrapArray *keys = fill_with_runs (trial, make_places (trial, 0));
+  ClwrapArray *all = make_flat (trial, CLWRAP_UINT, trial->length + 1024);
+  ClwrapArray *values = keep (trial->views, new_view (all, 0, trial->length));
+  ClwrapArray *out = keep (trial->views, new_view (all, 1024, trial->length));
+
+  return clwrap_reduce_by_key (trial->context, keys, values, NULL, out,
+                               make_flat (trial, CLWRAP_INT, 1), CLWRAP_OP_MAX, error);
+}
+
+static gboolean
+scan_runs (Trial *trial, GError **error)
+{
+  ClwrapArray *keys = fill_with_runs (trial, make_places (trial, 0));
+  ClwrapArray *values = make_places (trial, G_MAXUINT32);
+  ClwrapArray *out = g_rand_boolean (trial->rand) ? values : make_places (trial, G_MAXUINT32);
+
+  return clwrap_scan_by_key (trial->context, keys, values, out, CLWRAP_OP_SUM,
+                             (ClwrapScanKind) pick (trial->rand, 1, 2), error);
+}
+
+static gboolean
+keep_first_of_runs (Trial *trial, GError **error)
+{
+  ClwrapArray *keys = fill_with_runs (trial, make_places (trial, 0));
+  ClwrapArray *out = choose_output (trial, keys);
+
+  return clwrap_unique (trial->context, keys, out, make_flat (trial, CLWRAP_INT, 1), error);
+}
+
 static Trial
 trial_new (ClwrapContext *context, const Kind *kind, guint32 seed)
 {
@@ -468,6 +556,11 @@ main (int argc, char **argv)
     { "sort/pairs", sort_pairs, 1, FALSE, FALSE },
     { "sort/floats", sort_floats, 2, FALSE, FALSE },
     { "sort/by-a-field", sort_by_a_field, 1, FALSE, TRUE },
+    { "runs/reduce", reduce_runs, 1, FALSE, FALSE },
+    { "runs/count-views", count_runs_of_views, 2, FALSE, TRUE },
+    { "runs/reduce-further-on", reduce_runs_further_on, 1, FALSE, TRUE },
+    { "runs/scan", scan_runs, 1, FALSE, FALSE },
+    { "runs/unique", keep_first_of_runs, 1, FALSE, FALSE },
   };
 
   support_init (&argc, &argv);
