@@ -321,15 +321,6 @@ list_arrays (ClwrapCutJob *cut)
   return NULL;
 }
 
-static gboolean
-is_streamed (const ClwrapWork *work)
-{
-  for (guint i = 0; i < work->n_sections; i++)
-    if (work->sections[i].n_at_once > 0)
-      return TRUE;
-  return FALSE;
-}
-
 /* Cuts the work along one dimension, or returns why that cannot be done. */
 static char *
 try_dimension (ClwrapCutJob *cut, ClwrapDimension along)
@@ -339,17 +330,14 @@ try_dimension (ClwrapCutJob *cut, ClwrapDimension along)
 
   cut->along = along;
   cut->work.length = extent (cut->places.shape, along);
+  cut->work.granule = 1;
   cut->work.scratch = cut->work.fixed_scratch = 0;
   cut->cuts_targets = cut->places.writes_places;
   cut->target_shape = cut->places.shape;
   if ((cut->kind->consider != NULL && (obstacle = cut->kind->consider (cut)) != NULL)
       || (obstacle = list_arrays (cut)) != NULL)
     return g_strdup (obstacle);
-  if (!clwrap_work_cut (&cut->work, &refusal))
-    return g_strdup (refusal->message);
-  return cut->must_shrink && is_streamed (&cut->work) && cut->work.n_pieces == cut->work.length
-             ? g_strdup ("the budget has no room for two of its slices at a time")
-             : NULL;
+  return clwrap_work_cut (&cut->work, &refusal) ? NULL : g_strdup (refusal->message);
 }
 
 /* Whether a team would find too few slices here, and more further in. */
@@ -490,7 +478,6 @@ clwrap_cut_job_run (ClwrapCutJob *cut, GError **error)
   cut->work = (ClwrapWork){ .context = cut->kind->is_for_teams && job->team != NULL ? job->team
                                                                                     : job->context,
                             .name = job->name,
-                            .granule = 1,
                             .arrays = listed,
                             .may_stream = TRUE,
                             .open = open_piece,

@@ -57,7 +57,6 @@ struct _ClwrapCutJob
   gboolean cuts_targets;      /* they are then seen in this shape, and cut as the places are: */
   ClwrapExtents target_shape; /* at first, the places' */
   gsize halo;                 /* of a stencil's input, which `open` cuts */
-  gboolean must_shrink;       /* streaming a slice at a time would get nowhere */
 
   /* The job's, but with arrays for host memory and copies of what a piece would overwrite. */
   ClwrapOperand operands[CLWRAP_MAX_OPERANDS + 2];

@@ -4,6 +4,7 @@
 #include "primitives/cut-reduce.h"
 
 #include "memory-object/array.h"
+#include "primitives/bindings.h"
 #include "primitives/op.h"
 
 typedef struct
@@ -44,6 +45,27 @@ has_unlike_keys (const ClwrapCutJob *cut)
   return FALSE;
 }
 
+/* A piece with several outputs may keep an accumulator for each chunk of a sequence, and keeps one
+ * for each row if it reduces planes and columns. */
+static void
+add_room_for_accumulators (ClwrapCutJob *cut, ClwrapOver over)
+{
+  const ClwrapProgramSpec *spec = &cut->job->spec;
+  ClwrapExtents shape = cut->places.shape;
+  gsize size = clwrap_bindings_acc_size (spec) * (count_args (spec) > 0 ? 2 : 1);
+  gsize slice = clwrap_cut_job_slice_length (cut);
+
+  if (clwrap_extents_count (cut->target_shape) <= 1)
+    return;
+  cut->work.scratch += clwrap_divide_up (2 * slice * size, CLWRAP_SHORTEST_CHUNK);
+  if (over != (CLWRAP_OVER_PLANES | CLWRAP_OVER_COLS))
+    return;
+  if (over_of (cut->along) == CLWRAP_OVER_COLS)
+    cut->work.fixed_scratch += slice * size;
+  else
+    cut->work.scratch += slice / shape.cols * size;
+}
+
 static const char *
 consider (ClwrapCutJob *cut)
 {
@@ -59,10 +81,12 @@ consider (ClwrapCutJob *cut)
             && (each >= cut->along || *clwrap_extents_along (&cut->target_shape, each) == 1);
         *clwrap_extents_along (&cut->target_shape, each) = 1;
       }
-  cut->must_shrink = (over & over_of (cut->along)) != 0;
-  cut->cuts_targets = !cut->must_shrink;
+  add_room_for_accumulators (cut, over);
+  cut->cuts_targets = (over & over_of (cut->along)) == 0;
   if (cut->cuts_targets)
     return NULL;
+  /* Pieces of one slice would leave as many partial results as there were elements. */
+  cut->work.granule = 2;
   for (guint k = 0; k < spec->n_operators; k++)
     {
       const ClwrapOp *op = spec->operators[k].op;

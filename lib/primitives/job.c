@@ -352,7 +352,10 @@ clwrap_job_scratch (ClwrapJob *job, ClwrapType type, gsize length, GError **erro
   /* A loan makes whatever the buffer holds current, without the promise to write all of it that a
    * kernel's argument would make, and that CLWRAP_DEBUG=check would hold it to. */
   if ((loan = clwrap_array_borrow (kept.array, job->context, CLWRAP_OVERWRITE, error)) == NULL)
-    return NULL;
+    {
+      g_prefix_error (error, "%s: a temporary array: ", job->name);
+      return NULL;
+    }
   clwrap_loan_return (loan, NULL);
   return kept.array;
 }

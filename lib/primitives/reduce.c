@@ -127,7 +127,7 @@ cut_sequences (ClwrapJob *job, const Sequences *sequences)
                     ? outputs / sequences->spread * clwrap_divide_up (sequences->spread, strip)
                     : outputs * runs;
   gsize units_per_group = strip > 0 ? job->shape.group : 1;
-  gsize step = strip > 0 ? 16 : clwrap_job_tile (job);
+  gsize step = strip > 0 ? CLWRAP_SHORTEST_CHUNK : clwrap_job_tile (job);
   gsize steps = clwrap_divide_up (length, step);
 
   /* Runs are cut only as far as it takes to keep the device busy. */

@@ -181,7 +181,10 @@ reduce_all (Trial *trial, GError **error)
 static gboolean
 reduce_some_dimensions (Trial *trial, GError **error)
 {
-  return reduce_over (trial, (ClwrapOver) pick (trial->rand, 1, 6), error);
+  ClwrapOver over = (ClwrapOver) pick (trial->rand, 1, 6);
+
+  g_test_message ("%zu x %zu x %zu, over %d", trial->planes, trial->rows, trial->cols, over);
+  return reduce_over (trial, over, error);
 }
 
 /* Random bits have NaNs among them. */
@@ -412,15 +415,19 @@ compare (const Kind *kind, ClwrapContext *whole, GRand *rand, guint number)
   g_auto (Trial) expected = trial_new (whole, kind, seed);
   g_auto (Trial) actual = trial_new (n_members > 1 ? team : team_member (0), kind, seed);
   gsize budget = streams ? pick (rand, 7000, 9000) : 0;
+  guint64 allowed[MAX_TEST_MEMBERS];
   g_autoptr (GError) error = NULL;
 
   g_test_message ("seed %u, %u members, budget %zu", seed, n_members, budget);
   team_shuffle_shares (team, n_members, rand);
   set_budgets (n_members, budget);
+  /* A member that allocates nothing keeps what earlier calls left it. */
+  for (guint i = 0; i < n_members; i++)
+    allowed[i] = MAX (budget, clwrap_context_get_memory_used (team_member (i)));
   assert_ok (kind->call (&expected, &error));
   assert_ok (kind->call (&actual, &error));
   for (guint i = 0; streams && i < n_members; i++)
-    g_assert_cmpuint (clwrap_context_get_memory_used (team_member (i)), <=, budget);
+    g_assert_cmpuint (clwrap_context_get_memory_used (team_member (i)), <=, allowed[i]);
   for (guint i = 0; i < expected.arrays->len; i++)
     {
       g_autofree guchar *bytes = read_all (expected.arrays->pdata[i]);
