@@ -64,6 +64,17 @@ is_column (const ClwrapArray *array)
   return array->shape.planes == 1 && array->shape.cols == 1;
 }
 
+void
+clwrap_outline_add_input (ClwrapJob *outline, const char *label, ClwrapArray *array)
+{
+  guint k = outline->spec.n_operands++;
+
+  outline->spec.operands[k] = (ClwrapBinding){ .name = label, .is_element = TRUE };
+  outline->operands[k] = (ClwrapOperand){
+    .label = label, .arg = clwrap_arg_array (array), .shape = array->shape, .has_elements = TRUE
+  };
+}
+
 ClwrapExtents
 clwrap_shape_for_sequences (const ClwrapArray *a, const ClwrapArray *b)
 {

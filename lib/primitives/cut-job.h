@@ -79,6 +79,10 @@ ClwrapArray *clwrap_cut_job_keep (ClwrapCutJob *cut, ClwrapArray *array);
 /* The places in one slice. */
 gsize clwrap_cut_job_slice_length (const ClwrapCutJob *cut);
 
+/* An outline is a job that only lists the arrays to cut, for a primitive whose pieces are calls of
+ * their own. */
+void clwrap_outline_add_input (ClwrapJob *outline, const char *label, ClwrapArray *array);
+
 /* For a primitive that knows nothing of rows: a shape in which both arrays can be cut in order.
  * They have one length. */
 ClwrapExtents clwrap_shape_for_sequences (const ClwrapArray *a, const ClwrapArray *b);

@@ -54,7 +54,7 @@ consider (ClwrapCutJob *cut)
   if (stream->call.out != NULL)
     {
       if (clwrap_op_is_arg (stream->call.op))
-        return "an arg-min or arg-max by key needs all of its runs at once";
+        return "an arg-min or arg-max cannot go on from one piece to the next";
       size += 2 * CLWRAP_TYPE_SIZE (stream->value.type) + CLWRAP_TYPE_SIZE (stream->call.out->type);
     }
   cut->work.scratch = clwrap_cut_job_slice_length (cut) * size;
@@ -133,7 +133,7 @@ reduce_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call
       || !(call.count = count = clwrap_array_new (piece->context, CLWRAP_ULONG, 1, error))
       || !stream->run (name, piece->context, &call, error))
     return FALSE;
-  if (call.out != NULL
+  if (stream->call.out != NULL
       && !(clwrap_map (piece->context, last_value, "a[b - 1]", error, call.out, count)
            && (values = new_like (piece, stream->call.out, length, error))
            && clwrap_convert_as (name, piece->context, call.out, values, error)))
@@ -216,17 +216,6 @@ run_whole (ClwrapJob *job, G_GNUC_UNUSED ClwrapExtents shape, gconstpointer data
   return stream->run (job->name, job->context, &stream->call, error);
 }
 
-static void
-add_input (ClwrapJob *outline, const char *label, ClwrapArray *array)
-{
-  guint k = outline->spec.n_operands++;
-
-  outline->spec.operands[k] = (ClwrapBinding){ .name = label, .is_element = TRUE };
-  outline->operands[k] = (ClwrapOperand){
-    .label = label, .arg = clwrap_arg_array (array), .shape = array->shape, .has_elements = TRUE
-  };
-}
-
 static ClwrapExtents
 choose_shape (const ClwrapRunsCall *call)
 {
@@ -250,7 +239,6 @@ clwrap_cut_runs_run (const ClwrapJob *job, const ClwrapRunsCall *call, ClwrapRun
                                            .end = end_runs };
   gboolean scans = call->kind == CLWRAP_RUNS_SCAN, succeeded;
 
-  /* It only lists the arrays to cut.  Each piece is a call of its own. */
   ClwrapJob outline = { .context = job->context, .name = job->name, .primitive = job->primitive };
   Stream stream = { .cut = { .kind = scans ? &scan : &reduction,
                              .job = &outline,
@@ -264,9 +252,9 @@ clwrap_cut_runs_run (const ClwrapJob *job, const ClwrapRunsCall *call, ClwrapRun
                     .value = job->spec.formulas[0].value };
 
   stream.call.may_stream = FALSE;
-  add_input (&outline, call->out != NULL ? "keys" : "in", call->keys);
+  clwrap_outline_add_input (&outline, call->out != NULL ? "keys" : "in", call->keys);
   if (call->values != NULL)
-    add_input (&outline, "values", call->values);
+    clwrap_outline_add_input (&outline, "values", call->values);
   if (call->out != NULL)
     {
       outline.spec.targets[outline.spec.n_targets++] = job->spec.targets[0];

@@ -2,6 +2,7 @@
  * run.  kernels/scatter-reduce.cl has two shorter ways, for some of the built-in operators. */
 #include "primitives/arguments.h"
 #include "primitives/bindings.h"
+#include "primitives/cut-scatter.h"
 #include "primitives/key-order.h"
 #include "primitives/op.h"
 #include "primitives/places.h"
@@ -110,17 +111,16 @@ has_short_way (const ClwrapJob *job, gsize n, gsize bins)
          && builtin != CLWRAP_BUILTIN_PRODUCT;
 }
 
-gboolean
-clwrap_scatter_reduce (ClwrapContext *context, ClwrapArray *in, ClwrapArray *indices,
-                       ClwrapArray *out, ClwrapOp *op, GError **error)
+static gboolean
+run (ClwrapContext *context, const ClwrapScatterCall *call, GError **error)
 {
   g_auto (ClwrapJob) job = { 0 };
-  gsize n, bins;
+  ClwrapArray *in = call->in, *indices = call->indices, *out = call->out;
+  ClwrapOp *op = call->op;
+  ClwrapPlaces places = { .shape = indices->shape };
+  gsize n = clwrap_array_get_length (in != NULL ? in : indices);
+  gsize bins = clwrap_array_get_length (out);
 
-  g_return_val_if_fail (context != NULL && indices != NULL && out != NULL && op != NULL, FALSE);
-
-  n = clwrap_array_get_length (in != NULL ? in : indices);
-  bins = clwrap_array_get_length (out);
   if (clwrap_op_is_arg (op))
     return clwrap_fail (error, CLWRAP_ERROR_INVALID,
                         "scatter-reduce: an arg-min or arg-max cannot be combined into 'out'");
@@ -130,11 +130,22 @@ clwrap_scatter_reduce (ClwrapContext *context, ClwrapArray *in, ClwrapArray *ind
       || !clwrap_job_check_length (&job, "indices", indices, n, error)
       || !clwrap_job_set_values (&job, "in", in, "out", out, op, error))
     return FALSE;
+  clwrap_job_add_sequence (&job, "indices", indices, clwrap_element_of (indices), "INDEX_OPERAND");
+  if (call->may_stream && clwrap_job_may_need_pieces (&job, &places))
+    return clwrap_cut_scatter_run (&job, call, run, error);
   if (!has_short_way (&job, n, bins))
     return scatter_by_sorting (&job, in, indices, out, op, error);
-  clwrap_job_add_sequence (&job, "indices", indices, clwrap_element_of (indices), "INDEX_OPERAND");
-  if (!clwrap_job_place (&job, &(ClwrapPlaces){ .shape = indices->shape }, error))
+  if (!clwrap_job_place (&job, &places, error))
     return FALSE;
   return job.path == CLWRAP_PATH_CPU ? scatter_into_totals (&job, n, bins, error)
                                      : scatter_atomically (&job, n, bins, error);
+}
+
+gboolean
+clwrap_scatter_reduce (ClwrapContext *context, ClwrapArray *in, ClwrapArray *indices,
+                       ClwrapArray *out, ClwrapOp *op, GError **error)
+{
+  g_return_val_if_fail (context != NULL && indices != NULL && out != NULL && op != NULL, FALSE);
+
+  return run (context, &(ClwrapScatterCall){ in, indices, out, op, .may_stream = TRUE }, error);
 }

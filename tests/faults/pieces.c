@@ -133,6 +133,20 @@ stream_a_reduction_by_key (ClwrapContext *context, GError **error)
 }
 
 static gboolean
+stream_a_scatter (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) indices = NULL;
+  g_autoptr (ClwrapArray) count = NULL;
+
+  clwrap_context_set_memory_budget (context, BUDGET);
+  if (!counting (context, 0, 0, &indices, error))
+    return FALSE;
+  TRY (count = clwrap_array_new (context, CLWRAP_INT, 1, error));
+  TRY (clwrap_scatter_reduce (context, NULL, indices, count, CLWRAP_OP_SUM, error));
+  return sweep_expect (count, N, 0, error);
+}
+
+static gboolean
 stream_a_sort (ClwrapContext *context, GError **error)
 {
   g_autoptr (ClwrapArray) keys = NULL;
@@ -151,6 +165,7 @@ const Scenario piece_scenarios[] = {
   { "scan", stream_a_scan, SCENARIO_SLOW },
   { "select", stream_a_selection, SCENARIO_SLOW },
   { "reduce-by-key", stream_a_reduction_by_key, SCENARIO_SLOW },
+  { "scatter", stream_a_scatter, SCENARIO_SLOW },
   { "sort", stream_a_sort, SCENARIO_SLOW },
   { NULL },
 };

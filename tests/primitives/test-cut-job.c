@@ -309,6 +309,26 @@ choose_output (Trial *trial, ClwrapArray *in)
 }
 
 /* The operator does not commute: it composes the functions x * p + q, as halves of a word. */
+/* The operator does not commute, and a quarter of the indices are outside the output. */
+static gboolean
+scatter_in_order (Trial *trial, GError **error)
+{
+  g_autoptr (ClwrapOp) last = clwrap_op_new ("b != 0 ? b : a", "0", CLWRAP_OP_ORDERED);
+  ClwrapArray *in = make_view (trial, 0x3), *indices = make_places (trial, 0x3f);
+
+  return clwrap_scatter_reduce (trial->context, in, indices, make_flat (trial, CLWRAP_UINT, 48),
+                                last, error);
+}
+
+static gboolean
+scatter_counts (Trial *trial, GError **error)
+{
+  ClwrapArray *indices = make_places (trial, 0x1f);
+
+  return clwrap_scatter_reduce (trial->context, NULL, indices, make_flat (trial, CLWRAP_UINT, 30),
+                                CLWRAP_OP_SUM, error);
+}
+
 static gboolean
 reduce_runs (Trial *trial, GError **error)
 {
@@ -563,6 +583,8 @@ main (int argc, char **argv)
     { "sort/pairs", sort_pairs, 1, FALSE, FALSE },
     { "sort/floats", sort_floats, 2, FALSE, FALSE },
     { "sort/by-a-field", sort_by_a_field, 1, FALSE, TRUE },
+    { "scatter/counts", scatter_counts, 1, FALSE, FALSE },
+    { "scatter/in-order", scatter_in_order, 2, FALSE, TRUE },
     { "runs/reduce", reduce_runs, 1, FALSE, FALSE },
     { "runs/count-views", count_runs_of_views, 2, FALSE, TRUE },
     { "runs/reduce-further-on", reduce_runs_further_on, 1, FALSE, TRUE },
