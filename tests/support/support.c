@@ -31,11 +31,30 @@ idle_standard_input (void)
   close (ends[0]);
 }
 
+/* So that every run draws the same cases, unless it is thorough.  A caller's own --seed comes
+ * later, and so wins. */
+static void
+add_seed (int *argc, char ***argv)
+{
+  static char **seeded;
+
+  for (int i = 1; i < *argc; i++)
+    if (g_str_has_suffix ((*argv)[i], "thorough"))
+      return;
+  seeded = g_new (char *, (gsize) *argc + 2);
+  seeded[0] = (*argv)[0];
+  seeded[1] = (char *) "--seed=R02S00000001000000020000000300000004";
+  memcpy (seeded + 2, *argv + 1, (gsize) *argc * sizeof *seeded);
+  *argv = seeded;
+  ++*argc;
+}
+
 void
 support_init (int *argc, char ***argv)
 {
   g_autoptr (GError) error = NULL;
 
+  add_seed (argc, argv);
   g_test_init (argc, argv, NULL);
   g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
 
