@@ -112,8 +112,9 @@ CLWRAP_API ClwrapArray *clwrap_array_view_3d (ClwrapArray *array, gsize plane, g
 /** Makes a view of one field of every element: a matrix of one column.  The field is of @p type and
  * starts @p offset bytes into the element, as `offsetof` gives it.
  * @owned @threadsafe
- * @errors #CLWRAP_ERROR_INVALID for a bad type; #CLWRAP_ERROR_RANGE if the field is not within the
- * element, or the array has several columns and its rows lie apart.
+ * @errors #CLWRAP_ERROR_INVALID for a bad type, or one that does not match the described fields
+ * there; #CLWRAP_ERROR_RANGE if the field is not within the element, or the array has several
+ * columns and its rows lie apart.
  * @since 1.1 */
 CLWRAP_API ClwrapArray *clwrap_array_view_field (ClwrapArray *array, gsize offset, ClwrapType type,
                                                  GError **error);
@@ -160,10 +161,11 @@ CLWRAP_API ClwrapContext *clwrap_array_get_context (ClwrapArray *array);
 CLWRAP_API ClwrapType clwrap_array_get_element_type (ClwrapArray *array);
 
 /** Says which struct the elements are.  Views that are made afterwards have the description too,
- * and a view of a field has that field's.  See @ref structs.
+ * and a view of a field has that field's.  It replaces one that agrees with it, such as a loaded
+ * file's.  See @ref structs.
  * @threadsafe
  * @errors #CLWRAP_ERROR_INVALID if the elements are not structs of that size, or already have
- * another description.
+ * a description that places or types a field otherwise.
  * @since 1.1 */
 CLWRAP_API gboolean clwrap_array_set_description (ClwrapArray *array,
                                                   const ClwrapDescription *description,

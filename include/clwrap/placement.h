@@ -84,8 +84,8 @@ CLWRAP_API gboolean clwrap_array_fill (ClwrapArray *array, ClwrapContext *place,
 /** Copies the elements of @p source into @p array, row by row, working in @p place.  On a device it
  * does not wait.
  * @threadsafe
- * @errors #CLWRAP_ERROR_INVALID if the types or lengths differ, the two overlap in part or @p array
- * is read-only; #CLWRAP_ERROR_BUSY; #CLWRAP_ERROR_DATA_LOST. */
+ * @errors #CLWRAP_ERROR_INVALID if the types, lengths or described fields differ, the two overlap
+ * in part or @p array is read-only; #CLWRAP_ERROR_BUSY; #CLWRAP_ERROR_DATA_LOST. */
 CLWRAP_API gboolean clwrap_array_copy_from (ClwrapArray *array, ClwrapContext *place,
                                             ClwrapArray *source, GError **error);
 

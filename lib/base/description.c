@@ -1,6 +1,8 @@
 /* Looks things up in the description of a struct.  description-table.c makes them. */
 #include "base/description.h"
 
+#include "base/type.h"
+
 const char *
 clwrap_description_get_declaration (const ClwrapDescription *description)
 {
@@ -32,6 +34,114 @@ clwrap_description_find_part (const ClwrapDescription *description, gsize offset
                    ? field->description
                    : clwrap_description_find_part (field->description, within, type);
     }
+  return NULL;
+}
+
+const ClwrapDescription *
+clwrap_description_find_inner (const ClwrapDescription *description, ClwrapType type)
+{
+  const ClwrapDescription *found = NULL;
+
+  for (gsize k = 0; description != NULL && found == NULL && k < description->n_fields; k++)
+    found = description->fields[k].type == type
+                ? description->fields[k].description
+                : clwrap_description_find_inner (description->fields[k].description, type);
+  return found;
+}
+
+static gboolean
+is_struct (ClwrapType type)
+{
+  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT;
+}
+
+/* Whether the lanes of two types hold the same kind of number.  C cannot tell a half from a ushort,
+ * and a sign changes no bit. */
+static gboolean
+have_like_lanes (ClwrapType a, ClwrapType b)
+{
+  a = clwrap_type_scalar (clwrap_type_as_opencl (a));
+  b = clwrap_type_scalar (clwrap_type_as_opencl (b));
+  return CLWRAP_TYPE_SIZE (a) == CLWRAP_TYPE_SIZE (b)
+         && (a == CLWRAP_FLOAT || a == CLWRAP_DOUBLE) == (b == CLWRAP_FLOAT || b == CLWRAP_DOUBLE);
+}
+
+/* Lends the field of numbers that has the byte, at any depth, and gives the start of its element
+ * there; or returns NULL. */
+static const ClwrapField *
+find_numbers_at (const ClwrapDescription *description, gsize byte, gsize *start)
+{
+  *start = 0;
+  for (gsize k = 0; description != NULL && k < description->n_fields;)
+    {
+      const ClwrapField *field = &description->fields[k++];
+      gsize within = byte - *start - field->offset;
+
+      if (byte - *start < field->offset || within >= field->size)
+        continue;
+      *start = byte - within % CLWRAP_TYPE_SIZE (field->type);
+      if (!is_struct (field->type))
+        return field;
+      description = field->description;
+      k = 0;
+    }
+  return NULL;
+}
+
+const ClwrapField *
+clwrap_description_find_conflict (const ClwrapDescription *description, gsize offset,
+                                  ClwrapType type)
+{
+  gsize size = CLWRAP_TYPE_SIZE (type), start;
+  gsize lane = CLWRAP_TYPE_SIZE (clwrap_type_scalar (clwrap_type_as_opencl (type)));
+
+  for (gsize byte = offset; description != NULL && !is_struct (type) && byte < offset + size;
+       byte++)
+    {
+      const ClwrapField *field = find_numbers_at (description, byte, &start);
+      gboolean is_padding = CLWRAP_TYPE_LANES (type) == 3 && byte - offset >= 3 * lane;
+
+      if (field != NULL
+          && (!have_like_lanes (field->type, type)
+              || (byte - start) % lane != (byte - offset) % lane
+              || (is_padding && start != offset)))
+        return field;
+    }
+  return NULL;
+}
+
+/* A vector of three may or may not count its padding. */
+static gboolean
+have_like_sizes (const ClwrapField *a, const ClwrapField *b)
+{
+  return a->size == b->size
+         || (CLWRAP_TYPE_LANES (a->type) == 3 && clwrap_field_count (a) == 1
+             && 3 * a->size == 4 * b->size);
+}
+
+static gboolean
+are_alike (const ClwrapField *a, const ClwrapField *b)
+{
+  if (a->offset != b->offset || !(have_like_sizes (a, b) || have_like_sizes (b, a)))
+    return FALSE;
+  if (a->description != NULL && b->description != NULL)
+    return a->type == b->type
+           && clwrap_description_find_difference (a->description, b->description) == NULL;
+  return is_struct (a->type) || is_struct (b->type) || have_like_lanes (a->type, b->type);
+}
+
+const ClwrapField *
+clwrap_description_find_difference (const ClwrapDescription *a, const ClwrapDescription *b)
+{
+  if (a == b || a == NULL || b == NULL)
+    return NULL;
+  for (const ClwrapField *field = a->fields; field < a->fields + a->n_fields; field++)
+    for (const ClwrapField *other = b->fields; other < b->fields + b->n_fields; other++)
+      if (strcmp (field->name, other->name) == 0
+              ? !are_alike (field, other)
+              : field->offset < other->offset + other->size
+                    && other->offset < field->offset + field->size)
+        return field;
   return NULL;
 }
 

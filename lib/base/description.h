@@ -36,6 +36,21 @@ const ClwrapField *clwrap_description_find_field (const ClwrapDescription *descr
 const ClwrapDescription *clwrap_description_find_part (const ClwrapDescription *description,
                                                        gsize offset, ClwrapType type);
 
+/* The description of the first struct of this type inside, at any depth, or NULL.  description may
+ * be NULL. */
+const ClwrapDescription *clwrap_description_find_inner (const ClwrapDescription *description,
+                                                        ClwrapType type);
+
+/* Lends a described field that a number or vector of this type, `offset` bytes into an element,
+ * would misread or write over; or returns NULL.  description may be NULL. */
+const ClwrapField *clwrap_description_find_conflict (const ClwrapDescription *description,
+                                                     gsize offset, ClwrapType type);
+
+/* Lends a field of `a` that `b` places or types otherwise, or whose bytes it gives to another; or
+ * returns NULL.  Either may leave fields out, or be NULL.  The structs' names do not count. */
+const ClwrapField *clwrap_description_find_difference (const ClwrapDescription *a,
+                                                       const ClwrapDescription *b);
+
 /* Whether test holds for the type of some field, at any depth.  description may be NULL. */
 gboolean clwrap_description_has (const ClwrapDescription *description,
                                  gboolean (*test) (ClwrapType type));

@@ -1,6 +1,7 @@
 /* Copying the elements of one array into another. */
 #include <clwrap/placement.h>
 
+#include "base/description.h"
 #include "base/process.h"
 #include "command/context-life.h"
 #include "memory-object/array.h"
@@ -75,6 +76,7 @@ clwrap_array_copy_from (ClwrapArray *array, ClwrapContext *place, ClwrapArray *s
                                 .run = place != NULL ? clwrap_device_access_run_task
                                                      : run_copy_on_host,
                                 .submit = submit_copy };
+  const ClwrapField *field;
   ClwrapOverlap overlap;
 
   g_return_val_if_fail (array != NULL && source != NULL, FALSE);
@@ -87,6 +89,13 @@ clwrap_array_copy_from (ClwrapArray *array, ClwrapContext *place, ClwrapArray *s
                         "cannot copy %zu elements of %s into %zu of %s",
                         clwrap_array_get_length (source), clwrap_type_get_name (source->type),
                         clwrap_array_get_length (array), clwrap_type_get_name (array->type));
+  if ((field = clwrap_description_find_difference (clwrap_array_get_description (array),
+                                                   clwrap_array_get_description (source)))
+      != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                        "cannot copy %s into %s, since they differ in the field '%s'",
+                        clwrap_array_get_description (source)->name,
+                        clwrap_array_get_description (array)->name, field->name);
   if ((overlap = clwrap_array_overlap (array, source)) == CLWRAP_OVERLAP_PARTIAL)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "cannot copy between views that overlap");
   if (overlap == CLWRAP_OVERLAP_SAME || clwrap_array_is_empty (array))

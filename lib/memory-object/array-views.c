@@ -300,6 +300,7 @@ clwrap_array_reinterpret (ClwrapArray *array, ClwrapType type, GError **error)
 ClwrapArray *
 clwrap_array_view_field (ClwrapArray *array, gsize offset, ClwrapType type, GError **error)
 {
+  const ClwrapField *field;
   ClwrapArray *view = NULL;
 
   g_return_val_if_fail (array != NULL, NULL);
@@ -310,6 +311,14 @@ clwrap_array_view_field (ClwrapArray *array, gsize offset, ClwrapType type, GErr
     clwrap_set_error (error, CLWRAP_ERROR_RANGE,
                       "a field of %s at byte %zu does not fit elements of %zu bytes",
                       clwrap_type_get_name (type), offset, CLWRAP_TYPE_SIZE (array->type));
+  else if ((field = clwrap_description_find_conflict (clwrap_array_get_description (array), offset,
+                                                      type))
+           != NULL)
+    clwrap_set_error (error, CLWRAP_ERROR_INVALID,
+                      "a %s takes bytes %zu to %zu of %s, which do not match its field '%s' of %s",
+                      clwrap_type_get_name (type), offset, offset + CLWRAP_TYPE_SIZE (type) - 1,
+                      clwrap_array_get_description (array)->name, field->name,
+                      clwrap_type_get_name (field->type));
   else if (clwrap_array_has_gaps (array) && !(array->shape.planes == 1 && array->shape.cols == 1))
     clwrap_set_error (error, CLWRAP_ERROR_RANGE,
                       "an array whose rows lie apart has no view of a field; take one row");

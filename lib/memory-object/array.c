@@ -279,17 +279,28 @@ gboolean
 clwrap_array_set_description (ClwrapArray *array, const ClwrapDescription *description,
                               GError **error)
 {
+  const ClwrapDescription *old;
+  const ClwrapField *field;
+
   g_return_val_if_fail (array != NULL && description != NULL, FALSE);
 
   if (array->type != description->type)
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s is a %s, but the array is of %s",
                         description->name, clwrap_type_get_name (description->type),
                         clwrap_type_get_name (array->type));
-  return g_atomic_pointer_compare_and_exchange (&array->description, NULL, description)
-         || clwrap_array_get_description (array) == description
-         || clwrap_fail (error, CLWRAP_ERROR_INVALID,
-                         "the array already has another description, of %s",
-                         clwrap_array_get_description (array)->name);
+  do
+    {
+      old = clwrap_array_get_description (array);
+      if ((field = clwrap_description_find_difference (description, old)) != NULL)
+        return clwrap_fail (error, CLWRAP_ERROR_INVALID,
+                            "the array is already described as %s, which does not have %s.%s as "
+                            "%s at byte %zu",
+                            old->name, description->name, field->name,
+                            clwrap_element_get_name (field->type, field->description),
+                            field->offset);
+    }
+  while (!g_atomic_pointer_compare_and_exchange (&array->description, old, description));
+  return TRUE;
 }
 
 const ClwrapDescription *

@@ -232,8 +232,8 @@ add_operands (ClwrapJob *job, const ClwrapExpressions *expressions, GError **err
   return TRUE;
 }
 
-/* An output of structs that has no description takes that of an operand of its size.  The only
- * operand of a call without text takes the output's likewise. */
+/* An output of structs that has no description takes that of an operand of its size, or else of a
+ * struct inside one.  The only operand of a call without text takes the output's likewise. */
 static void
 share_description (ClwrapProgramSpec *spec, const char *role, ClwrapElement *out)
 {
@@ -244,6 +244,9 @@ share_description (ClwrapProgramSpec *spec, const char *role, ClwrapElement *out
     else if (operand->element.type == out->type && operand->element.description == NULL
              && role == NULL)
       operand->element.description = out->description;
+  for (guint k = 0; out->description == NULL && k < spec->n_operands; k++)
+    out->description =
+        clwrap_description_find_inner (spec->operands[k].element.description, out->type);
 }
 
 static gboolean

@@ -79,6 +79,8 @@ test_a_described_struct (void)
   assert_ok (loaded = save_and_load (array, CLWRAP_STRUCT (Body), &error));
   g_assert_cmpstr (text = clwrap_array_format (loaded, NULL), ==,
                    "[{tag=7, mass=0.5, position=[1 2 3]}]");
+  assert_ok (clwrap_array_set_description (loaded, clwrap_array_get_description (array), &error));
+  g_assert_true (clwrap_array_get_description (loaded) == clwrap_array_get_description (array));
 }
 
 static void

@@ -199,8 +199,80 @@ test_views_keep_the_description (void)
   assert_ok (clwrap_array_set_description (array, describe_particle (), &error));
   assert_fails (clwrap_array_set_description (array, vector, &error), CLWRAP_ERROR_INVALID,
                 "Vector is a 12-byte struct, but the array is of 32-byte struct");
-  assert_fails (clwrap_array_set_description (positions, clwrap_describe (Vector, NULL, x), &error),
-                CLWRAP_ERROR_INVALID, "the array already has another description, of Vector");
+}
+
+static void
+test_descriptions_must_agree (void)
+{
+  typedef struct
+  {
+    float x, z, y;
+  } Swapped;
+  typedef struct
+  {
+    Vector pos;
+    gint32 mass, tags[4];
+  } Retyped;
+  typedef Particle Body;
+  g_autoptr (GError) error = NULL;
+  const ClwrapDescription *vector = clwrap_describe (Vector, NULL, x, y, z);
+  const ClwrapDescription *body = clwrap_describe (Body, NULL, (pos, vector), mass);
+  const ClwrapDescription *retyped = clwrap_describe (Retyped, NULL, (pos, vector), mass, tags);
+  g_autoptr (ClwrapArray) array = new_particles (context);
+  g_autoptr (ClwrapArray) positions =
+      clwrap_array_view_field (array, 0, CLWRAP_STRUCT (Vector), NULL);
+  g_autoptr (ClwrapArray) bodies =
+      clwrap_array_new (context, CLWRAP_STRUCT (Body), clwrap_array_get_length (array), NULL);
+  g_autoptr (ClwrapArray) others =
+      clwrap_array_new (context, CLWRAP_STRUCT (Retyped), clwrap_array_get_length (array), NULL);
+
+  assert_ok (clwrap_array_set_description (bodies, describe_particle (), &error));
+  assert_ok (clwrap_array_set_description (bodies, body, &error));
+  g_assert_true (clwrap_array_get_description (bodies) == body);
+  assert_ok (clwrap_array_copy_from (bodies, CLWRAP_HOST, array, &error));
+  assert_fails (
+      clwrap_array_set_description (positions, clwrap_describe (Swapped, NULL, x, z, y), &error),
+      CLWRAP_ERROR_INVALID,
+      "*described as Vector, which does not have Swapped.z as float at byte 4");
+  assert_fails (clwrap_array_set_description (array, retyped, &error), CLWRAP_ERROR_INVALID,
+                "*does not have Retyped.mass as int at byte 12");
+  assert_ok (clwrap_array_set_description (others, retyped, &error));
+  assert_fails (clwrap_array_copy_from (others, CLWRAP_HOST, array, &error), CLWRAP_ERROR_INVALID,
+                "cannot copy Particle into Retyped, since they differ in the field 'mass'");
+}
+
+static void
+test_views_match_the_fields (void)
+{
+  static const struct
+  {
+    gsize offset;
+    ClwrapType type;
+    const char *refusal;
+  } cases[] = {
+    { 4, CLWRAP_FLOAT, NULL },
+    { 0, CLWRAP_VECTOR (CLWRAP_FLOAT, 4), NULL },
+    { 16, CLWRAP_VECTOR (CLWRAP_UINT, 4), NULL },
+    { 0, CLWRAP_VECTOR (CLWRAP_FLOAT, 3),
+      "a float3 takes bytes 0 to 15 of Particle*'mass' of float" },
+    { 12, CLWRAP_INT, "*'mass' of float" },
+    { 0, CLWRAP_DOUBLE, "*'x' of float" },
+    { 1, CLWRAP_FLOAT, "*'x' of float" },
+    { 12, CLWRAP_VECTOR (CLWRAP_FLOAT, 2), "*'tags' of int" },
+  };
+  g_autoptr (ClwrapArray) array = new_particles (context);
+
+  for (gsize k = 0; k < G_N_ELEMENTS (cases); k++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (ClwrapArray) view =
+          clwrap_array_view_field (array, cases[k].offset, cases[k].type, &error);
+
+      if (cases[k].refusal == NULL)
+        assert_ok (view != NULL);
+      else
+        assert_fails (view != NULL, CLWRAP_ERROR_INVALID, cases[k].refusal);
+    }
 }
 
 static void
@@ -308,6 +380,8 @@ main (int argc, char **argv)
   g_test_add_func ("/struct-check/the-declaration-has-the-layout",
                    test_the_declaration_has_the_layout);
   g_test_add_func ("/struct-check/views-keep-the-description", test_views_keep_the_description);
+  g_test_add_func ("/struct-check/descriptions-must-agree", test_descriptions_must_agree);
+  g_test_add_func ("/struct-check/views-match-the-fields", test_views_match_the_fields);
   g_test_add_func ("/struct-check/memory-of-c-types", test_memory_of_c_types);
   g_test_add_func ("/struct-check/the-checking-mode-knows-atomic-types",
                    test_the_checking_mode_knows_atomic_types);

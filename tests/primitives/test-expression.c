@@ -212,6 +212,21 @@ test_structs_values_and_helpers (ClwrapContext *context)
 }
 
 static void
+test_a_result_is_described_as_an_inner_struct (ClwrapContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapOp) add = clwrap_op_new ("(Vector) { a.x + b.x, a.y + b.y, a.z + b.z }",
+                                            "(Vector) { 0, 0, 0 }", CLWRAP_OP_COMMUTATIVE);
+  const Place places[2] = { { .pos = { 1, 2, 3 } }, { .pos = { 6, 7, 8 } } };
+  Vector sum;
+
+  assert_ok (
+      clwrap_map_reduce_to_host (context, &sum, add, "a.pos", &error,
+                                 clwrap_described (describe_place (), clwrap_host_in (places, 2))));
+  g_assert_true (sum.x == 7 && sum.y == 9 && sum.z == 11);
+}
+
+static void
 test_results_come_to_the_host_in_their_types (ClwrapContext *context)
 {
   g_autoptr (GError) error = NULL;
@@ -386,6 +401,8 @@ main (int argc, char **argv)
             test_tables_are_checked_against_their_bounds);
   add_once ("a-table-is-read-before-it-is-written", test_a_table_is_read_before_it_is_written);
   add_once ("structs-values-and-helpers", test_structs_values_and_helpers);
+  add_once ("a-result-is-described-as-an-inner-struct",
+            test_a_result_is_described_as_an_inner_struct);
   add_once ("results-come-to-the-host-in-their-types",
             test_results_come_to_the_host_in_their_types);
   add_once ("long-maps-over-vectors-give-the-same", test_long_maps_over_vectors_give_the_same);
