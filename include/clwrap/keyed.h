@@ -72,9 +72,10 @@ CLWRAP_API gboolean clwrap_sort_segments (ClwrapContext *context, ClwrapArray *k
                                           ClwrapOrder order, GError **error);
 
 /** As clwrap_sort(), in the order of an expression that tells whether the key `a` must come before
- * the key `b`, such as `fabs (a) < fabs (b)`.  Its other operands are called `c` to `h`, or as
- * #clwrap_named says, and an array of several elements needs a subscript.  If it is no consistent
- * order, as `a < b` is not beside NaN, some elements may be repeated and others lost.
+ * the key `b`, such as `fabs (a) < fabs (b)`: a truth, and not a difference as for `qsort`.  Its
+ * other operands are called `c` to `h`, or as #clwrap_named says, and an array of several elements
+ * needs a subscript.  If it is no consistent order, as `a < b` is not beside NaN, some elements may
+ * be repeated and others lost.
  * @threadsafe
  * @errors As clwrap_mapv(); #CLWRAP_ERROR_INVALID if the keys and the values overlap, unless as for
  * clwrap_sort().

@@ -73,8 +73,8 @@ CLWRAP_API ClwrapRange clwrap_range_rounded_up (ClwrapRange range);
 CLWRAP_API ClwrapRange clwrap_range_in_groups (ClwrapRange range);
 
 /** Lets the kernel see a piece of each array that follows the range as if it were the whole array,
- * with ids that start again.  The arrays may then be larger than the device.  See @ref
- * several-devices.
+ * with ids that start again.  The arrays may then be larger than the device.  The kernel must take
+ * their ends from `get_global_size`, never from an argument.  See @ref several-devices.
  * @threadsafe @nofail
  * @since 1.1 */
 CLWRAP_API ClwrapRange clwrap_range_in_pieces (ClwrapRange range);

@@ -125,7 +125,7 @@ static const ClwrapSlot *
 find_writer (const CutLaunch *launch, const ClwrapSlot *slot)
 {
   for (const ClwrapSlot *other = launch->slots; other < launch->slots + launch->n_params; other++)
-    if (other->array != NULL && other->access != CLWRAP_READ
+    if (other->array != NULL && slot->array != NULL && other->access != CLWRAP_READ
         && clwrap_array_overlap (other->array, slot->array) == CLWRAP_OVERLAP_SAME)
       return other;
   return NULL;
@@ -444,6 +444,14 @@ run_whole (CutLaunch *launch, const ClwrapRange *range, GError **error)
 }
 
 static gboolean
+run_in_pieces (ClwrapWork *work, GError **error)
+{
+  g_autoptr (ClwrapPieceClaims) claims = clwrap_work_claim (work);
+
+  return clwrap_work_run (work, error);
+}
+
+static gboolean
 cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GError **error)
 {
   g_autoptr (GPtrArray) parts =
@@ -451,9 +459,9 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
   const ClwrapClosure *closure = launch->closure;
   gboolean in_pieces = (range.flags & CLWRAP_RANGE_IN_PIECES) != 0;
   gboolean is_team = launch->work.context->n_members > 0;
-  g_autoptr (ClwrapPieceClaims) claims = NULL;
   g_autoptr (GError) failure = NULL;
-  const char *obstacle = "its range is not clwrap_range_in_pieces()";
+  const char *obstacle = "its range is not clwrap_range_in_pieces(), which is for kernels that "
+                         "take the arrays' ends from get_global_size() and not from arguments";
 
   range.flags &= ~(guint32) CLWRAP_RANGE_IN_PIECES;
   if (!read_range (launch, narrowest, range, error)
@@ -484,8 +492,7 @@ cut_and_run (CutLaunch *launch, ClwrapRange range, ClwrapFunction *narrowest, GE
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-  claims = clwrap_work_claim (&launch->work);
-  return clwrap_work_run (&launch->work, error) || clwrap_work_explain_refusal (obstacle, error);
+  return run_in_pieces (&launch->work, error) || clwrap_work_explain_refusal (obstacle, error);
 }
 
 /* C spells a half as a ushort, which only host memory may do. */

@@ -79,7 +79,8 @@ check_written (const ClwrapClosure *closure, const ClwrapSlot *slots, guint inde
     {
       clwrap_call_refuse (closure, index, error,
                           "is written, so it must say how it follows the range with "
-                          "clwrap_follows(); if it is only read, use clwrap_in()");
+                          "clwrap_follows(); if it is only read, use clwrap_in(); for a total, "
+                          "write one value for each work-item and reduce those");
       return FALSE;
     }
   for (guint j = 0; j < function->n_params; j++)
@@ -144,7 +145,7 @@ clwrap_cut_check_queries (const ClwrapClosure *closure, guint axis, gboolean *se
     return TRUE;
   clwrap_set_error (error, CLWRAP_ERROR_UNSUPPORTED,
                     "a team cannot cut it along %c, since %s; use get_global_id(), and pass sizes "
-                    "as arguments",
+                    "as arguments; or keep the query, and see clwrap_range_in_pieces()",
                     AXES[axis], query->obstacle);
   clwrap_call_blame (closure, G_MAXUINT, error);
   return FALSE;

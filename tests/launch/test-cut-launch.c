@@ -380,7 +380,8 @@ test_stream_moves_each_byte_once (void)
   assert_fails (
       clwrap_kernel_run (kernel, range, &error, clwrap_follows (in), clwrap_follows (out)),
       CLWRAP_ERROR_NO_MEMORY,
-      "*needs 65536 bytes*budget is 8192; it was not streamed*clwrap_range_in_pieces()");
+      "*needs 65536 bytes*budget is 8192; it was not "
+      "streamed*clwrap_range_in_pieces()*get_global_size()*");
   assert_fails (clwrap_kernel_run (kernel,
                                    clwrap_range_in_pieces (clwrap_range_rounded_up (groups)),
                                    &error, clwrap_follows (in), clwrap_follows (out)),
