@@ -131,8 +131,9 @@ clwrap_guarded_buffer_load (const ClwrapGuardedBuffer *buffer, ClwrapQueue *queu
     status = buffer->untouched != NULL && buffer->in_part == NULL
                  ? fill (buffer, queue, poison, buffer->guard, buffer->size)
                  : clwrap_queue_submit_one (queue, &copy, NULL);
-  if (status == CL_SUCCESS && buffer->before != NULL)
-    status = read_part (buffer, queue, buffer->guard, buffer->size, buffer->before);
+  if (status != CL_SUCCESS || buffer->before == NULL)
+    return status;
+  status = read_part (buffer, queue, buffer->guard, buffer->size, buffer->before);
   if (status == CL_SUCCESS && buffer->untouched != NULL && buffer->in_part != NULL)
     status = poison_part (buffer, queue, poison);
   return status;

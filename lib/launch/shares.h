@@ -13,7 +13,7 @@ typedef struct
 } ClwrapTimes;
 
 /* Fills in a fraction for each member. */
-void clwrap_shares_get (ClwrapContext *team, double *shares);
+void clwrap_shares_get (ClwrapContext *team, double *fractions);
 
 /* Counts a call in which every member with a share has a piece, and tells whether to time it. */
 gboolean clwrap_shares_want_times (ClwrapContext *team);

@@ -129,8 +129,10 @@ sort_piece (ClwrapWork *work, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean onl
     call.sorted.values = own->sorted[work->n_arrays - 1];
   if (call.sorted.keys != NULL)
     call.keys = call.sorted.keys = own->sorted[0];
-  else if (!(call.keys = field = clwrap_array_view_field (own->sorted[0], key_offset (sort),
-                                                          call.keys->type, error)))
+  else if ((field = clwrap_array_view_field (own->sorted[0], key_offset (sort), call.keys->type,
+                                             error)))
+    call.keys = field;
+  else
     return FALSE;
   return sort->sort_whole (&call, error);
 }
@@ -216,6 +218,14 @@ cut (CutSort *sort)
 }
 
 static gboolean
+sort_in_pieces (CutSort *sort, GError **error)
+{
+  g_autoptr (ClwrapPieceClaims) claims = clwrap_work_claim (&sort->work);
+
+  return make_runs (sort, error) && merge_runs (sort, error);
+}
+
+static gboolean
 cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **error)
 {
   g_auto (CutSort) sort = { .work = { .context = call->context,
@@ -228,7 +238,6 @@ cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **er
                             .call = call,
                             .sort_whole = sort_whole };
   g_autofree char *obstacle = cut (&sort);
-  g_autoptr (ClwrapPieceClaims) claims = NULL;
   g_autoptr (GError) failure = NULL;
 
   if (obstacle != NULL)
@@ -240,8 +249,7 @@ cut_and_sort (const ClwrapSortCall *call, ClwrapSortFunc sort_whole, GError **er
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-  claims = clwrap_work_claim (&sort.work);
-  return make_runs (&sort, error) && merge_runs (&sort, error);
+  return sort_in_pieces (&sort, error);
 }
 
 gboolean

@@ -173,7 +173,7 @@ launch (ClwrapJob *job, Binning *binning, gsize n, gsize bins, gsize copies, GEr
   gsize pitch = clwrap_divide_up (bins + 1, 16) * 16;
 
   /* A work-group should have more elements to count than counters to clear and add up. */
-  gsize chunk = MAX (clwrap_job_countable_chunk (job, n), copies * pitch);
+  gsize chunk = MAX (clwrap_job_countable_chunk (job, n), MAX (copies * pitch, 1));
   gsize groups = clwrap_divide_up (n, chunk), groups_per_row = G_MAXUINT32 / chunk;
   gsize n_rows = on_cpu ? groups * copies : clwrap_divide_up (groups, groups_per_row);
   ClwrapArray *rows = clwrap_job_temporary (job, CLWRAP_UINT, n_rows * pitch, error);

@@ -26,6 +26,8 @@ typedef struct
 
 typedef struct
 {
+  cl_ulong4 origin, surroundings; /* of a piece, from cut-job.c; see kernels/operands.cl */
+
   ClwrapContext *context; /* never a team, but its first member */
   ClwrapContext *team;    /* that the caller gave, or NULL */
   ClwrapProgramTable *table;
@@ -45,11 +47,10 @@ typedef struct
   ClwrapTarget targets[CLWRAP_MAX_RESULTS];
   ClwrapExtents extents; /* of the places */
 
-  /* From cut-job.c; see kernels/operands.cl. */
+  /* From cut-job.c. */
   gboolean is_cut; /* or was considered for that, so its caller explains a lack of memory */
   gboolean is_piece;
   gboolean only_builds; /* its launches are left out */
-  cl_ulong4 origin, surroundings;
 
   /* The caller's arrays that the primitive passes by itself. */
   struct

@@ -65,8 +65,8 @@ void
 clwrap_sorted_runs_split (const ClwrapSortedRuns *runs, const gsize *from, gsize count, gsize *to)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  g_autofree gsize *high = g_new (gsize, runs->n_runs);
-  g_autofree gsize *found = g_new (gsize, runs->n_runs);
+  g_autofree gsize *high = g_new0 (gsize, runs->n_runs);
+  g_autofree gsize *found = g_new0 (gsize, runs->n_runs);
 
   for (gsize r = 0; r < runs->n_runs; r++)
     {
@@ -82,7 +82,7 @@ clwrap_sorted_runs_split (const ClwrapSortedRuns *runs, const gsize *from, gsize
       if (undecided == 0)
         return;
       pivot = (gsize) (g_rand_double (rand) * (double) (undecided - 1));
-      for (; pivot >= high[own] - to[own]; own++)
+      for (; own + 1 < runs->n_runs && pivot >= high[own] - to[own]; own++)
         pivot -= high[own] - to[own];
       pivot += to[own];
 
