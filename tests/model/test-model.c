@@ -25,6 +25,14 @@ test_sequences (gconstpointer data)
   guint count;
   Tally tally;
 
+#ifdef __SANITIZE_THREAD__
+  if (variant->has_threads && (variant->roles & LAYER_CACHED_HOST_MEMORY))
+    {
+      g_test_skip ("this driver maps by writing the same bytes under another thread's mapping for "
+                   "reading, which the sanitizer takes for a race");
+      return;
+    }
+#endif
   if ((variant->has_threads && support_lacks_threads ())
       || !proof_play (variant->roles | LAYER_STRICT_ORDER))
     return;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 static char *scratch;
+static char **seeded; /* the arguments that GTest gets */
 static GString *log_text;
 static guint log_handler;
 static GMutex log_lock;
@@ -36,8 +37,6 @@ idle_standard_input (void)
 static void
 add_seed (int *argc, char ***argv)
 {
-  static char **seeded;
-
   for (int i = 1; i < *argc; i++)
     if (g_str_has_suffix ((*argv)[i], "thorough"))
       return;
@@ -93,6 +92,7 @@ support_run (void)
   if (!g_test_subprocess ())
     nftw (scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   g_clear_pointer (&scratch, g_free);
+  g_clear_pointer (&seeded, g_free);
   return status;
 }
 
