@@ -18,7 +18,7 @@ test_scripts =
 bench_programs =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE build-aux/quickstart lib/libclwrap.map
+EXTRA_DIST = LICENSE NEWS build-aux/quickstart lib/libclwrap.map
 include_HEADERS = include/clwrap.h include/clwrap.hpp
 pkginclude_HEADERS = include/clwrap/array.hpp include/clwrap/handle.hpp include/clwrap/kernel.hpp \
 	include/clwrap/tuner.hpp
