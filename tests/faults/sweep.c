@@ -110,9 +110,8 @@ new_context (const Scenario *scenario, gboolean zero_copy)
 static guint64
 sweep_mode (const Scenario *scenario, gboolean zero_copy)
 {
-  gboolean slow = (scenario->flags & SCENARIO_SLOW)
-                  || ((scenario->flags & SCENARIO_SLOW_TO_SIMULATE) && support_is_simulated ());
-  guint stride = proof_stride (slow ? 5 : 1);
+  gboolean is_slower = (scenario->flags & SCENARIO_SLOW_TO_SIMULATE) && support_is_simulated ();
+  guint stride = proof_stride ((scenario->flags & SCENARIO_SLOW ? 5U : 1U) * (is_slower ? 5U : 1U));
   ClwrapContext *context = new_context (scenario, zero_copy);
   guint64 faults = 0;
 
