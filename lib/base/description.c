@@ -95,8 +95,9 @@ clwrap_description_find_conflict (const ClwrapDescription *description, gsize of
   gsize size = CLWRAP_TYPE_SIZE (type), start;
   gsize lane = CLWRAP_TYPE_SIZE (clwrap_type_scalar (clwrap_type_as_opencl (type)));
 
-  for (gsize byte = offset; description != NULL && !is_struct (type) && byte < offset + size;
-       byte++)
+  if (description == NULL || is_struct (type) || lane == 0)
+    return NULL;
+  for (gsize byte = offset; byte < offset + size; byte++)
     {
       const ClwrapField *field = find_numbers_at (description, byte, &start);
       gboolean is_padding = CLWRAP_TYPE_LANES (type) == 3 && byte - offset >= 3 * lane;

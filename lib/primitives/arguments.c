@@ -59,8 +59,8 @@ add_operands (Arguments *all, const ClwrapJob *job)
     add (all, NULL, clwrap_arg (k < 2 ? sizes[k] : G_MAXUINT64 / sizes[k - 2]));
   if (job->is_piece)
     {
-      add (all, NULL, clwrap_value (job->origin));
-      add (all, NULL, clwrap_value (job->surroundings));
+      add (all, NULL, clwrap_arg_value (CLWRAP_VECTOR (CLWRAP_ULONG, 4), job->origin));
+      add (all, NULL, clwrap_arg_value (CLWRAP_VECTOR (CLWRAP_ULONG, 4), job->surroundings));
     }
   for (guint k = 0; k < job->spec.n_operands; k++)
     {

@@ -206,10 +206,12 @@ set_position (const ClwrapCutJob *cut, const ClwrapWorkPiece *piece, ClwrapJob *
   ClwrapExtents whole = cut->places.shape;
 
   job->is_piece = TRUE;
-  job->origin.s[cut->along] = piece->begin;
-  job->origin.s[3] = piece->begin * clwrap_cut_job_slice_length (cut);
-  job->surroundings =
-      (cl_ulong4){ { whole.rows, whole.cols, own->window_length, own->window_lead } };
+  job->origin[cut->along] = piece->begin;
+  job->origin[3] = piece->begin * clwrap_cut_job_slice_length (cut);
+  job->surroundings[0] = whole.rows;
+  job->surroundings[1] = whole.cols;
+  job->surroundings[2] = own->window_length;
+  job->surroundings[3] = own->window_lead;
   clwrap_job_define_number (job, "CUT_ALONG", cut->along);
   clwrap_job_define_number (job, "CUT_IN_ORDER", is_outermost (whole, cut->along) != FALSE);
 }

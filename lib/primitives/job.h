@@ -26,8 +26,6 @@ typedef struct
 
 typedef struct
 {
-  cl_ulong4 origin, surroundings; /* of a piece, from cut-job.c; see kernels/operands.cl */
-
   ClwrapContext *context; /* never a team, but its first member */
   ClwrapContext *team;    /* that the caller gave, or NULL */
   ClwrapProgramTable *table;
@@ -47,10 +45,11 @@ typedef struct
   ClwrapTarget targets[CLWRAP_MAX_RESULTS];
   ClwrapExtents extents; /* of the places */
 
-  /* From cut-job.c. */
+  /* From cut-job.c; see kernels/operands.cl. */
   gboolean is_cut; /* or was considered for that, so its caller explains a lack of memory */
   gboolean is_piece;
   gboolean only_builds; /* its launches are left out */
+  guint64 origin[4], surroundings[4];
 
   /* The caller's arrays that the primitive passes by itself. */
   struct

@@ -19,7 +19,9 @@ clwrap_job_check_sorted (ClwrapJob *job, ClwrapArray *keys, ClwrapArray *values,
 
   *sorted = (ClwrapSorted){ is_field ? NULL : keys, values, clwrap_array_get_length (keys) };
   if (overlap != CLWRAP_OVERLAP_NONE && !is_field)
-    return clwrap_job_fail (job, error, CLWRAP_ERROR_INVALID, "%s", "'values' overlaps 'keys'");
+    return clwrap_job_fail (
+        job, error, CLWRAP_ERROR_INVALID, "%s",
+        "'values' overlaps 'keys'; to sort structs by a field, pass that as 'keys'");
   return values == NULL || clwrap_job_check_length (job, "values", values, sorted->length, error);
 }
 
