@@ -1,6 +1,7 @@
 /* The way back to the portable kernels, when a device's own do not build or launch. */
 #include "layer/layer.h"
 #include "platform/context.h"
+#include "primitives/shapes.h"
 #include "support/support.h"
 
 #define REASON "*: used the portable kernels, since the faster ones fail: "
@@ -45,8 +46,7 @@ check_scan (ClwrapContext *context)
   g_autoptr (ClwrapArray) numbers = counting_down (context);
   guint8 got[N], sum = 0;
 
-  g_assert_true (
-      clwrap_scan (context, numbers, numbers, CLWRAP_OP_SUM, CLWRAP_SCAN_INCLUSIVE, NULL));
+  assert_ok (clwrap_scan (context, numbers, numbers, CLWRAP_OP_SUM, CLWRAP_SCAN_INCLUSIVE, &error));
   assert_ok (clwrap_array_read (numbers, 0, N, got, &error));
   for (gsize i = 0; i < N; i++)
     g_assert_cmpuint (got[i], ==, sum += (guint8) (249 - i % 250));
@@ -129,7 +129,7 @@ test_refused_launch (void)
 {
   g_autoptr (ClwrapContext) context = support_context ();
 
-  if (context->device->quirks & CLWRAP_QUIRK_CUTS_LOOPS_SHORT)
+  if (clwrap_path_for (context->device) == CLWRAP_PATH_PORTABLE)
     {
       g_test_skip ("the device has only the portable path");
       return;

@@ -98,6 +98,18 @@ gboolean (g_atomic_ref_count_dec) (gatomicrefcount *count)
   return __atomic_fetch_sub (count, 1, __ATOMIC_ACQ_REL) == 1;
 }
 
+/* GLib guards its table of strings with a lock of its own. */
+const char *(g_intern_string) (const char *string)
+{
+  static GMutex lock;
+  const char *interned;
+
+  g_mutex_lock (&lock);
+  interned = REAL (g_intern_string) (string);
+  g_mutex_unlock (&lock);
+  return interned;
+}
+
 static _Thread_local GDestroyNotify box_clear;
 
 static void
