@@ -38,7 +38,9 @@
 #define set_lane clwrap_set_lane
 #define make_acc clwrap_make_acc
 
-#define DECLARE_ACC(k) clwrap_Acc_##k of##k;
+#define DECLARE_ACC(k)  \
+  clwrap_Acc_##k of##k; \
+  PADDING_##k
 #define DECLARE_TOTAL(k) clwrap_Total_##k of##k;
 #define DECLARE_LANES(k) clwrap_Lanes_##k of##k;
 

@@ -15,8 +15,8 @@ static const char source[] = {
 typedef struct
 {
   gint8 sign;
-  int factor;
   short offset;
+  int factor;
 } Line;
 
 static ClwrapKernel *
@@ -65,7 +65,7 @@ static gboolean
 check_arguments (Selftest *test, GError **error)
 {
   g_autoptr (ClwrapKernel) kernel = get_kernel (test->context, "apply_line", error);
-  const Line line = { -1, 3, 7 };
+  const Line line = { .sign = -1, .factor = 3, .offset = 7 };
   ClwrapArray *out;
 
   for (gsize i = 0; i < test->n; i++)

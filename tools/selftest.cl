@@ -5,8 +5,8 @@ typedef int cell;
 typedef struct
 {
   char sign;
-  int factor;
   short offset;
+  int factor;
 } Line;
 
 kernel void

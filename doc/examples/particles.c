@@ -16,7 +16,6 @@ typedef struct
   float mass;
 } Particle;
 
-/* A float3 takes the room of 4. */
 typedef struct
 {
   float low[4], high[4];
@@ -29,7 +28,7 @@ summarize (Particle *particles, Summary *summary, GError **error)
   const ClwrapDescription *vector = clwrap_describe (Vector, NULL, x, y, z);
   const ClwrapDescription *particle =
       clwrap_describe (Particle, NULL, (pos, vector), (vel, vector), mass);
-  const ClwrapType float3 = CLWRAP_VECTOR (CLWRAP_FLOAT, 3);
+  const ClwrapType float4 = CLWRAP_VECTOR (CLWRAP_FLOAT, 4);
   g_autoptr (ClwrapContext) context = NULL;
   g_autoptr (ClwrapArray) all = NULL;
   g_autoptr (ClwrapArray) low = NULL;
@@ -40,8 +39,8 @@ summarize (Particle *particles, Summary *summary, GError **error)
       || !(all = clwrap_array_new_copy (context, CLWRAP_STRUCT (Particle), N_PARTICLES, particles,
                                         error))
       || !clwrap_array_set_description (all, particle, error)
-      || !(low = clwrap_array_new (context, float3, 1, error))
-      || !(high = clwrap_array_new (context, float3, 1, error))
+      || !(low = clwrap_array_new (context, float4, 1, error))
+      || !(high = clwrap_array_new (context, float4, 1, error))
       || !(energy = clwrap_array_new (context, CLWRAP_FLOAT, 1, error)))
     return FALSE;
 
@@ -53,7 +52,7 @@ summarize (Particle *particles, Summary *summary, GError **error)
 
   return clwrap_reduce_many (
              context, results, G_N_ELEMENTS (results), CLWRAP_OVER_ALL, error, all,
-             clwrap_helpers ("float3 xyz (Vector v) { return (float3) (v.x, v.y, v.z); }"))
+             clwrap_helpers ("float4 xyz (Vector v) { return (float4) (v.x, v.y, v.z, 0); }"))
          && clwrap_array_read (low, 0, 1, summary->low, error)
          && clwrap_array_read (high, 0, 1, summary->high, error)
          && clwrap_array_read (energy, 0, 1, &summary->energy, error);

@@ -55,7 +55,8 @@ write_field (GString *text, const ClwrapField *field, const char *prefix)
 }
 
 void
-clwrap_declaration_write (GString *text, const ClwrapDescription *description, const char *prefix)
+clwrap_declaration_write (GString *text, const ClwrapDescription *description, const char *prefix,
+                          gboolean all_padding)
 {
   gsize end = 0, size = CLWRAP_TYPE_SIZE (description->type);
 
@@ -66,7 +67,8 @@ clwrap_declaration_write (GString *text, const ClwrapDescription *description, c
     {
       const ClwrapField *field = &description->fields[k];
 
-      write_padding (text, end, field->offset, description->is_packed ? 1 : alignment_of (field));
+      write_padding (text, end, field->offset,
+                     description->is_packed || all_padding ? 1 : alignment_of (field));
       write_field (text, field, prefix);
       end = field->offset + field->size;
     }
@@ -97,7 +99,7 @@ write_guarded (GString *text, const ClwrapDescription *description)
   g_autoptr (GString) own = g_string_new (NULL);
   g_autofree char *digest = NULL;
 
-  clwrap_declaration_write (own, description, "");
+  clwrap_declaration_write (own, description, "", FALSE);
   digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, own->str, -1);
   g_string_append_printf (text, "#ifndef CLWRAP_%s_%.16s\n#define CLWRAP_%s_%.16s\n%s#endif\n",
                           description->name, digest, description->name, digest, own->str);

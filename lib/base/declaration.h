@@ -6,9 +6,10 @@
 /* For a description that is being made: sets its alignment, is_packed and declaration. */
 void clwrap_declaration_prepare (ClwrapDescription *description);
 
-/* Appends the typedef of one struct.  Its name, and those of the structs inside, get the prefix. */
+/* Appends the typedef of one struct.  Its name, and those of the structs inside, get the prefix.
+ * With all_padding, even the padding that the compiler would add is a member. */
 void clwrap_declaration_write (GString *text, const ClwrapDescription *description,
-                               const char *prefix);
+                               const char *prefix, gboolean all_padding);
 
 /* Adds a description to an array of them, after those of the structs inside it, and each once. */
 void clwrap_declaration_collect (GPtrArray *descriptions, const ClwrapDescription *description);

@@ -54,6 +54,8 @@ typedef enum
   CLWRAP_QUIRK_LOGS_BUILD_STAGES = 1 << 20,
   /* CL_DEVICE_MAX_WORK_GROUP_SIZE is only a default: a kernel that requires more gets it. */
   CLWRAP_QUIRK_RUNS_LARGER_REQUIRED_GROUPS = 1 << 21,
+  /* Copies of a struct go wrong if the compiler pads it. */
+  CLWRAP_QUIRK_MISCOPIES_PADDED_STRUCTS = 1 << 22,
 } ClwrapQuirks;
 
 #define CLWRAP_CACHE_LINE 64

@@ -54,7 +54,8 @@ clwrap_bindings_write_structs (GString *text, const ClwrapProgramSpec *spec,
                                GPtrArray *descriptions)
 {
   for (guint k = 0; k < descriptions->len; k++)
-    clwrap_declaration_write (text, descriptions->pdata[k], CLWRAP_STRUCT_PREFIX);
+    clwrap_declaration_write (text, descriptions->pdata[k], CLWRAP_STRUCT_PREFIX,
+                              spec->declares_padding);
   write_opaque_structs (text, spec->operands, spec->n_operands);
   write_opaque_structs (text, spec->targets, spec->n_targets);
 }
@@ -327,37 +328,53 @@ clwrap_bindings_write_operator (GString *text, const ClwrapProgramSpec *spec, gu
       }
 }
 
+/* Returns the size of an accumulator.  `gaps` gets the padding after each operator's part. */
+static gsize
+lay_out_acc (const ClwrapProgramSpec *spec, gsize gaps[CLWRAP_MAX_RESULTS])
+{
+  gsize size = 0, widest = spec->n_operators > 1 ? ARG_SIZE : 1;
+
+  for (guint k = 0; k < spec->n_operators; k++)
+    {
+      const ClwrapOperator *each = &spec->operators[k];
+      gboolean is_arg = clwrap_op_is_arg (each->op);
+      gsize alignment = is_arg ? ARG_SIZE : clwrap_element_alignment (each->value);
+
+      if (k > 0)
+        size += gaps[k - 1] = (alignment - size % alignment) % alignment;
+      size += is_arg ? ARG_SIZE : CLWRAP_TYPE_SIZE (each->value.type);
+      widest = MAX (widest, alignment);
+    }
+  if (spec->n_operators > 0)
+    size += gaps[spec->n_operators - 1] = (widest - size % widest) % widest;
+  return size;
+}
+
 void
 clwrap_bindings_write_accumulator (GString *text, const ClwrapProgramSpec *spec)
 {
   gboolean commutes = TRUE, rounds = FALSE;
+  gsize gaps[CLWRAP_MAX_RESULTS], size = lay_out_acc (spec, gaps);
 
   for (guint k = 0; k < spec->n_operators; k++)
     {
       commutes = commutes && spec->operators[k].op->commutes;
       rounds = rounds || !clwrap_op_compares (spec->operators[k].op);
+      g_string_append_printf (text, "#define PADDING_%u", k);
+      if (spec->declares_padding && gaps[k] > 0)
+        g_string_append_printf (text, " uchar padding%u[%zu];", k, gaps[k]);
+      g_string_append_c (text, '\n');
     }
   redefine (text, "ROUNDS", rounds ? "1" : "0");
   g_string_append_printf (text, "#define N_OPS %u\n#define COMMUTES %d\n#define ACC_IS_SMALL %d\n",
-                          spec->n_operators, commutes,
-                          clwrap_bindings_acc_size (spec) <= LARGEST_SMALL_ACC);
+                          spec->n_operators, commutes, size <= LARGEST_SMALL_ACC);
   write_each (text, "EACH_OP", spec->n_operators);
 }
 
 gsize
 clwrap_bindings_acc_size (const ClwrapProgramSpec *spec)
 {
-  gsize size = 0, widest = spec->n_operators > 1 ? ARG_SIZE : 1;
+  gsize gaps[CLWRAP_MAX_RESULTS];
 
-  for (const ClwrapOperator *each = spec->operators; each < spec->operators + spec->n_operators;
-       each++)
-    {
-      gboolean is_arg = clwrap_op_is_arg (each->op);
-      gsize alignment = is_arg ? ARG_SIZE : clwrap_element_alignment (each->value);
-
-      size = (size + alignment - 1) / alignment * alignment
-             + (is_arg ? ARG_SIZE : CLWRAP_TYPE_SIZE (each->value.type));
-      widest = MAX (widest, alignment);
-    }
-  return (size + widest - 1) / widest * widest;
+  return lay_out_acc (spec, gaps);
 }

@@ -229,6 +229,7 @@ start_like (ClwrapJob *job, const ClwrapJob *model, ClwrapContext *context, GErr
   job->spec = model->spec;
   job->spec.path = started.path;
   job->spec.has_fp64 = started.has_fp64;
+  job->spec.declares_padding = started.declares_padding;
   job->spec.defines = started.defines;
   return TRUE;
 }

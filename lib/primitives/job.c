@@ -49,6 +49,8 @@ clwrap_job_start (ClwrapJob *job, ClwrapContext *context, ClwrapPrimitive primit
   clwrap_job_take_path (job, job->path, primitive);
   job->spec.defines = g_string_sized_new (200);
   job->spec.has_fp64 = context->device->fp64;
+  job->spec.declares_padding =
+      (context->device->quirks & CLWRAP_QUIRK_MISCOPIES_PADDED_STRUCTS) != 0;
   return TRUE;
 }
 
@@ -255,10 +257,34 @@ suits_sub_groups (const ClwrapJob *job)
          && !clwrap_type_is_vector (combiner->value.type);
 }
 
+static gboolean
+is_byte_or_three_lanes (ClwrapType type)
+{
+  return CLWRAP_TYPE_SIZE (type) == 1 || CLWRAP_TYPE_LANES (type) == 3;
+}
+
+/* A device that needs padding as members still copies a struct with either of those wrongly. */
+static gboolean
+check_accumulator (ClwrapJob *job, GError **error)
+{
+  const ClwrapProgramSpec *spec = &job->spec;
+
+  for (guint k = 0; spec->declares_padding && k < spec->n_operators; k++)
+    if ((spec->n_operators > 1 || spec->operators[k].value.description != NULL)
+        && clwrap_element_has (spec->operators[k].value, is_byte_or_three_lanes))
+      return clwrap_job_fail (job, error, CLWRAP_ERROR_UNSUPPORTED,
+                              "%s combines a byte or a vector of three wrongly in a struct or "
+                              "beside other results; use a wider type",
+                              job->context->device->text[CLWRAP_DEVICE_NAME]);
+  return TRUE;
+}
+
 gboolean
 clwrap_job_build (ClwrapJob *job, const ClwrapKernelSet *kernel_set, gsize local_bytes,
                   GError **error)
 {
+  if (!check_accumulator (job, error))
+    return FALSE;
   clwrap_job_fit_group (job, local_bytes);
   job->spec.kernel_set = kernel_set;
   do

@@ -86,9 +86,10 @@ typedef struct
   gsize group, items;       /* as in ClwrapShape */
   gboolean uses_sub_groups; /* see kernels/group.cl */
   gboolean has_fp64;
-  gboolean has_window; /* operand 0 is seen through kernels/window.cl */
-  gboolean is_grid;    /* there are several planes */
-  gboolean walks_rows; /* something may depend on a place's row or column */
+  gboolean declares_padding; /* of every struct, as members */
+  gboolean has_window;       /* operand 0 is seen through kernels/window.cl */
+  gboolean is_grid;          /* there are several planes */
+  gboolean walks_rows;       /* something may depend on a place's row or column */
   GString *defines;
 
   guint n_operands, n_targets, n_formulas, n_operators, n_helpers;

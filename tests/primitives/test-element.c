@@ -3,6 +3,7 @@
  * every primitive on every kind and path. */
 #include <CL/cl_half.h>
 
+#include "platform/context.h"
 #include "primitives/samples.h"
 
 #define MOST_NUMBERS 4
@@ -417,6 +418,36 @@ static const struct
   { "histogram", check_histogram, { 1 << UCHAR4, 0 } },
 };
 
+/* Any device passes for one that needs this. */
+static void
+test_padding_as_members (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapContext) context = support_context ();
+  g_autoptr (ClwrapArray) least = array_filled (context, CLWRAP_SHORT, 1, 0);
+  g_autoptr (ClwrapArray) sum = array_filled (context, CLWRAP_LONG, 1, 0);
+  g_autoptr (ClwrapArray) most = array_filled (context, CLWRAP_SHORT, 1, 0);
+  g_autoptr (ClwrapArray) point =
+      clwrap_array_new (context, CLWRAP_VECTOR (CLWRAP_FLOAT, 3), 1, NULL);
+  const ClwrapOutput results[] = { { least, "i % 7 + 2", CLWRAP_OP_MIN },
+                                   { sum, "i", CLWRAP_OP_SUM },
+                                   { most, "i", CLWRAP_OP_MAX },
+                                   { point, "(float3) 1", CLWRAP_OP_SUM } };
+  ClwrapQuirks quirks = context->device->quirks;
+
+  context->device->quirks |= CLWRAP_QUIRK_MISCOPIES_PADDED_STRUCTS;
+  clwrap_context_set_portable (context, TRUE);
+  assert_ok (
+      clwrap_reduce_many (context, results, 3, CLWRAP_OVER_ALL, &error, clwrap_places (2000)));
+  assert_array (least, gint16, 2);
+  assert_array (sum, gint64, 1999000);
+  assert_array (most, gint16, 1999);
+  assert_fails (
+      clwrap_reduce_many (context, results, 4, CLWRAP_OVER_ALL, &error, clwrap_places (2000)),
+      CLWRAP_ERROR_UNSUPPORTED, "*a vector of three*use a wider type");
+  context->device->quirks = quirks;
+}
+
 typedef struct
 {
   gsize property;
@@ -446,6 +477,7 @@ main (int argc, char **argv)
 
   support_init (&argc, &argv);
   samples_start ();
+  g_test_add_func ("/element/padding-as-members", test_padding_as_members);
   for (gsize k = 0; k < G_N_ELEMENTS (cases); k++)
     {
       Case *test = &cases[k];

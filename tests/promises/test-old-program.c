@@ -12,13 +12,13 @@
 
 typedef struct
 {
+  short tag;
   int count;
   float weight;
-  short tag;
 } Item;
 
 static const char source[] =
-    "typedef struct { int count; float weight; short tag; } Item;\n"
+    "typedef struct { short tag; int count; float weight; } Item;\n"
     "kernel void numbers (char a, uchar b, short c, ushort d, int e, uint f, long g, ulong h,\n"
     "                     float x, int truth, global long *out)\n"
     "{ vstore8 ((long8) (a, b, c, d, e, f, g, h), 0, out); out[8] = x * 4; out[9] = truth; }\n"
@@ -127,7 +127,7 @@ static void
 test_structs_and_vectors (void)
 {
   g_autoptr (ClwrapKernel) kernel = get_kernel ("items");
-  Item all[] = { { 1, 2, 0 }, { 3, 4, 0 } }, extra = { 10, 0.5f, 7 };
+  Item all[] = { { 0, 1, 2 }, { 0, 3, 4 } }, extra = { 7, 10, 0.5f };
   cl_int4 lanes = { { 0, 0, 0, 100 } };
 
   assert_ok (clwrap_kernel_run (kernel, clwrap_range_1d (2), &error, clwrap_value (extra),
