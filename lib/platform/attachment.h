@@ -29,7 +29,8 @@ gpointer clwrap_attachments_create (ClwrapAttachments *attachments, ClwrapAttach
 static inline gpointer
 clwrap_attachments_get (ClwrapAttachments *attachments, ClwrapAttachmentKey *key, gpointer owner)
 {
-  gpointer state = attachments->state[key->slot];
+  /* GCC 12 loads an atomic subscript plainly, unless it is told. */
+  gpointer state = attachments->state[atomic_load (&key->slot)];
 
   return G_LIKELY (state != NULL) ? state : clwrap_attachments_create (attachments, key, owner);
 }
