@@ -105,9 +105,9 @@ sort_tile (global void *all_keys, global void *all_values, uint n, KEY flip)
   global PAYLOAD *values = all_values;
   PAYLOAD my_values[ITEMS];
 
+  /* With a condition in place of the limit, PoCL 6's compiler aborts. */
   EACH_ITEM (k)
-    if (k < valid)
-      my_values[k] = values[sources[k]];
+    my_values[k] = values[min (sources[k], n - 1)];
   barrier (CLK_GLOBAL_MEM_FENCE);
   EACH_ITEM (k)
     if (k < valid)
