@@ -246,17 +246,18 @@ step_heat (Contest &contest, size_t side)
                            &error, 0.125);
   };
   contest.loop = [&] {
-#pragma omp parallel for
-    for (size_t line = 0; line < side * side; line++)
-      {
-        const float *here = u.plain + line * side;
-        size_t row = line % side, plane = line / side;
-        const float *const around[] = { here - (row > 0) * side, here + (row + 1 < side) * side,
-                                        here - (plane > 0) * side * side,
-                                        here + (plane + 1 < side) * side * side };
+#pragma omp parallel for collapse(2)
+    for (size_t plane = 0; plane < side; plane++)
+      for (size_t row = 0; row < side; row++)
+        {
+          size_t line = plane * side + row;
+          const float *here = u.plain + line * side;
+          const float *const around[] = { here - (row > 0) * side, here + (row + 1 < side) * side,
+                                          here - (plane > 0) * side * side,
+                                          here + (plane + 1 < side) * side * side };
 
-        step_row (here, around, next.plain + line * side, side);
-      }
+          step_row (here, around, next.plain + line * side, side);
+        }
   };
   run (contest, name, 8 * u.n);
   next.check ();
