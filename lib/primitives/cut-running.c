@@ -26,6 +26,14 @@ clwrap_new_temporary_elements (ClwrapContext *context, ClwrapElement element, gs
   return array;
 }
 
+ClwrapArray *
+clwrap_new_temporary_like (ClwrapContext *context, ClwrapArray *model, gsize length, GError **error)
+{
+  ClwrapElement element = { model->type, clwrap_array_get_description (model) };
+
+  return clwrap_new_temporary_elements (context, element, length, error);
+}
+
 static gboolean
 copy_elements (const ClwrapJob *job, ClwrapArray *to, ClwrapArray *from, GError **error)
 {

@@ -21,6 +21,10 @@ gboolean clwrap_cut_histogram_run (ClwrapJob *job, const ClwrapPlaces *places, C
 ClwrapArray *clwrap_new_temporary_elements (ClwrapContext *context, ClwrapElement element,
                                             gsize length, GError **error);
 
+/* Likewise with the model's own type, even a plain char or an enum, so that it can be copied. */
+ClwrapArray *clwrap_new_temporary_like (ClwrapContext *context, ClwrapArray *model, gsize length,
+                                        GError **error);
+
 /* Writes `count` elements of a piece's array, from `first` on, to the caller's `out` at `at`, as
  * far as that has room. */
 gboolean clwrap_cut_job_append (ClwrapCutJob *cut, ClwrapArray *out, gsize at, ClwrapArray *source,

@@ -35,16 +35,6 @@ lead_of (const ClwrapWorkPiece *piece)
   return piece->begin > 0 ? 1 : 0;
 }
 
-static ClwrapArray *
-new_like (ClwrapWorkPiece *piece, const ClwrapArray *model, gsize length, GError **error)
-{
-  ClwrapArray *array = clwrap_array_new_temporary (piece->context, model->type, length, error);
-
-  if (array != NULL)
-    array->description = model->description;
-  return array;
-}
-
 static const char *
 consider (ClwrapCutJob *cut)
 {
@@ -129,13 +119,14 @@ reduce_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call
   g_autoptr (ClwrapArray) count = NULL;
 
   if ((stream->call.out_keys != NULL
-       && !(call.out_keys = keys = new_like (piece, call.keys, length, error)))
+       && !(call.out_keys = keys =
+                clwrap_new_temporary_like (piece->context, call.keys, length, error)))
       || !(call.count = count = clwrap_array_new (piece->context, CLWRAP_ULONG, 1, error))
       || !stream->run (name, piece->context, &call, error))
     return FALSE;
   if (stream->call.out != NULL
       && !(clwrap_map (piece->context, last_value, "a[b - 1]", error, call.out, count)
-           && (values = new_like (piece, stream->call.out, length, error))
+           && (values = clwrap_new_temporary_like (piece->context, stream->call.out, length, error))
            && clwrap_convert_as (name, piece->context, call.out, values, error)))
     return FALSE;
   kept[RUN_KEYS] = clwrap_work_piece_keep (piece, g_steal_pointer (&keys));
@@ -156,14 +147,14 @@ run_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean onl
   g_autoptr (ClwrapArray) results = NULL;
   g_autoptr (ClwrapArray) last_value = NULL;
 
-  if (!(keys = new_like (piece, stream->call.keys, length, error))
-      || !(last_key = new_like (piece, keys, 1, error))
+  if (!(keys = clwrap_new_temporary_like (piece->context, stream->call.keys, length, error))
+      || !(last_key = clwrap_new_temporary_like (piece->context, keys, 1, error))
       || !copy_keys (stream, piece, keys, last_key, error))
     return FALSE;
   if (stream->call.out != NULL
       && !((values = clwrap_new_temporary_elements (piece->context, stream->value, length, error))
-           && (results = new_like (piece, values, length, error))
-           && (last_value = new_like (piece, values, 1, error))
+           && (results = clwrap_new_temporary_like (piece->context, values, length, error))
+           && (last_value = clwrap_new_temporary_like (piece->context, values, 1, error))
            && copy_values (stream, piece, values, error)))
     return FALSE;
   if (!(stream->call.kind == CLWRAP_RUNS_SCAN ? scan_copies : reduce_copies) (
@@ -238,7 +229,6 @@ clwrap_cut_runs_run (const ClwrapJob *job, const ClwrapRunsCall *call, ClwrapRun
                                            .collect = collect_runs,
                                            .end = end_runs };
   gboolean scans = call->kind == CLWRAP_RUNS_SCAN, succeeded;
-
   ClwrapJob outline = { .context = job->context, .name = job->name, .primitive = job->primitive };
   Stream stream = { .cut = { .kind = scans ? &scan : &reduction,
                              .job = &outline,

@@ -35,8 +35,8 @@ run_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean onl
   Stream *stream = (Stream *) cut;
   const ClwrapOperand *operands = ((const ClwrapJobPiece *) piece->data)->operands;
   ClwrapScatterCall call = stream->call;
-  g_autoptr (ClwrapArray) totals = clwrap_new_temporary_elements (
-      piece->context, clwrap_element_of (call.out), clwrap_array_get_length (call.out), error);
+  g_autoptr (ClwrapArray) totals = clwrap_new_temporary_like (
+      piece->context, call.out, clwrap_array_get_length (call.out), error);
 
   if (totals == NULL
       || !clwrap_array_copy_from (totals, piece->context,

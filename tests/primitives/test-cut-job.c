@@ -308,7 +308,6 @@ choose_output (Trial *trial, ClwrapArray *in)
                                trial->length / (way * way * way));
 }
 
-/* The operator does not commute: it composes the functions x * p + q, as halves of a word. */
 /* The operator does not commute, and a quarter of the indices are outside the output. */
 static gboolean
 scatter_in_order (Trial *trial, GError **error)
@@ -321,6 +320,15 @@ scatter_in_order (Trial *trial, GError **error)
 }
 
 static gboolean
+scatter_into_enums (Trial *trial, GError **error)
+{
+  ClwrapArray *indices = make_places (trial, 0x1f);
+
+  return clwrap_scatter_reduce (trial->context, NULL, indices, make_flat (trial, CLWRAP_ENUM, 30),
+                                CLWRAP_OP_SUM, error);
+}
+
+static gboolean
 scatter_counts (Trial *trial, GError **error)
 {
   ClwrapArray *indices = make_places (trial, 0x1f);
@@ -329,6 +337,7 @@ scatter_counts (Trial *trial, GError **error)
                                 CLWRAP_OP_SUM, error);
 }
 
+/* The operator does not commute: it composes the functions x * p + q, as halves of a word. */
 static gboolean
 reduce_runs (Trial *trial, GError **error)
 {
@@ -584,6 +593,7 @@ main (int argc, char **argv)
     { "sort/floats", sort_floats, 2, FALSE, FALSE },
     { "sort/by-a-field", sort_by_a_field, 1, FALSE, TRUE },
     { "scatter/counts", scatter_counts, 1, FALSE, FALSE },
+    { "scatter/enums", scatter_into_enums, 1, FALSE, FALSE },
     { "scatter/in-order", scatter_in_order, 2, FALSE, TRUE },
     { "runs/reduce", reduce_runs, 1, FALSE, FALSE },
     { "runs/count-views", count_runs_of_views, 2, FALSE, TRUE },
