@@ -49,12 +49,6 @@ clwrap_description_find_inner (const ClwrapDescription *description, ClwrapType 
   return found;
 }
 
-static gboolean
-is_struct (ClwrapType type)
-{
-  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT;
-}
-
 /* Whether the lanes of two types hold the same kind of number.  C cannot tell a half from a ushort,
  * and a sign changes no bit. */
 static gboolean
@@ -80,7 +74,7 @@ find_numbers_at (const ClwrapDescription *description, gsize byte, gsize *start)
       if (byte - *start < field->offset || within >= field->size)
         continue;
       *start = byte - within % CLWRAP_TYPE_SIZE (field->type);
-      if (!is_struct (field->type))
+      if (!clwrap_type_is_struct (field->type))
         return field;
       description = field->description;
       k = 0;
@@ -95,7 +89,7 @@ clwrap_description_find_conflict (const ClwrapDescription *description, gsize of
   gsize size = CLWRAP_TYPE_SIZE (type), start;
   gsize lane = CLWRAP_TYPE_SIZE (clwrap_type_scalar (clwrap_type_as_opencl (type)));
 
-  if (description == NULL || is_struct (type) || lane == 0)
+  if (description == NULL || clwrap_type_is_struct (type) || lane == 0)
     return NULL;
   for (gsize byte = offset; byte < offset + size; byte++)
     {
@@ -128,7 +122,8 @@ are_alike (const ClwrapField *a, const ClwrapField *b)
   if (a->description != NULL && b->description != NULL)
     return a->type == b->type
            && clwrap_description_find_difference (a->description, b->description) == NULL;
-  return is_struct (a->type) || is_struct (b->type) || have_like_lanes (a->type, b->type);
+  return clwrap_type_is_struct (a->type) || clwrap_type_is_struct (b->type)
+         || have_like_lanes (a->type, b->type);
 }
 
 const ClwrapField *

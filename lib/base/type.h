@@ -8,6 +8,12 @@ gboolean clwrap_type_is_valid (ClwrapType type);
 /* Fails with CLWRAP_ERROR_INVALID unless type is valid. */
 gboolean clwrap_type_check (ClwrapType type, GError **error);
 
+static inline gboolean
+clwrap_type_is_struct (ClwrapType type)
+{
+  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT;
+}
+
 /* A type of the same lanes and size. */
 static inline ClwrapType
 clwrap_type_with_kind (ClwrapType type, ClwrapKind kind)

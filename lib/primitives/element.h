@@ -58,12 +58,6 @@ clwrap_type_is_integer (ClwrapType type)
 }
 
 static inline gboolean
-clwrap_type_is_struct (ClwrapType type)
-{
-  return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT;
-}
-
-static inline gboolean
 clwrap_type_is_complex (ClwrapType type)
 {
   return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_COMPLEX;
