@@ -38,6 +38,20 @@ is_readable (int fd, int milliseconds)
 #define assert_becomes_readable(fd) g_assert_true (is_readable (fd, 120000))
 
 static void
+test_a_reference_keeps_it (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapContext) context = support_context ();
+  ClwrapFence *first = new_fence (context);
+  g_autoptr (ClwrapFence) second = clwrap_fence_ref (first);
+
+  g_assert_true (second == first);
+  clwrap_fence_unref (first);
+  assert_ok (clwrap_fence_wait (second, &error));
+  assert_becomes_readable (get_fd (second));
+}
+
+static void
 test_with_nothing_queued (void)
 {
   g_autoptr (ClwrapContext) context = support_context ();
@@ -239,6 +253,7 @@ main (int argc, char **argv)
 {
   support_init (&argc, &argv);
   layer_install ();
+  g_test_add_func ("/fence/a-reference-keeps-it", test_a_reference_keeps_it);
   g_test_add_func ("/fence/with-nothing-queued", test_with_nothing_queued);
   g_test_add_func ("/fence/descriptors-run-out-and-come-back",
                    test_descriptors_run_out_and_come_back);

@@ -188,8 +188,9 @@ test_refusals (ClwrapContext *context)
                 CLWRAP_ERROR_RANGE, "*'out' is of uchar, which cannot hold 300");
   assert_fails (clwrap_sort_segments (context, ints, NULL, floats, CLWRAP_ASCENDING, &error),
                 CLWRAP_ERROR_INVALID, "sort-segments: 'offsets' is of float, not of an integer*");
-  assert_fails (clwrap_sort_by (context, ints, ints, "a < b", &error), CLWRAP_ERROR_INVALID,
-                "sort-by: 'values' overlaps 'keys'; *");
+  assert_fails (
+      clwrap_sort_by (context, ints, ints, "a < b", &error), CLWRAP_ERROR_INVALID,
+      "sort-by: 'values' overlaps 'keys'; to sort structs by a field, pass that as 'keys'");
   assert_fails (clwrap_sort_by (context, ints, NULL, "a * c < b", &error, floats),
                 CLWRAP_ERROR_ARGUMENT, "sort-by: 'c' needs a subscript*");
   assert_fails (clwrap_sort_by (context, ints, NULL, "a[0] < b", &error), CLWRAP_ERROR_ARGUMENT,

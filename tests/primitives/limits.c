@@ -94,7 +94,7 @@ test_bad_arrays (ClwrapContext *context)
   assert_fails (clwrap_scan (context, ints, ints, CLWRAP_OP_ARG_MIN, CLWRAP_SCAN_INCLUSIVE, &error),
                 CLWRAP_ERROR_INVALID, "scan: arg-min and arg-max only reduce");
   assert_fails (clwrap_sort (context, ints, ints, CLWRAP_ASCENDING, &error), CLWRAP_ERROR_INVALID,
-                "sort: 'values' overlaps 'keys'; *");
+                "sort: 'values' overlaps 'keys'; to sort structs by a field, pass that as 'keys'");
   assert_fails (clwrap_select (context, ints, floats, first, "x", &error), CLWRAP_ERROR_INVALID,
                 "select: 'in' is of int, but 'out' is of float");
   assert_fails (clwrap_select (context, ints, ints, first, "x", &error), CLWRAP_ERROR_INVALID,
