@@ -21,6 +21,7 @@ typedef enum
   CLWRAP_LOCK_FAMILY,
   CLWRAP_LOCK_QUEUE,
   CLWRAP_LOCK_ATTACHMENTS,
+  CLWRAP_LOCK_FENCE,
   /* No other lock is taken under one of these. */
   CLWRAP_LOCK_INNERMOST,
   CLWRAP_N_LOCK_RANKS

@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
-
-/* For drivers with late callbacks.  A waiting thread may keep a core busy. */
-#define MAX_WAITERS 4
+#include "command/event-watch.h"
 
 /* What the driver's callbacks touch.  They may come after the fence has gone, so each has a
  * reference.  A g_atomic_rc_box. */
@@ -23,7 +21,6 @@ typedef struct
 {
   Signal *signal;
   _Atomic gboolean has_ended;
-  cl_event event; /* a reference for the thread that waits for it, or NULL */
 } Notice;
 
 typedef struct
@@ -79,35 +76,6 @@ on_event_ended (G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status, void 
   g_atomic_rc_box_release_full (notice, notice_clear);
 }
 
-static void
-wait_and_give_notice (gpointer data, G_GNUC_UNUSED gpointer unused)
-{
-  Notice *notice = data;
-
-  if (!notice->has_ended && clWaitForEvents (1, &notice->event) == CL_SUCCESS)
-    give_notice (notice);
-  clReleaseEvent (notice->event);
-  g_atomic_rc_box_release_full (notice, notice_clear);
-}
-
-static gpointer
-waiters_new (G_GNUC_UNUSED gpointer unused)
-{
-  return g_thread_pool_new (wait_and_give_notice, NULL, MAX_WAITERS, FALSE, NULL);
-}
-
-/* Has a thread wait for the event.  If none gets to it in time, the callback gives the notice. */
-static void
-start_waiter (Notice *notice, cl_event event)
-{
-  static GOnce waiters = G_ONCE_INIT;
-
-  if (clRetainEvent (event) != CL_SUCCESS)
-    return;
-  notice->event = event;
-  g_thread_pool_push (g_once (&waiters, waiters_new, NULL), g_atomic_rc_box_acquire (notice), NULL);
-}
-
 static gboolean
 add_part (ClwrapFence *fence, ClwrapQueuePoint point, GError **error)
 {
@@ -130,7 +98,7 @@ fence_new (const ClwrapQueuePoint *points, guint n_points, GError **error)
   g_autoptr (ClwrapFence) fence = g_malloc0 (sizeof (ClwrapFence) + n_points * sizeof (Part));
 
   g_atomic_ref_count_init (&fence->refs);
-  clwrap_lock_init (&fence->lock, CLWRAP_LOCK_INNERMOST);
+  clwrap_lock_init (&fence->lock, CLWRAP_LOCK_FENCE);
   for (guint i = 0; i < n_points; i++)
     if (!add_part (fence, points[i], error))
       return NULL;
@@ -249,6 +217,14 @@ clwrap_fence_wait (ClwrapFence *fence, GError **error)
   return FALSE;
 }
 
+static cl_int
+request_callback (const Part *part, Notice *notice)
+{
+  return part->queue->has_faulty_callbacks
+             ? clwrap_event_watch (part->event, on_event_ended, notice)
+             : clSetEventCallback (part->event, CL_COMPLETE, on_event_ended, notice);
+}
+
 /* Needs the fence's lock. */
 static gboolean
 watch_part (Part *part, Signal *signal, GError **error)
@@ -259,16 +235,12 @@ watch_part (Part *part, Signal *signal, GError **error)
   notice->signal = g_atomic_rc_box_acquire (signal);
   if (part->has_ended)
     give_notice (notice);
-  else if ((status = clSetEventCallback (part->event, CL_COMPLETE, on_event_ended,
-                                         g_atomic_rc_box_acquire (notice)))
-           != CL_SUCCESS)
+  else if ((status = request_callback (part, g_atomic_rc_box_acquire (notice))) != CL_SUCCESS)
     {
       g_atomic_rc_box_release_full (notice, notice_clear);
       g_atomic_rc_box_release_full (notice, notice_clear);
       return clwrap_fail_cl (error, status, "cannot watch the fence");
     }
-  else if (part->queue->has_late_callbacks)
-    start_waiter (notice, part->event);
   part->notice = notice;
   return TRUE;
 }

@@ -16,7 +16,7 @@ clwrap_queue_new_take (cl_context context, ClwrapDevice *device, cl_command_queu
   queue->device_name = g_intern_string (device->text[CLWRAP_DEVICE_NAME]);
   queue->timed = timed;
   queue->needs_flush = !(device->quirks & CLWRAP_QUIRK_STARTS_WITHOUT_FLUSH);
-  queue->has_late_callbacks = (device->quirks & CLWRAP_QUIRK_LATE_CALLBACKS) != 0;
+  queue->has_faulty_callbacks = (device->quirks & CLWRAP_QUIRK_FAULTY_CALLBACKS) != 0;
   clwrap_serials_init (queue);
   return queue;
 }

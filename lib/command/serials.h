@@ -22,7 +22,7 @@ struct _ClwrapQueue
   _Atomic guint64 ended;           /* every command up to this one has ended */
   _Atomic gboolean exported;       /* the caller has the handle too */
   gboolean needs_flush;            /* the driver may start nothing before clFlush() */
-  gboolean has_late_callbacks;
+  gboolean has_faulty_callbacks;
 
   /* The last launch, fill or copy that the caller asked for; see clwrap_queue_begin_task(). */
   _Atomic guint64 task_serial;

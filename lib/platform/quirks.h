@@ -36,8 +36,9 @@ typedef enum
   /* Most of a small build goes into reading the declarations of the built-in functions.  It leaves
    * them out if the flags define _OPENCL_H_. */
   CLWRAP_QUIRK_COSTLY_DECLARATIONS = 1 << 13,
-  /* It calls an event's callback up to 20 ms late, though a wait for the event returns at once. */
-  CLWRAP_QUIRK_LATE_CALLBACKS = 1 << 14,
+  /* It calls an event's callback up to 20 ms late.  Asking for one can also deadlock it, if a
+   * download into unpinned memory is in flight. */
+  CLWRAP_QUIRK_FAULTY_CALLBACKS = 1 << 14,
   /* It refuses to queue an unmap until the map has run. */
   CLWRAP_QUIRK_UNMAPS_ONLY_ENDED_MAPS = 1 << 15,
   /* The programs of a process that have the same code and flags share their variables. */

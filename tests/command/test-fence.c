@@ -188,13 +188,78 @@ test_what_it_has_confirmed_stays (gboolean zero_copy)
   assert_fails (clwrap_array_read (bad, 0, 1, &(int){ 0 }, &error), CLWRAP_ERROR_DATA_LOST, "*");
 }
 
+/* There are more slow fences than the library has threads to wait for them. */
 static void
-test_with_late_callbacks (void)
+check_a_quick_fence_passes_slow_ones (void)
 {
-  if ((!g_test_subprocess () && proof_lacks_holding ()) || !proof_play (LAYER_LATE_CALLBACKS))
+  Rig *slow = rig_new (support_context (), "arrays.cl");
+  Rig *quick = rig_new (support_context (), "arrays.cl");
+  g_autoptr (ClwrapArray) slow_array = new_array (slow->context, CLWRAP_INT, N);
+  g_autoptr (ClwrapArray) quick_array = new_array (quick->context, CLWRAP_INT, N);
+  g_autoptr (ClwrapFence) passing = NULL;
+  ClwrapFence *held[12];
+  int fd;
+
+  layer_hold_command (LAUNCH);
+  rig_launch (quick, "iota", quick_array, 0);
+  passing = new_fence (quick->context);
+  layer_hold_command (LAUNCH);
+  rig_launch (slow, "iota", slow_array, 0);
+  for (gsize k = 0; k < G_N_ELEMENTS (held); k++)
+    get_fd (held[k] = new_fence (slow->context));
+  fd = get_fd (passing);
+  g_assert_false (is_readable (fd, 20));
+
+  layer_release_command ();
+  assert_becomes_readable (fd);
+  g_assert_false (is_readable (get_fd (held[0]), 0));
+  fd = get_fd (held[G_N_ELEMENTS (held) - 1]);
+  layer_release_command ();
+  assert_becomes_readable (fd);
+  for (gsize k = 0; k < G_N_ELEMENTS (held); k++)
+    clwrap_fence_unref (held[k]);
+  rig_free (quick);
+  rig_free (slow);
+}
+
+static void
+test_without_callbacks (void)
+{
+  if ((!g_test_subprocess () && proof_lacks_holding ()) || !proof_play (LAYER_FAULTY_CALLBACKS))
     return;
   test_covers_earlier_work_only (FALSE);
-  layer_call_back ();
+  test_reports_a_failure (FALSE);
+  check_a_quick_fence_passes_slow_ones ();
+
+  layer_refuse_calls ("clWaitForEvents", 0, 3, CL_OUT_OF_HOST_MEMORY);
+  test_a_fetch_arrives_by_itself (FALSE);
+}
+
+/* NVIDIA's driver soon deadlocks here if the descriptors come from its callbacks. */
+static void
+test_descriptors_beside_downloads_and_releases (void)
+{
+  Rig *rig = rig_new (support_context (), "arrays.cl");
+  g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, N);
+  g_autoptr (GError) error = NULL;
+
+  clwrap_context_set_zero_copy (rig->context, FALSE);
+  clwrap_context_set_pool_limit (rig->context, 0);
+  for (int round = 0; round < (support_is_simulated () ? 10 : 1000); round++)
+    {
+      g_autoptr (ClwrapArray) released = new_array (rig->context, CLWRAP_INT, N);
+      g_autoptr (ClwrapFence) fence = NULL;
+      int fd;
+
+      rig_launch (rig, "iota", released, 0);
+      rig_launch (rig, "iota", array, round);
+      assert_ok (fence = clwrap_array_start_fetch (array, CLWRAP_HOST, &error));
+      fd = get_fd (fence);
+      g_clear_pointer (&released, clwrap_array_unref);
+      assert_becomes_readable (fd);
+      check_series (array, round, 1);
+    }
+  rig_free (rig);
 }
 
 static int
@@ -261,7 +326,9 @@ main (int argc, char **argv)
   rig_add_both_ways ("/fence/a-fetch-arrives-by-itself", test_a_fetch_arrives_by_itself);
   rig_add_both_ways ("/fence/reports-a-failure", test_reports_a_failure);
   rig_add_both_ways ("/fence/what-it-has-confirmed-stays", test_what_it_has_confirmed_stays);
-  g_test_add_func ("/fence/with-late-callbacks", test_with_late_callbacks);
+  g_test_add_func ("/fence/without-callbacks", test_without_callbacks);
+  g_test_add_func ("/fence/descriptors-beside-downloads-and-releases",
+                   test_descriptors_beside_downloads_and_releases);
   g_test_add_func ("/fence/covers-the-callers-own-commands", test_covers_the_callers_own_commands);
   g_test_add_func ("/fence/release-order-is-free", test_release_order_is_free);
   return rig_run_tests ();

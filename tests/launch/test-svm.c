@@ -64,7 +64,7 @@ test_pointer_is_passed (void)
 static void
 test_pointer_is_replaced (void)
 {
-  if (proof_play (LAYER_LATE_CALLBACKS) && pass_pointers ())
+  if (proof_play (LAYER_FAULTY_CALLBACKS) && pass_pointers ())
     g_assert_cmpuint (layer_count_calls ("clCreateKernel"), ==, 1);
 }
 

@@ -452,13 +452,13 @@ get_event_info (cl_event event, cl_event_info name, size_t room, void *value, si
 }
 
 static cl_int
-set_event_callback (cl_event event, cl_int state, EventCallback callback, void *data)
+set_event_callback (cl_event event, cl_int state,
+                    void (CL_CALLBACK *callback) (cl_event, cl_int, void *), void *data)
 {
   ENTER (clSetEventCallback);
-  if (!plays (LAYER_LATE_CALLBACKS))
-    return below.clSetEventCallback (event, state, callback, data);
-  hold_callback (callback, data);
-  return CL_SUCCESS;
+  if (plays (LAYER_FAULTY_CALLBACKS))
+    g_error ("a callback can deadlock this driver");
+  return below.clSetEventCallback (event, state, callback, data);
 }
 
 static void

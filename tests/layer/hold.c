@@ -1,4 +1,4 @@
-/* Holding commands and callbacks back, to show without a clock which calls wait for them. */
+/* Holding commands back, to show without a clock which calls wait for them. */
 #include "layer/internal.h"
 
 #define PATIENCE_MICROSECONDS (60 * G_TIME_SPAN_SECOND)
@@ -74,29 +74,4 @@ layer_release_command (void)
   g_async_queue_unref (hold->released);
   below.clSetUserEventStatus (hold->gate, CL_COMPLETE);
   below.clReleaseEvent (hold->gate);
-}
-
-typedef struct
-{
-  EventCallback function;
-  void *data;
-} Callback;
-
-static GQueue callbacks; /* under state_lock */
-
-void
-hold_callback (EventCallback callback, void *data)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
-
-  g_queue_push_tail (&callbacks, g_memdup2 (&(Callback){ callback, data }, sizeof (Callback)));
-}
-
-void
-layer_call_back (void)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state_lock);
-
-  for (Callback *callback; (callback = g_queue_pop_head (&callbacks)) != NULL; g_free (callback))
-    callback->function (NULL, CL_COMPLETE, callback->data);
 }

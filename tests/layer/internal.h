@@ -149,9 +149,6 @@ void save_launch (cl_kernel kernel);
 /* Puts a barrier before the command if it is the one to hold. */
 void hold_if_wanted (const Command *command);
 
-typedef void (CL_CALLBACK *EventCallback) (cl_event event, cl_int status, void *data);
-void hold_callback (EventCallback callback, void *data);
-
 /* Takes note of a command that was accepted.  Needs the lock. */
 void order_note_command (const Command *command);
 

@@ -98,8 +98,8 @@ typedef enum
    * nor the host's wait for one orders them.  As on Rusticl, clFinish() does not. */
   LAYER_STRICT_ORDER = 1 << 12,
   LAYER_OLD_GPU = 1 << 13, /* the first device to be asked is a GPU with OpenCL 1.1 */
-  /* It reports the version of NVIDIA's devices, and events call back only in layer_call_back(). */
-  LAYER_LATE_CALLBACKS = 1 << 14,
+  /* It reports the version of NVIDIA's devices, and aborts if it is asked for a callback. */
+  LAYER_FAULTY_CALLBACKS = 1 << 14,
   LAYER_NO_LINKER = 1 << 15,
   /* Commands seem to start up to 20 microseconds early, and to take up to 3 more. */
   LAYER_UNSTEADY_CLOCK = 1 << 16,
@@ -122,8 +122,6 @@ typedef enum
    */
   LAYER_ABACUS = 1 << 29,
 } LayerRoles;
-
-void layer_call_back (void);
 
 #define LAYER_LOCAL_MEMORY 1024
 

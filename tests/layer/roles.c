@@ -79,7 +79,7 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room, void *va
     return answer_edited (device, name, NULL, ".1", room, value, size);
   if (name == CL_DEVICE_VERSION && plays (LAYER_REMOTE))
     return answer_edited (device, name, "HSTR: ", " HSTR: pocl-remote: device", room, value, size);
-  if (name == CL_DEVICE_VERSION && plays (LAYER_LATE_CALLBACKS))
+  if (name == CL_DEVICE_VERSION && plays (LAYER_FAULTY_CALLBACKS))
     return answer ("OpenCL 1.2 CUDA", sizeof "OpenCL 1.2 CUDA", room, value, size);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && plays (LAYER_OWN_MEMORY))
     return ANSWER (cl_bool, CL_FALSE);
@@ -242,7 +242,7 @@ play_from_environment (void)
     "remote",
     "strict-order",
     "old-gpu",
-    "late-callbacks",
+    "faulty-callbacks",
     "no-linker",
     "unsteady-clock",
     "no-int64",
