@@ -27,26 +27,44 @@ clwrap_device_access_prepare (ClwrapAttempt *attempt, ClwrapActor actor)
          && clwrap_transfer_fetch_requests (attempt);
 }
 
+static gpointer
+spare_byte_new (G_GNUC_UNUSED gpointer context)
+{
+  return g_new0 (cl_mem, 1);
+}
+
+static void
+spare_byte_free (gpointer buffer)
+{
+  g_clear_pointer ((cl_mem *) buffer, clReleaseMemObject);
+  g_free (buffer);
+}
+
 /* Makes the driver allocate a buffer on the device before its first sub-buffer is used.  Copying a
- * byte out does that and changes nothing.  Migrations have crashed threaded runs. */
+ * byte out does that and changes nothing.  Migrations have crashed threaded runs.  The context
+ * keeps the buffer for that byte, since a release would wait for all of the device's work. */
 static gboolean
 prepare_for_sub_buffers (ClwrapAttempt *attempt, ClwrapBlock *block)
 {
+  static ClwrapAttachmentKey key = { .create = spare_byte_new, .destroy = spare_byte_free };
   ClwrapContext *context = attempt->operation->context;
   ClwrapCommand copy = { .kind = CLWRAP_COMMAND_COPY,
                          .from.memory = block->whole.memory,
                          .size = { 1, 1, 1 } };
-  cl_int status;
+  cl_int status = CL_SUCCESS;
+  cl_mem *spare;
 
   if (block->sub_buffers != NULL || block->host != NULL
       || !(context->device->quirks & CLWRAP_QUIRK_DETACHES_EARLY_SUB_BUFFERS))
     return TRUE;
-  copy.to.memory = clCreateBuffer (context->family->handle, CL_MEM_READ_WRITE, 1, NULL, &status);
+  spare = clwrap_context_attached (context, &key);
+  clwrap_lock (&context->queue->lock);
+  if (*spare == NULL)
+    *spare = clCreateBuffer (context->family->handle, CL_MEM_READ_WRITE, 1, NULL, &status);
+  copy.to.memory = *spare;
   if (status == CL_SUCCESS)
-    {
-      status = clwrap_queue_submit_one (context->queue, &copy, NULL);
-      clReleaseMemObject (copy.to.memory);
-    }
+    status = clwrap_queue_submit (context->queue, &copy);
+  clwrap_queue_unlock_and_start (context->queue);
   return status == CL_SUCCESS
          || clwrap_fail_cl (&attempt->error, status, "cannot allocate the array on the device");
 }
