@@ -136,6 +136,29 @@ transpose_neighbours (ITEM *mine, PAYLOAD *my_payloads, uint barred, uint turns,
       }
 }
 
+/* Batcher's odd-even merge sort of up to 32 items.  It is not stable, and makes as many comparisons
+ * as ITEMS / 2 turns of the above. */
+FUNCTION void
+sort_by_network (ITEM *mine, ORDER_PARAMS)
+{
+  EACH (level, 5)
+    EACH (step, 5)
+      EACH_ITEM (k)
+        {
+          uint width = 1u << level, gap = width >> step, other = k + gap;
+
+          if (step <= level && other < ITEMS && (k ^ other) < 2 * width
+              && ((k & gap) != 0) == (step > 0))
+            {
+              ITEM a = mine[k], b = mine[other];
+              bool swaps = PRECEDES (b, a);
+
+              mine[k] = swaps ? b : a;
+              mine[other] = swaps ? a : b;
+            }
+        }
+}
+
 /* Sorts a work-item's own `count` items, which takes as many turns as the longest segment among
  * them has items.  `barred` has a bit for each that begins a segment. */
 FUNCTION void
@@ -163,7 +186,10 @@ sort_own_items (uint first, uint count, uint barred, uint turns, bool is_one_seg
           mine[k] = k < count ? mine[k] : greatest;
           greatest = PRECEDES (greatest, mine[k]) ? mine[k] : greatest;
         }
-      transpose_neighbours (mine, my_payloads, 0, turns, ORDER_ARGS);
+      if (EQUALS_ARE_ALIKE && 2 * turns > ITEMS)
+        sort_by_network (mine, ORDER_ARGS);
+      else
+        transpose_neighbours (mine, my_payloads, 0, turns, ORDER_ARGS);
     }
   EACH_ITEM (k)
     if (k < count)

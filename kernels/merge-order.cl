@@ -49,6 +49,15 @@ precedes (ITEM a, ITEM b, ORDER_PARAMS)
 
 #endif
 
+/* Whether items that compare equal have the same bits, so that no sort can be told from a stable
+ * one.  That is so for integer keys without payloads. */
+#if BY_EXPRESSION || BY_INDEX || PAIRS
+#define EQUALS_ARE_ALIKE false
+#else
+#define IS_INTEGER(k, U, offset, is_signed, infinity) ((infinity) == 0)
+#define EQUALS_ARE_ALIKE EACH_KEY_NUMBER (IS_INTEGER)
+#endif
+
 #define PRECEDES(a, b) precedes (a, b, ORDER_ARGS)
 
 /* The sorted lists that start at `left` and `right` in `items` are to be merged, the left first

@@ -172,7 +172,7 @@ void
 add_order_tests (void)
 {
   add_trials ("sort-segments", try_sort_segments, TAKES_KEYS | TAKES_VALUES | IS_SLOW,
-              "native/short2/-/whole portable/float/uint/whole");
+              "native/short2/-/whole portable/float/uint/whole portable/int/-/whole");
   add_trials ("sort-by", try_sort_by, TAKES_KEYS | TAKES_VALUES | IS_SLOW,
               "native/record/uint/whole ~portable/int/-/whole");
   add_trials ("top-k", try_top_k, TAKES_KEYS | IS_SLOW,
