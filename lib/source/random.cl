@@ -88,6 +88,13 @@ clwrap_log_of_fraction_ (float fraction)
 CLWRAP_RANDOM_FUNCTION float2
 clwrap_direction_from_bits_ (uint bits)
 {
+#ifdef __NV_CL_C_VERSION
+  /* NVIDIA's instructions for them are exact enough, even from the nearest half turn. */
+  float angle = (float) (as_int (bits << 1) >> 9) * (M_PI_F * 0x1p-23f);
+  float sign = as_float (((bits + (1u << 30)) & 1u << 31) | as_uint (1.0f));
+
+  return sign * (float2) (native_cos (angle), native_sin (angle));
+#else
   uint quarters = (bits + (1u << 29)) >> 30;
   float angle = (float) (as_int (bits - (quarters << 30)) >> 8) * (M_PI_F * 0x1p-23f);
   float square = angle * angle;
@@ -103,6 +110,7 @@ clwrap_direction_from_bits_ (uint bits)
   float across = quarters % 2 == 0 ? cosine : -sine, up = quarters % 2 == 0 ? sine : cosine;
 
   return (float2) (quarters < 2 ? across : -across, quarters < 2 ? up : -up);
+#endif
 }
 
 /* Two independent normal values, by the Box-Muller transform. */
