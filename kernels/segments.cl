@@ -27,12 +27,19 @@ offset_at (ulong k, OFFSET_PARAMS)
 
 #define OFFSET_AT(k) offset_at (k, OFFSET_ARGS)
 
+/* Whether a segment's elements all come before a step, which counts from the first offset on. */
+#define ENDS_BEFORE(segment, step) (OFFSET_AT ((segment) + 1) + (segment) *END_STEPS < (step))
+
+FUNCTION ulong
+count_steps (OFFSET_PARAMS)
+{
+  return max (OFFSET_AT (segments), OFFSET_AT (0)) - OFFSET_AT (0) + segments * END_STEPS;
+}
+
 FUNCTION ulong
 steps_in_part (uint parts, OFFSET_PARAMS)
 {
-  ulong elements = max (OFFSET_AT (segments), OFFSET_AT (0)) - OFFSET_AT (0);
-
-  ulong steps = (elements + segments * END_STEPS + parts - 1) / parts;
+  ulong steps = (count_steps (OFFSET_ARGS) + parts - 1) / parts;
 
   /* Then a GPU's loads are more often aligned. */
   return END_STEPS > 1 ? (steps + GROUP - 1) / GROUP * GROUP : steps;
@@ -45,11 +52,22 @@ find_part (uint part, uint parts, OFFSET_PARAMS)
   ulong goal = OFFSET_AT (0) + part * steps_in_part (parts, OFFSET_ARGS);
   ulong low = part == parts ? segments : 0, high = part == 0 ? 0 : segments;
 
+#if END_STEPS > 1
+  /* The search is a long chain of loads, and segments of about equal length need little of it. */
+  if (low < high)
+    {
+      ulong guess = (float) (goal - OFFSET_AT (0)) * segments / count_steps (OFFSET_ARGS);
+      ulong below = sub_sat (min (guess, segments), 2ul), above = min (guess + 1, segments - 1);
+
+      low = ENDS_BEFORE (below, goal) ? below + 1 : low;
+      high = ENDS_BEFORE (above, goal) ? high : above;
+    }
+#endif
   while (low < high)
     {
       ulong middle = low + (high - low) / 2;
 
-      if (OFFSET_AT (middle + 1) + middle * END_STEPS < goal)
+      if (ENDS_BEFORE (middle, goal))
         low = middle + 1;
       else
         high = middle;
