@@ -347,11 +347,21 @@ time_batch (Task task, Contender &contender, size_t calls)
          / double (calls);
 }
 
+/* The first calls are slower than the rest, so each estimate gives the batch for a better one. */
 size_t
 batch_size (Task task, Contender &contender, double batch_ms)
 {
-  return is_sort (task) ? 1
-                        : size_t (std::min (batch_ms / time_batch (task, contender, 1), 200.0)) + 1;
+  size_t calls = 1;
+
+  for (int estimate = 0; estimate < 3 && !is_sort (task); estimate++)
+    {
+      double each_ms = time_batch (task, contender, calls);
+
+      calls = size_t (std::min (batch_ms / each_ms, 200.0)) + 1;
+      if (each_ms > 10 * batch_ms)
+        break;
+    }
+  return calls;
 }
 
 double
