@@ -10,9 +10,9 @@
 
 #ifdef WIDE_LOADS
 
-/* The values are operand 0's own elements, which are scalars.  The operator commutes, and every
- * range starts at a multiple of 16 bytes. */
+/* The values are operand 0's own elements, which are scalars.  The operator commutes. */
 #define PER_LOAD (16 / IN_SIZE)
+#define PER_LINE (128 / IN_SIZE)
 
 FUNCTION Acc
 add_16_bytes (Acc run, global const IN *elements)
@@ -118,6 +118,9 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
       total = total_add (total, clwrap_make_acc_0 (best, begin + LID + which * GROUP - origin));
     }
 #elif defined WIDE_LOADS
+  ulong head = begin + LID, aligned = min (end, (begin + PER_LINE - 1) & -(ulong) PER_LINE);
+
+  begin = aligned;
   for (; end - begin >= TILE; begin += TILE)
     {
       Acc run = identity ();
@@ -130,6 +133,8 @@ reduce_range (ulong begin, ulong end, ulong origin, local Acc *scratch, SOURCE_P
   for (uint k = LID; k < (uint) (end - begin) / PER_LOAD; k += GROUP)
     total = total_add (total, add_16_bytes (identity (), operand0 + begin + k * PER_LOAD));
   begin = end - (end - begin) % PER_LOAD;
+  for (; head < aligned; head += GROUP)
+    total = total_add (total, ACC_AT (head));
 #elif !CPU && COMMUTES
   for (; end - begin >= TILE; begin += TILE)
     {

@@ -208,6 +208,23 @@ clwrap_job_add_operator (ClwrapJob *job, ClwrapOp *op, ClwrapElement value)
   job->spec.operators[job->spec.n_operators++] = (ClwrapOperator){ op, value };
 }
 
+gboolean
+clwrap_job_try_wide_loads (ClwrapJob *job)
+{
+  const ClwrapProgramSpec *spec = &job->spec;
+  const ClwrapBinding *in = spec->operands;
+  const ClwrapOp *op = spec->operators[0].op;
+
+  if (job->path == CLWRAP_PATH_CPU || spec->n_operands != 1 || spec->formulas[0].role != NULL
+      || !op->commutes || clwrap_op_is_arg (op) || in->passing != CLWRAP_PASS_PACKED
+      || clwrap_spec_has (spec, clwrap_type_is_not_plain_scalar))
+    return FALSE;
+  job->shape.items =
+      clwrap_divide_up (job->shape.items, 4) * 16 / CLWRAP_TYPE_SIZE (in->element.type);
+  clwrap_job_define (job, "WIDE_LOADS", "1");
+  return TRUE;
+}
+
 gsize
 clwrap_job_local_memory (ClwrapJob *job)
 {

@@ -135,6 +135,10 @@ void clwrap_job_leave_nvidia_path (ClwrapJob *job, ClwrapPrimitive primitive);
  * writes.  With `grows`, a GPU gets more of smaller ones. */
 void clwrap_job_scale_items (ClwrapJob *job, gboolean grows);
 
+/* If a GPU is to reduce the packed elements of one array, has kernels/reduce-range.cl load several
+ * at once, fits the shape's items to that, and returns TRUE. */
+gboolean clwrap_job_try_wide_loads (ClwrapJob *job);
+
 /* The local memory that a work-group may plan on, leaving some for small things. */
 gsize clwrap_job_local_memory (ClwrapJob *job);
 

@@ -214,36 +214,16 @@ reduce_in_one_launch (ClwrapJob *job, gsize length, gsize acc_size, GError **err
                                  chunk);
 }
 
-/* Whether the values are the packed elements of one array, so that a GPU can load several at once.
- */
-static gboolean
-suits_wide_loads (const ClwrapProgramSpec *spec)
-{
-  const ClwrapBinding *in = spec->operands;
-  const ClwrapOp *op = spec->operators[0].op;
-
-  return spec->n_operands == 1 && spec->formulas[0].role == NULL && op->commutes
-         && !clwrap_op_is_arg (op) && in->passing == CLWRAP_PASS_PACKED
-         && !clwrap_spec_has (spec, clwrap_type_is_not_plain_scalar);
-}
-
 static gboolean
 reduce_on_path (ClwrapJob *job, gconstpointer data, GError **error)
 {
   Sequences sequences = *(const Sequences *) data;
   gsize acc_size = clwrap_bindings_acc_size (&job->spec);
-  gboolean loads_wide =
-      job->path != CLWRAP_PATH_CPU && sequences.outputs == 1 && suits_wide_loads (&job->spec);
+  gboolean loads_wide = sequences.outputs == 1 && clwrap_job_try_wide_loads (job);
   Cut cut;
 
   sequences.strip = choose_strip (job, &sequences, acc_size);
-  if (loads_wide)
-    {
-      job->shape.items = clwrap_divide_up (job->shape.items, 4) * 16
-                         / CLWRAP_TYPE_SIZE (job->spec.operands[0].element.type);
-      clwrap_job_define (job, "WIDE_LOADS", "1");
-    }
-  else if (job->path != CLWRAP_PATH_CPU)
+  if (!loads_wide && job->path != CLWRAP_PATH_CPU)
     clwrap_job_scale_items (job, FALSE);
   if (clwrap_op_is_arg (job->spec.operators[0].op)
       && clwrap_path_for (job->context->device) == CLWRAP_PATH_NVIDIA)

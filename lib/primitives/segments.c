@@ -24,7 +24,7 @@ static gboolean
 launch (ClwrapJob *job, ClwrapArray *offsets, gsize n, GError **error)
 {
   gsize segments = clwrap_array_get_length (offsets) - 1;
-  gsize acc_size = clwrap_bindings_acc_size (&job->spec), end_steps = 1, groups;
+  gsize acc_size = clwrap_bindings_acc_size (&job->spec), end_steps = 1, tile_items, groups;
   ClwrapArray *firsts = NULL, *ends = NULL;
 
   clwrap_job_label (job, offsets, "offsets");
@@ -37,14 +37,16 @@ launch (ClwrapJob *job, ClwrapArray *offsets, gsize n, GError **error)
           clwrap_job_take_path (job, job->path, CLWRAP_PRIMITIVE_LONG_SEGMENTS);
           end_steps = LONG_SEGMENT;
         }
-      clwrap_job_fit_items (job, acc_size);
+      if (end_steps == 1 || !clwrap_job_try_wide_loads (job))
+        clwrap_job_fit_items (job, acc_size);
     }
   clwrap_job_define_number (job, "END_STEPS", end_steps);
   clwrap_job_define (job, "OFFSET", clwrap_type_get_name (clwrap_type_of (offsets)));
+  tile_items = end_steps == 1 ? job->shape.items : 0;
   if (!(job->path == CLWRAP_PATH_CPU
             ? clwrap_job_build (job, &cpu_kernels, 0, error)
             : clwrap_job_build (job, &portable_kernels,
-                                (job->shape.items + 6) * acc_size + job->shape.items + 8, error)))
+                                (tile_items + 6) * acc_size + tile_items + 8, error)))
     return FALSE;
   groups = clwrap_job_groups_for (job, n + segments * end_steps);
   if (groups > 1

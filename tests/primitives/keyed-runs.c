@@ -219,7 +219,7 @@ add_run_tests (void)
               "native/int/compose/whole portable/float/sum/whole");
   add_trials ("unique", try_unique, TAKES_KEYS, "native/half/-/whole portable/packed/-/whole");
   add_trials ("reduce-segments", try_reduce_segments, TAKES_FOLDS | TAKES_INDEX_FOLDS,
-              "native/-/sum/whole portable/-/arg-min/whole");
+              "native/-/sum/whole portable/-/arg-min/whole portable/-/sum/whole");
   add_trials ("scatter-reduce", try_scatter_reduce, TAKES_FOLDS | TAKES_COUNTING | IS_SLOW,
               "native/-/sum/whole native/-/compose/whole portable/-/max/whole");
   add_trials ("partition", try_partition, TAKES_KEYS, "native/int/-/whole ~portable/int/-/whole");
