@@ -129,6 +129,15 @@ link_parts (const Link *link, const ClwrapCompilerInput *input, char **log, GErr
   return NULL;
 }
 
+/* Whether the flag for argument info would break a build of these kernels as they are. */
+static gboolean
+fails_with_arg_info (const ClwrapDevice *device, GPtrArray *signatures)
+{
+  g_autofree char *padding = clwrap_compile_get_padding (signatures);
+
+  return *padding != '\0' && (device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS);
+}
+
 /* Reads the signatures from another link of the same code if the first tells nothing.  PoCL needs
  * the flag for argument info in the link too, where the specification allows none. */
 static GPtrArray *
@@ -144,8 +153,7 @@ read_signatures (const Link *link, ClwrapCompilerInput input, cl_program program
   if (plain == NULL || !clwrap_signatures_lack_arg_info (plain))
     return g_steal_pointer (&plain);
   padding = clwrap_compile_get_padding (plain);
-  input.arg_info =
-      *padding == '\0' || !(family->device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS);
+  input.arg_info = !fails_with_arg_info (family->device, plain);
   other = input.arg_info ? clwrap_compiler_run (family, &input, NULL, &failure)
                          : link_variants (link, input, WITH_PADDING, padding, NULL, &failure);
   if (other != NULL)
@@ -212,9 +220,8 @@ fill_by_linking (ClwrapBuild *build, ClwrapFamily *family, const ClwrapBuildRequ
   program = link_parts (link, &request->input, &log, &failure);
   if (program != NULL && !request->input.linkable)
     signatures = read_signatures (link, request->input, program, unresolved, &failure);
-  /* With that quirk the units were compiled without argument info, and would fail again with it. */
   if (signatures != NULL && clwrap_signatures_lack_arg_info (signatures) && has_cached_unit (link)
-      && !(family->device->quirks & CLWRAP_QUIRK_ARG_INFO_NEEDS_PARAMETERS))
+      && !fails_with_arg_info (family->device, signatures))
     {
       g_autoptr (GPtrArray) plain = g_steal_pointer (&signatures);
 
