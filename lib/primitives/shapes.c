@@ -46,7 +46,7 @@ const ClwrapShape clwrap_default_shapes[CLWRAP_N_PATHS][CLWRAP_N_PRIMITIVES] = {
     [CLWRAP_PRIMITIVE_UNIQUE] = { 128, 16, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_OFFSETS] = { 256, 8, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_SEGMENTS] = { 256, 8, .groups_per_unit = 8 },
-    [CLWRAP_PRIMITIVE_LONG_SEGMENTS] = { 128, 8, .groups_per_unit = 16 },
+    [CLWRAP_PRIMITIVE_LONG_SEGMENTS] = { 512, 8, .groups_per_unit = 4 },
     [CLWRAP_PRIMITIVE_SEARCH] = { 256, 4, .groups_per_unit = 4096 },
     [CLWRAP_PRIMITIVE_MERGE_SORT] = { 128, 25, .groups_per_unit = 8 },
     [CLWRAP_PRIMITIVE_TOP] = { 256, 8, .groups_per_unit = 6 },

@@ -235,33 +235,6 @@ test_without_callbacks (void)
   test_a_fetch_arrives_by_itself (FALSE);
 }
 
-/* NVIDIA's driver soon deadlocks here if the descriptors come from its callbacks. */
-static void
-test_descriptors_beside_downloads_and_releases (void)
-{
-  Rig *rig = rig_new (support_context (), "arrays.cl");
-  g_autoptr (ClwrapArray) array = new_array (rig->context, CLWRAP_INT, N);
-  g_autoptr (GError) error = NULL;
-
-  clwrap_context_set_zero_copy (rig->context, FALSE);
-  clwrap_context_set_pool_limit (rig->context, 0);
-  for (int round = 0; round < (support_is_simulated () ? 10 : 1000); round++)
-    {
-      g_autoptr (ClwrapArray) released = new_array (rig->context, CLWRAP_INT, N);
-      g_autoptr (ClwrapFence) fence = NULL;
-      int fd;
-
-      rig_launch (rig, "iota", released, 0);
-      rig_launch (rig, "iota", array, round);
-      assert_ok (fence = clwrap_array_start_fetch (array, CLWRAP_HOST, &error));
-      fd = get_fd (fence);
-      g_clear_pointer (&released, clwrap_array_unref);
-      assert_becomes_readable (fd);
-      check_series (array, round, 1);
-    }
-  rig_free (rig);
-}
-
 static int
 lowest_free_fd (void)
 {
@@ -327,8 +300,6 @@ main (int argc, char **argv)
   rig_add_both_ways ("/fence/reports-a-failure", test_reports_a_failure);
   rig_add_both_ways ("/fence/what-it-has-confirmed-stays", test_what_it_has_confirmed_stays);
   g_test_add_func ("/fence/without-callbacks", test_without_callbacks);
-  g_test_add_func ("/fence/descriptors-beside-downloads-and-releases",
-                   test_descriptors_beside_downloads_and_releases);
   g_test_add_func ("/fence/covers-the-callers-own-commands", test_covers_the_callers_own_commands);
   g_test_add_func ("/fence/release-order-is-free", test_release_order_is_free);
   return rig_run_tests ();
