@@ -4,13 +4,10 @@
 
 #define BATCH ((GROUP + 3) / 4)
 
-/* The passes that the longest segment needs.  It starts as 0. */
-#define MOST_PASSES (zeros[first_zero])
-
 /* If SEGMENTED, it leaves the segment at each tile's plain cut in `tile_segments`. */
 KERNEL
-sort_tiles (SIDE_PARAMS, OFFSET_PARAMS, global ulong *tile_segments, global uint *zeros,
-            uint first_zero, ulong tiles, ulong share, uint step, ORDER_PARAMS)
+sort_tiles (SIDE_PARAMS, OFFSET_PARAMS, global ulong *tile_segments, ulong tiles, ulong share,
+            uint step, ORDER_PARAMS)
 {
   DECLARE_SHARED
   local ulong found[BATCH + 1];
@@ -25,13 +22,7 @@ sort_tiles (SIDE_PARAMS, OFFSET_PARAMS, global ulong *tile_segments, global uint
           found[k] =
               find_segment (plain_cut (batch + k, OFFSET_ARGS), 0, segments - 1, OFFSET_ARGS);
           if (SEGMENTED && k < count)
-            {
-              uint passes = count_passes (segment_at (found[k], OFFSET_ARGS));
-
-              tile_segments[batch + k] = found[k];
-              if (passes > 0)
-                atomic_max (&MOST_PASSES, passes);
-            }
+            tile_segments[batch + k] = found[k];
         }
       SYNC ();
       for (uint k = 0; k < count; k++)
@@ -46,16 +37,14 @@ sort_tiles (SIDE_PARAMS, OFFSET_PARAMS, global ulong *tile_segments, global uint
 
 /* A cut within a segment stands for the piece after it, and the first also for the piece before. */
 KERNEL
-merge_tiles (SIDE_PARAMS, OFFSET_PARAMS, global const ulong *tile_segments,
-             global const uint *zeros, uint first_zero, ulong tiles, ulong share, uint step,
-             ORDER_PARAMS)
+merge_tiles (SIDE_PARAMS, OFFSET_PARAMS, global const ulong *tile_segments, ulong tiles,
+             ulong share, uint step, ORDER_PARAMS)
 {
   DECLARE_SHARED
   local Merge merges[2 * BATCH];
   local uint planned;
   uint pass = step - 1;
-  ulong batch = get_group_id (0) * share;
-  ulong end = SEGMENTED && pass >= MOST_PASSES ? 0 : min (tiles, batch + share);
+  ulong batch = get_group_id (0) * share, end = min (tiles, batch + share);
 
   for (; batch < end; batch += BATCH)
     {

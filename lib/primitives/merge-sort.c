@@ -86,19 +86,18 @@ make_other_side (ClwrapJob *job, ClwrapArray *sides[2], gsize n, GError **error)
 static gboolean
 launch (ClwrapJob *job, Sort *sort, GError **error)
 {
-  gsize n = sort->n, tile = clwrap_job_tile (job), segments = 1, first_zero = 0;
+  gsize n = sort->n, tile = clwrap_job_tile (job), segments = 1;
   gsize tiles = clwrap_divide_up (n, sort->offsets != NULL ? tile - tile / 8 : tile);
   gsize work = MIN (n, G_MAXSIZE / COST) * COST;
   gsize share = clwrap_divide_up (tiles, clwrap_job_groups_for (job, work));
   gsize groups = clwrap_divide_up (tiles, share);
-  ClwrapArray *offsets = NULL, *tile_segments = NULL, *zeros = NULL;
+  ClwrapArray *offsets = NULL, *tile_segments = NULL;
 
   if (sort->offsets != NULL)
     {
       segments = clwrap_array_get_length (sort->offsets) - 1;
       if ((offsets = clwrap_job_clean_offsets (job, sort->offsets, n, error)) == NULL
-          || (tile_segments = clwrap_job_scratch (job, CLWRAP_ULONG, tiles, error)) == NULL
-          || (zeros = clwrap_job_zeros (job, CLWRAP_UINT, 1, &first_zero, error)) == NULL)
+          || (tile_segments = clwrap_job_scratch (job, CLWRAP_ULONG, tiles, error)) == NULL)
         return FALSE;
     }
   if (!make_other_side (job, sort->items, n, error)
@@ -113,8 +112,7 @@ launch (ClwrapJob *job, Sort *sort, GError **error)
                          clwrap_inout (sort->items[1]),
                          clwrap_optional (sort->payloads[1], CLWRAP_READ_WRITE),
                          clwrap_optional (offsets, CLWRAP_READ), segments, n,
-                         clwrap_optional (tile_segments, CLWRAP_READ_WRITE),
-                         clwrap_optional (zeros, CLWRAP_READ_WRITE), first_zero, tiles, share, step,
+                         clwrap_optional (tile_segments, CLWRAP_READ_WRITE), tiles, share, step,
                          clwrap_optional (sort->elements, CLWRAP_READ)))
       return FALSE;
   return TRUE;
