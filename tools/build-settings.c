@@ -27,8 +27,9 @@ take_define (G_GNUC_UNUSED const char *name, const char *value, gpointer data,
   g_autofree char *quoted = g_shell_quote (value);
   g_autofree char *flag = g_strconcat ("-D ", quoted, NULL);
 
+  /* A comma before any bracket or quote makes a list. */
   if (settings->tuned_defines != NULL
-      && g_regex_match_simple ("^\\w+= *-?\\d+ *(, *-?\\d+ *)+$", value, G_REGEX_RAW, 0))
+      && g_regex_match_simple ("^\\w+=[^[({'\"]*,", value, G_REGEX_RAW, 0))
     g_ptr_array_add (settings->tuned_defines, g_strdup (value));
   else
     clwrap_build_options_add_flags (settings->options, flag);

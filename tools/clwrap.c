@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -46,6 +47,15 @@ command_fail (const GError *error)
 }
 
 /* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
+gboolean
+is_same_file (const char *path, const char *other)
+{
+  struct stat first, second;
+
+  return stat (path, &first) == 0 && stat (other, &second) == 0 && first.st_dev == second.st_dev
+         && first.st_ino == second.st_ino;
+}
+
 void
 command_show_progress (const char *text)
 {

@@ -33,6 +33,9 @@ int command_fail (const GError *error);
 /* Shows one line of progress, if standard error is a terminal.  NULL removes it. */
 void command_show_progress (const char *text);
 
+/* Whether both paths lead to one file that exists. */
+gboolean is_same_file (const char *path, const char *other);
+
 /* Cells are added row by row; the first row is the heading. */
 typedef struct
 {

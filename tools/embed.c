@@ -87,15 +87,14 @@ make_options (const Request *request)
 static gboolean
 check_output (const char *path, GArray *files, GError **error)
 {
-  struct stat output, input;
+  struct stat output;
 
   if (path == NULL || stat (path, &output) != 0)
     return TRUE;
   if (!S_ISREG (output.st_mode))
     return clwrap_file_fail (error, "write", path, "it is not a regular file");
   for (guint i = 0; i < files->len; i++)
-    if (stat (g_array_index (files, EmbeddedFile, i).path, &input) == 0
-        && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+    if (is_same_file (g_array_index (files, EmbeddedFile, i).path, path))
       return clwrap_file_fail (error, "write", path, "it is one of the files to embed");
   return TRUE;
 }

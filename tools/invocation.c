@@ -208,6 +208,8 @@ add_files (Invocation *invocation, GStrv words, gboolean are_expected, GError **
       if (file.value->array == NULL || *file.path == '\0')
         return fail_usage (error, "%s takes an array's name and a file, not '%s'",
                            are_expected ? "--expect" : "--save", *words);
+      if (!are_expected && is_same_file (file.path, invocation->operands[0]))
+        return fail_usage (error, "--save %s would replace the kernel's source", *words);
       if (are_expected
           && (file.expected = output_load_expected (file.value->param->name, file.value->array,
                                                     file.path, error))

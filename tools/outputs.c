@@ -54,7 +54,9 @@ append_statistics (GString *text, ClwrapType type, const guchar *data, gsize len
     {
       clwrap_scalar_append (g_string_append (text, ", from "), lanes.scalar, least);
       clwrap_scalar_append (g_string_append (text, " to "), lanes.scalar, most);
-      g_string_append_printf (text, ", mean %g", (double) (sum / (length * lanes.count - n_nans)));
+      if (!isnan (sum)) /* as it is with both infinities */
+        g_string_append_printf (text, ", mean %g",
+                                (double) (sum / (length * lanes.count - n_nans)));
     }
   if (n_nans > 0)
     g_string_append_printf (text, ", %zu NaN", n_nans);

@@ -49,7 +49,10 @@ add_define (SearchSpace *space, const char *text, GError **error)
   for (char **word = words + 1; *word != NULL; word++)
     {
       if (!g_ascii_string_to_signed (g_strstrip (*word), 10, G_MININT64, G_MAXINT64, &value, NULL))
-        return fail_usage (error, "%s is too large a value for %s", *word, words[0]);
+        return fail_usage (error,
+                           "a list for %s takes decimal integers of 64 bits, not '%s'; to define a "
+                           "macro with commas in it, use --options",
+                           words[0], *word);
       add_value (values, value);
     }
   return TRUE;
@@ -79,7 +82,7 @@ give_roles (SearchSpace *space, const char *option, const char *text, guint role
 }
 
 static gboolean
-add_groups (SearchSpace *space, const char *text, GError **error)
+add_groups (SearchSpace *space, const char *text, guint range_dimensions, GError **error)
 {
   g_auto (GStrv) words = g_strsplit (text, ",", -1);
 
@@ -94,6 +97,13 @@ add_groups (SearchSpace *space, const char *text, GError **error)
       space->group_dimensions = MAX (space->group_dimensions, dimensions);
       g_array_append_vals (space->groups, sizes, 1);
     }
+  /* To clwrap run, the same text is one work-group. */
+  if (space->group_dimensions == 1 && space->groups->len > 1
+      && space->groups->len <= range_dimensions)
+    return fail_usage (
+        error,
+        "--local %s could be one work-group or a list; write one as 16x8, and a list as 16x1,8x1",
+        text);
   for (guint axis = 0; axis < MIN (space->group_dimensions, 3); axis++)
     {
       GArray *values =
@@ -107,7 +117,7 @@ add_groups (SearchSpace *space, const char *text, GError **error)
 
 gboolean
 search_space_parse (SearchSpace *space, GPtrArray *defines, const char *local, const char *per_item,
-                    GError **error)
+                    guint range_dimensions, GError **error)
 {
   space->parameters = g_array_new (FALSE, FALSE, sizeof (Parameter));
   g_array_set_clear_func (space->parameters, parameter_clear);
@@ -118,7 +128,7 @@ search_space_parse (SearchSpace *space, GPtrArray *defines, const char *local, c
           || give_roles (space, "--per-item", per_item, CLWRAP_ROLE_PER_ITEM_X, error))
          && (local == NULL
              || (local[strspn (local, G_CSET_DIGITS ",xX ")] == '\0'
-                     ? add_groups (space, local, error)
+                     ? add_groups (space, local, range_dimensions, error)
                      : give_roles (space, "--local", local, CLWRAP_ROLE_LOCAL_X, error)));
 }
 

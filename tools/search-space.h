@@ -22,7 +22,7 @@ typedef struct
 
 /* defines are each NAME=N,N,...; local and per_item are those options' texts, or NULL. */
 gboolean search_space_parse (SearchSpace *space, GPtrArray *defines, const char *local,
-                             const char *per_item, GError **error);
+                             const char *per_item, guint range_dimensions, GError **error);
 
 /* The space must outlive the tuner's searches. */
 void search_space_add_to_tuner (SearchSpace *space, ClwrapTuner *tuner);

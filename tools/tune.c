@@ -248,7 +248,7 @@ command_tune (int argc, char **argv)
   if (status != STATUS_OK)
     return status;
   if (!search_space_parse (&job.space, invocation->settings.tuned_defines, invocation->local_text,
-                           job.per_item, &error))
+                           job.per_item, invocation->range.dimensions, &error))
     return command_usage_error ("%s", error->message);
   if ((status = make_tuner (&job)) != STATUS_OK)
     return status;

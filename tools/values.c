@@ -50,6 +50,14 @@ is_struct (ClwrapType type)
   return CLWRAP_TYPE_KIND (type) == CLWRAP_KIND_STRUCT;
 }
 
+/* A vector of two looks the same in a signature, so what would differ between them is refused. */
+static gboolean
+may_be_complex (ClwrapType type, const BuildSettings *settings)
+{
+  return settings->precision >= CLWRAP_PRECISION_COMPLEX_FLOAT
+         && type == clwrap_precision_get_element_type (settings->precision);
+}
+
 const char *
 value_describe_forms (const ClwrapParam *param)
 {
@@ -105,7 +113,7 @@ parse_number (const char *text, ClwrapArg *number)
 }
 
 static gboolean
-make_numbers (Value *value, const char *text, GError **error)
+make_numbers (Value *value, const BuildSettings *settings, const char *text, GError **error)
 {
   ClwrapType type = value->param->type;
   ClwrapLanes lanes = clwrap_lanes_of (type);
@@ -114,6 +122,8 @@ make_numbers (Value *value, const char *text, GError **error)
 
   if (count == 2 && lanes.count <= 1)
     return fail_usage (error, "it takes one number, with a point and not a comma, not '%s'", text);
+  if (count != 2 && may_be_complex (type, settings))
+    return fail_usage (error, "it takes a real and an imaginary part, such as 2,0, not '%s'", text);
   if (count == 0 || (count != 1 && count != lanes.count))
     return refuse_form (value, text, error);
   value->element = g_malloc0 (MAX (CLWRAP_TYPE_SIZE (type), 1));
@@ -143,6 +153,13 @@ load (const Value *value, const BuildSettings *settings, const char *path, GErro
   ClwrapArray *array = clwrap_npy_load (settings->context, path, value->param->type,
                                         CLWRAP_LOAD_KEEPS_C_TYPES, &has_rounded, error);
 
+  if (array != NULL && may_be_complex (value->param->type, settings)
+      && CLWRAP_TYPE_KIND (clwrap_array_get_element_type (array)) != CLWRAP_KIND_COMPLEX)
+    {
+      fail_usage (error, "it takes complex numbers in this precision, and %s holds real ones",
+                  shown);
+      g_clear_pointer (&array, clwrap_array_unref);
+    }
   if (array != NULL && has_rounded)
     fprintf (stderr, "clwrap: note: the float64 values of %s were rounded to float, for %s\n",
              shown, value->param->name);
@@ -173,8 +190,7 @@ new_zeros (const Value *value, const BuildSettings *settings, const char *shape,
   gsize sizes[3];
 
   /* It is then saved and shown as complex numbers. */
-  if (settings->precision >= CLWRAP_PRECISION_COMPLEX_FLOAT
-      && type == clwrap_precision_get_element_type (settings->precision))
+  if (may_be_complex (type, settings))
     type = CLWRAP_TYPE (CLWRAP_KIND_COMPLEX, 1, CLWRAP_TYPE_SIZE (type));
   switch (parse_sizes (shape, sizes))
     {
@@ -253,7 +269,7 @@ value_make (Value *value, const BuildSettings *settings, const char *text, guint
       return make_local (value, text, error);
     case CLWRAP_PARAM_VALUE:
       return is_struct (value->param->type) ? make_struct (value, settings, text, error)
-                                            : make_numbers (value, text, error);
+                                            : make_numbers (value, settings, text, error);
     default:
       return fail_usage (error,
                          "images, samplers and parameters of unknown type need a host program");

@@ -44,4 +44,10 @@ square (global const element *z, global element *out)
 {
   out[get_global_id (0)] = element_mul (z[get_global_id (0)], z[get_global_id (0)]);
 }
+
+kernel void
+scale (element factor, global element *z)
+{
+  z[get_global_id (0)] = element_mul (factor, z[get_global_id (0)]);
+}
 #endif

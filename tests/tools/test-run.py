@@ -1,9 +1,11 @@
 #!/usr/bin/python3
 """clwrap run and clwrap tune, against files that NumPy writes and reads.  It speaks TAP."""
+import filecmp
 import fnmatch
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -180,6 +182,13 @@ def vectors_structs_and_complex_numbers():
            "--save out=out.npy")
     assert np.load("out.npy").dtype == "c8" and np.allclose(np.load("out.npy"), waves**2)
 
+    np.save("reals.npy", waves.real)
+    scale = "run FILE scale --precision complex-float --range 4 --save z=out.npy "
+    clwrap(scale + "factor=2,-1 z=waves.npy")
+    assert np.allclose(np.load("out.npy"), waves * (2 - 1j))
+    clwrap(scale + "factor=2 z=waves.npy", 2, "", "*a real and an imaginary part*, not '2'\n*")
+    clwrap(scale + "factor=2,0 z=reals.npy", 2, "", "*reals.npy holds real ones\n*")
+
 
 @test
 def expectations_set_the_exit_status():
@@ -203,6 +212,9 @@ def summaries_times_and_checks():
     first = clwrap(saxpy + "2000", out="y: float[2000], from *, mean 0.*\n[* ... *]\n")
     assert first == clwrap(saxpy + "2000") != clwrap(saxpy + "2000 --seed 1")
     clwrap(saxpy + "2000 --repeat 3", out=first + "3 launches: mean * ms*; * GB/s*\n")
+    np.save("ends.npy", np.array([-np.inf, np.inf], "f4"))
+    clwrap("run FILE saxpy --range 2 a=1 x=ends.npy y=zeros:2",
+           out="y: float[2], from -inf to inf\n*")
     if "oclgrind" not in os.environ.get("CLWRAP_DEVICE", ""):
         clwrap(saxpy + "2001 --check", 1, "", "*wrote element 2000, past the end*")
 
@@ -255,6 +267,11 @@ def a_failed_save_leaves_the_old_file():
     assert result.returncode == 1 and b"cannot write kept.npy" in result.stderr, result
     assert list(np.load("kept.npy")) == [0, 1, 2]
 
+    shutil.copy(KERNELS, "mine.cl")
+    clwrap("run mine.cl saxpy --range 1 a=1 x=zeros:1 y=zeros:1 --save y=./mine.cl", 2, "",
+           "*would replace the kernel's source*")
+    assert filecmp.cmp(KERNELS, "mine.cl", shallow=False)
+
 
 @test
 def tuning_drops_reports_and_stores():
@@ -276,6 +293,10 @@ def tuning_drops_reports_and_stores():
            environment={"CLWRAP_CACHE": "read-only"})
     clwrap(tune + "-DFLAW=0", 2, "", "*nothing to tune*")
     clwrap(tune + "-DFLAW=0,1 --local TILE", 2, "", "*--local names 'TILE'*")
+    for values in "0.5,1.5", "0x10,0x20", "1u,2u", "A,B", "1,", "1,99999999999999999999":
+        clwrap(tune + "--local 2,4 -DFLAW=" + values, 2, "", "*list for FLAW takes decimal integers*")
+    clwrap(tune + "--local 4 -DFLAW=0 '-DLEAST=min (0, 1)'", out="*Stored LOCAL_X=4,*")
+    clwrap("tune TUNED twice --range 8,8 --local 4,4", 2, "", "*could be one work-group or a list*")
 
 
 @test
