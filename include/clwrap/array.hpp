@@ -13,6 +13,42 @@ namespace clwrap
 
 template <typename T> class Array;
 
+/** @cond */
+namespace detail
+{
+/* A std::vector<bool> holds bits, so its elements pass through a vector of bytes. */
+template <typename T>
+void
+read_vector (ClwrapArray *array, std::vector<T> &values)
+{
+  clwrap::call (clwrap_array_read, array, gsize (), values.size (), values.data ());
+}
+
+inline void
+read_vector (ClwrapArray *array, std::vector<bool> &values)
+{
+  std::vector<guint8> bytes (values.size ());
+
+  detail::read_vector (array, bytes);
+  values.assign (bytes.begin (), bytes.end ());
+}
+
+template <typename T, typename Allocator>
+void
+write_vector (ClwrapArray *array, gsize offset, const std::vector<T, Allocator> &values)
+{
+  clwrap::call (clwrap_array_write, array, offset, values.size (), values.data ());
+}
+
+template <typename Allocator>
+void
+write_vector (ClwrapArray *array, gsize offset, const std::vector<bool, Allocator> &values)
+{
+  detail::write_vector (array, offset, std::vector<guint8> (values.begin (), values.end ()));
+}
+}
+/** @endcond */
+
 /** The elements of an array, in place on the host, until the last copy of this goes.  `T` is
  * `const` in a mapping for reading. */
 template <typename T> class Mapping : public Handle<ClwrapMapping>
@@ -201,7 +237,7 @@ public:
   void
   read (gsize offset, gsize length, T *out) const
   {
-    call (clwrap_array_read, get (), offset, length, out);
+    clwrap::call (clwrap_array_read, get (), offset, length, out);
   }
 
   /** Returns all the elements. */
@@ -210,7 +246,7 @@ public:
   {
     std::vector<T> values (size ());
 
-    read (0, values.size (), values.data ());
+    detail::read_vector (get (), values);
     return values;
   }
 
@@ -218,7 +254,7 @@ public:
   void
   write (gsize offset, gsize length, const T *in) const
   {
-    call (clwrap_array_write, get (), offset, length, in);
+    clwrap::call (clwrap_array_write, get (), offset, length, in);
   }
 
   /** Writes all of @p values, from @p offset on. */
@@ -226,14 +262,14 @@ public:
   void
   write (const std::vector<T, Allocator> &values, gsize offset = 0) const
   {
-    write (offset, values.size (), values.data ());
+    detail::write_vector (get (), offset, values);
   }
 
   /** As clwrap_array_fill(), on the device of the array's context. */
   void
   fill (const T &element) const
   {
-    call (clwrap_array_fill, get (), clwrap_array_get_context (get ()), &element);
+    clwrap::call (clwrap_array_fill, get (), clwrap_array_get_context (get ()), &element);
   }
 
   /** Maps the array with #CLWRAP_READ. */

@@ -120,7 +120,7 @@ template <typename T>
 ClwrapArg
 in (const T &value)
 {
-  return clwrap_arg_with_access (arg (value), CLWRAP_READ);
+  return clwrap_arg_with_access (clwrap::arg (value), CLWRAP_READ);
 }
 
 /** An array or image of which the kernel writes every element, as with #clwrap_overwrite. */
@@ -128,7 +128,7 @@ template <typename Object>
 ClwrapArg
 out (const Handle<Object> &handle)
 {
-  return clwrap_arg_with_access (arg (handle), CLWRAP_OVERWRITE);
+  return clwrap_arg_with_access (clwrap::arg (handle), CLWRAP_OVERWRITE);
 }
 
 /** A vector that starts as zeros and gets what the kernel writes, as with #clwrap_host_out. */
@@ -152,7 +152,7 @@ template <typename T>
 ClwrapArg
 named (const char *name, T &&value)
 {
-  return clwrap_arg_with_name (arg (std::forward<T> (value)), name);
+  return clwrap_arg_with_name (clwrap::arg (std::forward<T> (value)), name);
 }
 
 /** A #ClwrapKernel. */
@@ -176,9 +176,9 @@ public:
   void
   operator() (const Range &range, Args &&...args) const
   {
-    const ClwrapArg list[] = { arg (std::forward<Args> (args))..., ClwrapArg () };
+    const ClwrapArg list[] = { clwrap::arg (std::forward<Args> (args))..., ClwrapArg () };
 
-    call (clwrap_kernel_runv, get (), range, list, sizeof...(Args));
+    clwrap::call (clwrap_kernel_runv, get (), range, list, sizeof...(Args));
   }
 
   /** As clwrap_kernel_bind(), with arguments for arg(). */
@@ -186,9 +186,9 @@ public:
   Kernel
   bind (Args &&...args) const
   {
-    const ClwrapArg list[] = { arg (std::forward<Args> (args))..., ClwrapArg () };
+    const ClwrapArg list[] = { clwrap::arg (std::forward<Args> (args))..., ClwrapArg () };
 
-    return adopt (call (clwrap_kernel_bindv, get (), list, sizeof...(Args)));
+    return adopt (clwrap::call (clwrap_kernel_bindv, get (), list, sizeof...(Args)));
   }
 
   /** As clwrap_kernel_with_label(). */

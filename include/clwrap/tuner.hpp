@@ -155,7 +155,7 @@ public:
   Candidate
   tune (const std::string &kernel, const Range &range, Args &&...args) const
   {
-    const ClwrapArg list[] = { arg (std::forward<Args> (args))..., ClwrapArg () };
+    const ClwrapArg list[] = { clwrap::arg (std::forward<Args> (args))..., ClwrapArg () };
 
     return detail::search (clwrap_tuner_tunev, get (), kernel.c_str (), range, list,
                            sizeof...(Args));
@@ -166,7 +166,7 @@ public:
   Candidate
   tune_func (const std::string &label, Run run, Args &&...args) const
   {
-    const ClwrapArg list[] = { arg (std::forward<Args> (args))..., ClwrapArg () };
+    const ClwrapArg list[] = { clwrap::arg (std::forward<Args> (args))..., ClwrapArg () };
 
     return detail::search (clwrap_tuner_tune_funcv, get (), label.c_str (), on_run, &run, list,
                            sizeof...(Args));

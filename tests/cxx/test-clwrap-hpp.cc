@@ -124,6 +124,49 @@ test_arrays ()
 }
 
 static void
+test_arrays_of_bool ()
+{
+  using Bools = std::vector<bool>;
+  Array<bool> flags (clwrap::Context (), Bools{ true, false, false });
+
+  flags.write (Bools{ true }, 2);
+  g_assert_true (flags.read () == Bools ({ true, false, true }));
+  g_assert_true (flags.map_read ()[2]);
+}
+
+/* A caller's own functions, which argument-dependent lookup must not bring into the headers. */
+namespace callers
+{
+struct Pair
+{
+  float first, second;
+};
+
+ClwrapArg arg (const Pair &pair) = delete;
+template <typename Function, typename... Args>
+void call (Function function, Args &&...args) = delete;
+}
+
+static void
+test_names_in_other_namespaces ()
+{
+  clwrap::Context context;
+  const char *source = "kernel void keep (float2 z, global float2 *out) { *out = z; }";
+  clwrap::Kernel keep (clwrap::Program::from_source (context, "keep.cl", source), "keep");
+  Array<std::complex<float>> number (context, 1);
+  Array<callers::Pair> pair (context, 1);
+  const std::complex<float> z (1, 2);
+
+  keep (1, z, number);
+  g_assert_true (number.read ()[0] == z);
+  keep.bind (clwrap::named ("z", z * z)) (1, number);
+  g_assert_true (number.read ()[0] == z * z);
+  pair.fill ({ 1, 2 });
+  keep.bind (callers::Pair{ 3, 4 }) (1, pair);
+  g_assert_cmpfloat (pair.read ()[0].second, ==, 4);
+}
+
+static void
 test_vectors_are_host_memory ()
 {
   clwrap::Context context;
@@ -330,6 +373,8 @@ main (int argc, char **argv)
   g_test_add_func ("/hpp/handles-own", test_handles);
   g_test_add_func ("/hpp/errors-are-thrown", test_errors);
   g_test_add_func ("/hpp/arrays-views-and-mappings", test_arrays);
+  g_test_add_func ("/hpp/arrays-of-bool", test_arrays_of_bool);
+  g_test_add_func ("/hpp/names-in-other-namespaces", test_names_in_other_namespaces);
   g_test_add_func ("/hpp/vectors-are-host-memory", test_vectors_are_host_memory);
   g_test_add_func ("/hpp/other-arguments", test_other_arguments);
   g_test_add_func ("/hpp/tuner/callbacks-that-throw", test_callbacks_that_throw);
