@@ -76,31 +76,36 @@ check_version (GKeyFile *file, GError **error)
                          CLWRAP_RESULTS_VERSION);
 }
 
+/* Files that were joined have a mark where each began. */
+static char *
+remove_byte_order_marks (const char *text, gsize size)
+{
+  g_autoptr (GRegex) mark = g_regex_new (
+      "^" BYTE_ORDER_MARK, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+
+  return g_regex_replace_literal (mark, text, (gssize) size, 0, "", 0, NULL);
+}
+
 /* Loads bytes into file and checks its version.  An empty file is valid, and has no results. */
 static gboolean
 parse (GKeyFile *file, GBytes *bytes, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  gsize size = 0;
-  const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+  gsize size = bytes != NULL ? g_bytes_get_size (bytes) : 0;
+  const char *data = size > 0 ? g_bytes_get_data (bytes, NULL) : "";
+  g_autofree char *text = NULL;
 
-  if (size >= strlen (BYTE_ORDER_MARK)
-      && memcmp (text, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
-    {
-      text += strlen (BYTE_ORDER_MARK);
-      size -= strlen (BYTE_ORDER_MARK);
-    }
-  for (; size > 0 && g_ascii_isspace (*text); size--)
-    text++;
-  if (size == 0)
+  if (memchr (data, '\0', size) != NULL)
+    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "it must be UTF-8 text");
+  text = remove_byte_order_marks (data, size);
+  if (*g_strchug (text) == '\0')
     {
       g_key_file_set_integer (file, HEADER, "Version", CLWRAP_RESULTS_VERSION);
       return TRUE;
     }
-  if (memchr (text, '\0', size) != NULL)
-    return clwrap_fail (error, CLWRAP_ERROR_INVALID, "it must be UTF-8 text");
-  if (!g_key_file_load_from_data (
-          file, text, size, G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS, &failure))
+  if (!g_key_file_load_from_data (file, text, strlen (text),
+                                  G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS,
+                                  &failure))
     return clwrap_fail (error, CLWRAP_ERROR_INVALID, "%s", failure->message);
   return check_version (file, error);
 }

@@ -83,7 +83,7 @@ test_files_can_be_joined (void)
 
       write_result (part, i == 1 ? "second" : "first", "x=1");
       assert_ok (g_file_get_contents (part, &text, NULL, &error));
-      g_string_append (joined, text);
+      g_string_append_printf (joined, "%s%s", i == 1 ? "\xef\xbb\xbf" : "", text);
     }
   path = support_write_file (dir, "joined.ini", joined->str, -1);
   write_result (path, "first", "x=2");
