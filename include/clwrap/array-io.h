@@ -28,7 +28,7 @@ CLWRAP_API ClwrapArray *clwrap_array_load (ClwrapContext *context, const char *p
  * @since 1.1 */
 CLWRAP_API gboolean clwrap_array_save (ClwrapArray *array, const char *path, GError **error);
 
-/** Returns the elements as NumPy prints them, with no line end after the last.  Of more than 1,000,
+/** Returns the elements in NumPy's layout, with no line end after the last.  Of more than 1,000,
  * it shows and fetches only the first and last three along each axis.
  * @owned For `g_free()`.
  * @threadsafe

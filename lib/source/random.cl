@@ -1,4 +1,4 @@
-/* clwrap's random numbers for kernels: #include <clwrap/random.cl>
+/* clwrap's random numbers for kernels, since 1.1: #include <clwrap/random.cl>
  *
  * A seed names a stream of bytes: the blocks of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011)
  * for the counters 0, 1, 2 and so on, little-endian.  Each function of `seed` and `index` gives
@@ -68,8 +68,8 @@ clwrap_uniform_from_bits (uint bits)
   return (float) (int) (bits >> 8) * 0x1p-24f;
 }
 
-/* The two functions below are series, since their arguments have a small range.  A CPU's compiler
- * can vectorize them, as it cannot log() and sinpi(). */
+/* The two functions below use series, since their arguments have a small range.  A CPU's compiler
+ * can vectorize those, as it cannot log() and sinpi().  NVIDIA's GPUs need only the first. */
 
 /* The logarithm of a number from 2^-24 to 1, as that of a power of two plus 2 atanh (ratio). */
 CLWRAP_RANDOM_FUNCTION float
