@@ -7,11 +7,13 @@
 #include "launch/number.h"
 #include "memory-object/array.h"
 #include "primitives/map.h"
+#include "primitives/running-sum.h"
 
 typedef struct
 {
   ClwrapCutJob cut;    /* first, so that a job is its stream */
   ClwrapArray *so_far; /* a scan's last result, or a histogram's counts */
+  ClwrapArray *base;   /* for a float sum, whose remainder is then so_far */
   gsize n_selected;
 } Stream;
 
@@ -46,8 +48,31 @@ consider_scan (ClwrapCutJob *cut)
   gsize size = CLWRAP_TYPE_SIZE (cut->job->spec.formulas[0].value.type);
 
   cut->work.scratch = clwrap_cut_job_slice_length (cut) * size;
-  cut->work.fixed_scratch = 3 * size;
+  cut->work.fixed_scratch = 5 * size;
   return NULL;
+}
+
+/* Writes a piece's results, of which `total` is the last, and moves a float sum's base on. */
+static gboolean
+store_scan (Stream *stream, ClwrapArray *results, ClwrapArray *total, ClwrapArray *out,
+            GError **error)
+{
+  const ClwrapJob *job = stream->cut.job;
+  const ClwrapOperator *combiner = job->spec.operators;
+  g_autoptr (ClwrapArray) next_base = NULL;
+
+  if (!clwrap_is_float_sum (combiner->op, combiner->value))
+    return copy_elements (job, out, results, error);
+  if ((stream->base == NULL
+       && !(stream->base = clwrap_new_temporary_like (job->context, total, 1, error)))
+      || !(next_base = clwrap_new_temporary_like (job->context, total, 1, error))
+      || !clwrap_running_sum_advance (job->name, job->context, stream->base, total, next_base,
+                                      error)
+      || !clwrap_running_sum_add_base (job->name, job->context, stream->base, results, out, error))
+    return FALSE;
+  clwrap_array_unref (stream->base);
+  stream->base = g_steal_pointer (&next_base);
+  return TRUE;
 }
 
 /* The piece is scanned in a temporary array, behind the result so far.  The first piece has the
@@ -84,7 +109,7 @@ scan_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean on
       || !copy_elements (job, trailing, (ClwrapArray *) own->operands[0].arg.value.pointer, error)
       || !clwrap_scan (job->context, all, all, combiner->op, CLWRAP_SCAN_INCLUSIVE, error)
       || !copy_elements (job, total, last, error)
-      || !copy_elements (job, own->targets[0], is_exclusive ? leading : trailing, error))
+      || !store_scan (stream, is_exclusive ? leading : trailing, total, own->targets[0], error))
     return FALSE;
   g_clear_pointer (&stream->so_far, clwrap_array_unref);
   stream->so_far = g_steal_pointer (&total);
@@ -97,6 +122,7 @@ run (Stream *stream, GError **error)
   gboolean succeeded = clwrap_cut_job_run (&stream->cut, error);
 
   g_clear_pointer (&stream->so_far, clwrap_array_unref);
+  g_clear_pointer (&stream->base, clwrap_array_unref);
   return succeeded;
 }
 

@@ -1,6 +1,6 @@
 /* Streams a reduction or a scan by key.  Each piece but the first is copied behind the last key and
  * the last result of the one before, so a run that crosses the cut goes on as any other does.  A
- * piece that is refused half-way may be run again, so it changes those two last. */
+ * piece that is refused half-way may be run again, so it changes what it hands on last. */
 #include "primitives/cut-runs.h"
 
 #include <clwrap/placement.h>
@@ -9,6 +9,24 @@
 #include "primitives/cut-running.h"
 #include "primitives/map.h"
 #include "primitives/op.h"
+#include "primitives/running-sum.h"
+
+/* What a piece hands on to the next: one element each, or NULL where the call has none. */
+typedef struct
+{
+  ClwrapArray *key, *value;
+  ClwrapArray *base; /* for a float sum, whose remainder is then `value` */
+} Last;
+
+static void
+last_clear (Last *last)
+{
+  g_clear_pointer (&last->key, clwrap_array_unref);
+  g_clear_pointer (&last->value, clwrap_array_unref);
+  g_clear_pointer (&last->base, clwrap_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Last, last_clear)
 
 typedef struct
 {
@@ -16,7 +34,7 @@ typedef struct
   ClwrapRunsCall call;
   ClwrapRunsFunc run;
   ClwrapElement value; /* that the operator works in */
-  ClwrapArray *last_key, *last_value;
+  Last last;
   gsize n_runs;
 } Stream;
 
@@ -46,6 +64,8 @@ consider (ClwrapCutJob *cut)
       if (clwrap_op_is_arg (stream->call.op))
         return "an arg-min or arg-max cannot go on from one piece to the next";
       size += 2 * CLWRAP_TYPE_SIZE (stream->value.type) + CLWRAP_TYPE_SIZE (stream->call.out->type);
+      if (clwrap_is_float_sum (stream->call.op, stream->value))
+        size += CLWRAP_TYPE_SIZE (stream->value.type);
     }
   cut->work.scratch = clwrap_cut_job_slice_length (cut) * size;
   cut->work.fixed_scratch = 2 * size + sizeof (guint64);
@@ -63,7 +83,7 @@ copy_keys (const Stream *stream, ClwrapWorkPiece *piece, ClwrapArray *keys, Clwr
   g_autoptr (ClwrapArray) rest = clwrap_array_view (keys, lead, length - lead, NULL);
   g_autoptr (ClwrapArray) last = clwrap_array_view (keys, length - 1, 1, NULL);
 
-  return (lead == 0 || clwrap_array_copy_from (first, piece->context, stream->last_key, error))
+  return (lead == 0 || clwrap_array_copy_from (first, piece->context, stream->last.key, error))
          && clwrap_array_copy_from (rest, piece->context,
                                     (ClwrapArray *) own->operands[0].arg.value.pointer, error)
          && clwrap_array_copy_from (last_key, piece->context, last, error);
@@ -80,7 +100,7 @@ copy_values (const Stream *stream, ClwrapWorkPiece *piece, ClwrapArray *values, 
   g_autoptr (ClwrapArray) rest = clwrap_array_view (values, lead, length - lead, NULL);
 
   return clwrap_array_allocate (values, piece->context, error)
-         && (lead == 0 || clwrap_array_copy_from (first, piece->context, stream->last_value, error))
+         && (lead == 0 || clwrap_array_copy_from (first, piece->context, stream->last.value, error))
          && (stream->call.values != NULL
                  ? clwrap_convert_as (name, piece->context,
                                       (ClwrapArray *) own->operands[1].arg.value.pointer, rest,
@@ -88,28 +108,65 @@ copy_values (const Stream *stream, ClwrapWorkPiece *piece, ClwrapArray *values, 
                  : clwrap_iota_as (name, piece->context, rest, 1, 0, error));
 }
 
+/* Sets the one element of `last` to the result of the piece's last run, which is call->out's. */
 static gboolean
-scan_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call,
-             ClwrapArray *last_value, GError **error)
+take_last_result (ClwrapContext *context, const ClwrapRunsCall *call, ClwrapArray *last,
+                  GError **error)
+{
+  g_autoptr (ClwrapArray) end = NULL;
+
+  if (call->kind == CLWRAP_RUNS_REDUCE)
+    return clwrap_map (context, last, "a[b - 1]", error, call->out, call->count);
+  end = clwrap_array_view (call->out, clwrap_array_get_length (call->out) - 1, 1, NULL);
+  return clwrap_array_copy_from (last, context, end, error);
+}
+
+/* Adds a float sum's base to the results of the first run, and moves next->base on.  The same call
+ * on the base and zeros tells which results those are.  It spoils call.values. */
+static gboolean
+add_base (const Stream *stream, const ClwrapWorkPiece *piece, ClwrapRunsCall call, Last *next,
+          GError **error)
+{
+  const char *name = stream->cut.job->name;
+  ClwrapContext *context = piece->context;
+  ClwrapArray *results = call.out;
+  g_autoptr (ClwrapArray) bases = NULL;
+
+  if (next->base == NULL || lead_of (piece) == 0)
+    return TRUE;
+  call.out = bases =
+      clwrap_new_temporary_like (context, results, clwrap_array_get_length (results), error);
+  call.out_keys = NULL;
+  call.exclusive = FALSE;
+  return bases != NULL && clwrap_map (context, call.values, "a[i]", error, stream->last.base)
+         && stream->run (name, context, &call, error)
+         && take_last_result (context, &call, next->base, error)
+         && clwrap_running_sum_advance (name, context, next->base, next->value, next->base, error)
+         && clwrap_running_sum_add_base (name, context, bases, results, results, error);
+}
+
+static gboolean
+scan_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call, Last *next,
+             GError **error)
 {
   const char *name = stream->cut.job->name;
   gsize lead = lead_of (piece), length = clwrap_array_get_length (call.out);
   g_autoptr (ClwrapArray) rest = clwrap_array_view (call.out, lead, length - lead, NULL);
-  g_autoptr (ClwrapArray) last = clwrap_array_view (call.out, length - 1, 1, NULL);
 
   /* The next piece needs the inclusive result, whatever the caller does. */
   if (!stream->run (name, piece->context, &call, error)
-      || !clwrap_array_copy_from (last_value, piece->context, last, error))
+      || !take_last_result (piece->context, &call, next->value, error))
     return FALSE;
   call.exclusive = stream->call.exclusive;
   return (!call.exclusive || stream->run (name, piece->context, &call, error))
+         && add_base (stream, piece, call, next, error)
          && clwrap_convert_as (name, piece->context, rest,
                                ((ClwrapJobPiece *) piece->data)->targets[0], error);
 }
 
 static gboolean
-reduce_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call,
-               ClwrapArray *last_value, GError **error)
+reduce_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call, Last *next,
+               GError **error)
 {
   ClwrapArray **kept = ((ClwrapJobPiece *) piece->data)->targets;
   const char *name = stream->cut.job->name;
@@ -125,7 +182,8 @@ reduce_copies (const Stream *stream, ClwrapWorkPiece *piece, ClwrapRunsCall call
       || !stream->run (name, piece->context, &call, error))
     return FALSE;
   if (stream->call.out != NULL
-      && !(clwrap_map (piece->context, last_value, "a[b - 1]", error, call.out, count)
+      && !(take_last_result (piece->context, &call, next->value, error)
+           && add_base (stream, piece, call, next, error)
            && (values = clwrap_new_temporary_like (piece->context, stream->call.out, length, error))
            && clwrap_convert_as (name, piece->context, call.out, values, error)))
     return FALSE;
@@ -142,30 +200,30 @@ run_piece (ClwrapCutJob *cut, ClwrapWorkPiece *piece, G_GNUC_UNUSED gboolean onl
   Stream *stream = (Stream *) cut;
   gsize length = lead_of (piece) + clwrap_extents_count (((ClwrapJobPiece *) piece->data)->shape);
   g_autoptr (ClwrapArray) keys = NULL;
-  g_autoptr (ClwrapArray) last_key = NULL;
   g_autoptr (ClwrapArray) values = NULL;
   g_autoptr (ClwrapArray) results = NULL;
-  g_autoptr (ClwrapArray) last_value = NULL;
+  g_auto (Last) next = { 0 };
 
   if (!(keys = clwrap_new_temporary_like (piece->context, stream->call.keys, length, error))
-      || !(last_key = clwrap_new_temporary_like (piece->context, keys, 1, error))
-      || !copy_keys (stream, piece, keys, last_key, error))
+      || !(next.key = clwrap_new_temporary_like (piece->context, keys, 1, error))
+      || !copy_keys (stream, piece, keys, next.key, error))
     return FALSE;
   if (stream->call.out != NULL
       && !((values = clwrap_new_temporary_elements (piece->context, stream->value, length, error))
            && (results = clwrap_new_temporary_like (piece->context, values, length, error))
-           && (last_value = clwrap_new_temporary_like (piece->context, values, 1, error))
+           && (next.value = clwrap_new_temporary_like (piece->context, values, 1, error))
+           && (!clwrap_is_float_sum (stream->call.op, stream->value)
+               || (next.base = clwrap_new_temporary_like (piece->context, values, 1, error)))
            && copy_values (stream, piece, values, error)))
     return FALSE;
   if (!(stream->call.kind == CLWRAP_RUNS_SCAN ? scan_copies : reduce_copies) (
           stream, piece,
           (ClwrapRunsCall){ stream->call.kind, keys, values, results, .op = stream->call.op },
-          last_value, error))
+          &next, error))
     return FALSE;
-  g_clear_pointer (&stream->last_key, clwrap_array_unref);
-  g_clear_pointer (&stream->last_value, clwrap_array_unref);
-  stream->last_key = g_steal_pointer (&last_key);
-  stream->last_value = g_steal_pointer (&last_value);
+  last_clear (&stream->last);
+  stream->last = next;
+  next = (Last){ 0 };
   return TRUE;
 }
 
@@ -252,7 +310,6 @@ clwrap_cut_runs_run (const ClwrapJob *job, const ClwrapRunsCall *call, ClwrapRun
       clwrap_job_label (&outline, call->out_keys, "out_keys");
     }
   succeeded = clwrap_cut_job_run (&stream.cut, error);
-  g_clear_pointer (&stream.last_key, clwrap_array_unref);
-  g_clear_pointer (&stream.last_value, clwrap_array_unref);
+  last_clear (&stream.last);
   return succeeded;
 }

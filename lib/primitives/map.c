@@ -70,6 +70,20 @@ clwrap_convert_as (const char *name, ClwrapContext *context, ClwrapArray *in, Cl
 }
 
 gboolean
+clwrap_combine_as (const char *name, ClwrapContext *context, ClwrapArray *a, ClwrapArray *b,
+                   const ClwrapOutput *results, gsize n_results, GError **error)
+{
+  const ClwrapArg args[] = { clwrap_arg_array (a), clwrap_arg_array (b) };
+  ClwrapExpressions expressions = { .results = results,
+                                    .n_results = n_results,
+                                    .role = "expression",
+                                    .args = args,
+                                    .n_args = G_N_ELEMENTS (args) };
+
+  return map (context, name, &expressions, error);
+}
+
+gboolean
 clwrap_map_manyv (ClwrapContext *context, const ClwrapOutput *results, gsize n_results,
                   const ClwrapArg *args, gsize n_args, GError **error)
 {

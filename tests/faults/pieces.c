@@ -99,6 +99,23 @@ stream_a_scan (ClwrapContext *context, GError **error)
   return sweep_expect (array, 2, 2, error);
 }
 
+/* A float sum hands two parts on to the next piece. */
+static gboolean
+stream_a_float_scan (ClwrapContext *context, GError **error)
+{
+  g_autoptr (ClwrapArray) array = NULL;
+  g_autoptr (ClwrapArray) floats = NULL;
+
+  clwrap_context_set_memory_budget (context, BUDGET);
+  if (!counting (context, 2, 0, &array, error))
+    return FALSE;
+  TRY (floats = clwrap_array_reinterpret (array, CLWRAP_FLOAT, error));
+  TRY (clwrap_map (context, floats, "a", error, array));
+  TRY (clwrap_scan (context, floats, floats, CLWRAP_OP_SUM, CLWRAP_SCAN_INCLUSIVE, error));
+  TRY (clwrap_map (context, array, "a", error, floats));
+  return sweep_expect (array, 2, 2, error);
+}
+
 static gboolean
 stream_a_selection (ClwrapContext *context, GError **error)
 {
@@ -163,6 +180,7 @@ const Scenario piece_scenarios[] = {
   { "map-and-sum-on-a-team", map_and_sum_on_a_team, SCENARIO_SLOW },
   { "map", stream_a_map, 0 },
   { "scan", stream_a_scan, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
+  { "float-scan", stream_a_float_scan, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
   { "select", stream_a_selection, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
   { "reduce-by-key", stream_a_reduction_by_key, SCENARIO_SLOW | SCENARIO_SLOW_TO_SIMULATE },
   { "scatter", stream_a_scatter, SCENARIO_SLOW },
