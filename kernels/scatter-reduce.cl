@@ -26,6 +26,14 @@ scatter_reduce (TARGET_PARAMS global uchar *totals, ulong pitch, ulong n, ulong 
     }
 }
 
+#if T_IS_SCALAR
+#define IS_IDENTITY(acc) ((acc) == identity ())
+#else
+#define IS_IDENTITY(acc) all ((acc) == identity ())
+#endif
+
+/* A bin that no index names must stay as it is, and even the identity changes some: a sum's turns
+ * -0 into +0, and a complex product's makes NaN of an infinity. */
 KERNEL
 merge_totals (TARGET_PARAMS global const uchar *totals, ulong pitch, ulong n_rows, ulong chunk,
               ulong bins)
@@ -39,7 +47,11 @@ merge_totals (TARGET_PARAMS global const uchar *totals, ulong pitch, ulong n_row
       Acc acc;
 
       FOR_MINOR (ulong k = 0; k < n_rows; k++)
-        total = total_add (total, total_value (((global const Total *) (totals + k * pitch))[bin]));
+        {
+          acc = total_value (((global const Total *) (totals + k * pitch))[bin]);
+          if (!IS_IDENTITY (acc))
+            total = total_add (total, acc);
+        }
       acc = total_value (total);
       STORE_RESULT (0)
     }

@@ -63,6 +63,18 @@ test_bad_offsets (ClwrapContext *context)
   assert_array (in, float, 7, 0, 8, 48, 0, 32);
 }
 
+static void
+test_scatter_leaves_other_bins (ClwrapContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClwrapArray) values = ARRAY (context, float, 2);
+  g_autoptr (ClwrapArray) indices = ARRAY (context, int, 1);
+  g_autoptr (ClwrapArray) out = ARRAY (context, float, -0.0f, 5);
+
+  assert_ok (clwrap_scatter_reduce (context, values, indices, out, CLWRAP_OP_SUM, &error));
+  assert_array (out, float, -0.0f, 7);
+}
+
 /* A plain sum of so many tenths is wrong in the third digit. */
 static void
 test_sums_keep_their_accuracy (ClwrapContext *context)
@@ -273,6 +285,7 @@ add_keyed_limit_tests (void)
   add_once ("keyed/floats-compare-as-in-the-sort", test_floats_compare_as_in_the_sort);
   add_once ("keyed/bad-offsets", test_bad_offsets);
   add_for_paths ("keyed/sums-keep-their-accuracy", test_sums_keep_their_accuracy);
+  add_once ("keyed/scatter-leaves-other-bins", test_scatter_leaves_other_bins);
   add_once ("keyed/long-runs-repeat-bit-for-bit", test_long_runs_repeat);
   add_once ("keyed/refusals", test_refusals);
   add_once ("keyed/group-by", test_group_by);
