@@ -54,7 +54,7 @@ struct _ClwrapWork
   gsize fixed_scratch;   /* and those that it needs whatever its size */
   guint64 whole_scratch; /* the bytes beyond its arrays that it needs if it is not streamed */
   gboolean may_stream;
-  gboolean must_stream; /* set by clwrap_work_cut_again() */
+  gboolean must_stream; /* even if it seems to fit; arrays in shared memory then count too */
   gboolean wants_large_pieces;
 
   /* Makes the piece's views, and lists its requests. */

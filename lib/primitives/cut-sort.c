@@ -214,7 +214,14 @@ cut (CutSort *sort)
     }
   work->whole_scratch = (guint64) call->sorted.length * call->scratch;
   work->scratch = sort->slice * (element_size + call->scratch);
-  return clwrap_work_cut (work, &refusal) ? NULL : g_strdup (refusal->message);
+  if (clwrap_work_cut (work, &refusal) && !clwrap_work_is_whole (work))
+    {
+      /* An array in shared memory is counted too.  The second pass may have to copy its views, and
+       * would find no room only when it has overwritten them. */
+      work->must_stream = TRUE;
+      clwrap_work_cut (work, &refusal);
+    }
+  return refusal != NULL ? g_strdup (refusal->message) : NULL;
 }
 
 static gboolean

@@ -246,6 +246,20 @@ count (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, double lowe
              : count_places (&job, places.shape, bounds, error);
 }
 
+/* A view with gaps has no views of its lanes.  A copy that may have to stream is made on the host.
+ */
+static ClwrapArray *
+pack (ClwrapJob *job, ClwrapArray *in, GError **error)
+{
+  gboolean fits = clwrap_work_surely_fits (job->context, clwrap_box_size (&in->box));
+  ClwrapArray *copy = clwrap_job_temporary (job, in->type, clwrap_array_get_length (in), error);
+
+  if (copy != NULL && clwrap_array_copy_from (copy, fits ? job->context : CLWRAP_HOST, in, error))
+    return copy;
+  g_prefix_error (error, "histogram: argument 'in': ");
+  return NULL;
+}
+
 /* Each lane of the counts is the histogram of that lane.  They are gathered in a temporary array,
  * so that a failure changes nothing and the input may overlap the counts. */
 static gboolean
@@ -257,8 +271,7 @@ count_lanes (ClwrapContext *context, ClwrapArray *in, ClwrapArray *counts, doubl
   ClwrapArray *all =
       clwrap_job_temporary (&job, counts->type, clwrap_array_get_length (counts), error);
 
-  if (all == NULL
-      || (clwrap_array_has_gaps (in) && (in = clwrap_job_copy (&job, "in", in, error)) == NULL))
+  if (all == NULL || (clwrap_array_has_gaps (in) && (in = pack (&job, in, error)) == NULL))
     return FALSE;
   for (guint k = 0; k < CLWRAP_TYPE_LANES (in->type); k++)
     {

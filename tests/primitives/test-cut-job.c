@@ -245,6 +245,15 @@ histogram (Trial *trial, GError **error)
   return clwrap_histogram (trial->context, in, make_flat (trial, CLWRAP_INT, 10), 5, 205, error);
 }
 
+static gboolean
+histogram_of_a_view_of_vectors (Trial *trial, GError **error)
+{
+  ClwrapArray *in =
+      as_type (trial, make_view (trial, G_MAXUINT32), CLWRAP_VECTOR (CLWRAP_UCHAR, 4));
+
+  return clwrap_histogram (trial->context, in, make_flat (trial, UINT4, 10), 5, 205, error);
+}
+
 /* Few keys, so that the values show whether equal ones keep their order. */
 static gboolean
 sort_pairs (Trial *trial, GError **error)
@@ -540,6 +549,37 @@ test_refusals_give_the_remedy (void)
   g_assert_cmpint (read_int (out, 3000), ==, 4095);
 }
 
+/* With zero-copy, the keys seem to take no room, but each piece of their column is copied.  The
+ * budget holds a row of keys or of values, and not both. */
+static void
+test_refused_sort_loses_nothing (void)
+{
+  enum
+  {
+    ROWS = 4,
+    COLS = 1000,
+    LENGTH = ROWS * COLS,
+    PITCH = COLS + 8
+  };
+  g_autoptr (ClwrapContext) team = team_new (1, TRUE);
+  ClwrapContext *context = team_member (0);
+  g_autofree int *memory = g_new0 (int, ROWS *PITCH);
+  g_autoptr (ClwrapArray) pairs = new_shaped (context, 0, LENGTH, 2, NULL);
+  g_autoptr (ClwrapArray) keys = new_rectangle (pairs, 0, 1, LENGTH, 1);
+  g_autoptr (ClwrapArray) values = NULL;
+  g_autoptr (GError) error = NULL;
+
+  assert_ok (values = clwrap_array_wrap_2d (context, CLWRAP_INT, ROWS, COLS, PITCH, memory, NULL,
+                                            NULL, &error));
+  assert_ok (clwrap_iota (context, keys, LENGTH, -1, &error));
+  set_budgets (1, COLS * sizeof (int) * 3 / 2);
+  assert_fails (clwrap_sort (context, keys, values, CLWRAP_ASCENDING, &error),
+                CLWRAP_ERROR_NO_MEMORY, "sort: *not streamed*the smallest piece*");
+  set_budgets (1, 0);
+  check_series (keys, LENGTH, -1);
+  check_series (values, 0, 0);
+}
+
 /* A sparse file of 1 TiB, of which a few pages are touched. */
 static void
 test_file_larger_than_memory (void)
@@ -588,7 +628,8 @@ main (int argc, char **argv)
     { "scan/packed", scan, 2, FALSE, FALSE },
     { "scan/view", scan_a_view, 2, FALSE, TRUE },
     { "select", select_some, 2, FALSE, FALSE },
-    { "histogram", histogram, 2, FALSE, FALSE },
+    { "histogram/packed", histogram, 2, FALSE, FALSE },
+    { "histogram/view-of-vectors", histogram_of_a_view_of_vectors, 2, FALSE, FALSE },
     { "sort/pairs", sort_pairs, 1, FALSE, FALSE },
     { "sort/floats", sort_floats, 2, FALSE, FALSE },
     { "sort/by-a-field", sort_by_a_field, 1, FALSE, TRUE },
@@ -612,6 +653,7 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/cut-job/bytes-moved", test_bytes_moved);
   g_test_add_func ("/cut-job/refusals-give-the-remedy", test_refusals_give_the_remedy);
+  g_test_add_func ("/cut-job/refused-sort-loses-nothing", test_refused_sort_loses_nothing);
   g_test_add_func ("/cut-job/file-larger-than-memory", test_file_larger_than_memory);
   return teams_run_tests ();
 }
