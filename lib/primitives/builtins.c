@@ -1,8 +1,9 @@
-/* Knows the types of OpenCL C's built-in functions, constants and literals.  The functions are
+/* Knows the types of OpenCL C's built-in functions and constants.  The functions are
  * overloaded and refuse arguments of mixed types, so those are converted. */
 #include "primitives/builtins.h"
 
 #include "primitives/conversions.h"
+#include "primitives/literal.h"
 
 /* What a function takes. */
 typedef enum
@@ -127,13 +128,6 @@ clwrap_builtin_is_by_lane (const char *name, gboolean *depends_on_width)
   return FALSE;
 }
 
-/* What an unsuffixed literal is, and what C's mathematical functions take. */
-static ClwrapType
-widest_float (const ClwrapScope *scope)
-{
-  return scope->spec->has_fp64 ? CLWRAP_DOUBLE : CLWRAP_FLOAT;
-}
-
 ClwrapType
 clwrap_builtin_constant (const ClwrapScope *scope, const char *name)
 {
@@ -141,28 +135,8 @@ clwrap_builtin_constant (const ClwrapScope *scope, const char *name)
     if (is_listed (constants[k].names, name, strlen (name)))
       return constants[k].type;
   if (g_str_has_prefix (name, "M_") && !g_str_has_suffix (name, "_H"))
-    return g_str_has_suffix (name, "_F") ? CLWRAP_FLOAT : widest_float (scope);
+    return g_str_has_suffix (name, "_F") ? CLWRAP_FLOAT : clwrap_widest_float (scope->spec);
   return 0;
-}
-
-ClwrapType
-clwrap_literal_type (const ClwrapScope *scope, const char *literal)
-{
-  g_autofree char *text = g_ascii_strdown (literal, -1);
-  gboolean is_hexadecimal = g_str_has_prefix (text, "0x"), is_decimal = *text != '0';
-  char last = text[strlen (text) - 1], *suffix;
-  guint64 value;
-
-  if (strpbrk (text, is_hexadecimal ? "p" : ".e") != NULL)
-    return last == 'f' ? CLWRAP_FLOAT : g_ascii_isalpha (last) ? 0 : widest_float (scope);
-  value = g_ascii_strtoull (text, &suffix, 0);
-  if (*suffix != '\0' && !is_listed (" u l ul lu ", suffix, strlen (suffix)))
-    return 0;
-  if (strchr (suffix, 'u') != NULL)
-    return strchr (suffix, 'l') == NULL && value <= G_MAXUINT32 ? CLWRAP_UINT : CLWRAP_ULONG;
-  if (*suffix == '\0' && value <= (is_decimal ? G_MAXINT32 : G_MAXUINT32))
-    return value <= G_MAXINT32 ? CLWRAP_INT : CLWRAP_UINT;
-  return value <= G_MAXINT64 ? CLWRAP_LONG : is_decimal ? 0 : CLWRAP_ULONG;
 }
 
 /* The type in which the arguments meet, or 0 if one is no real number or vector, or their lanes
@@ -202,6 +176,26 @@ choose_word_type (const ClwrapTerm *args, guint n_args)
   return CLWRAP_INT;
 }
 
+/* select() of vectors looks at the top bit of lanes that are as wide as its values'. */
+static void
+convert_to_mask (ClwrapRewrite *rewrite, ClwrapTerm *condition, ClwrapType values)
+{
+  ClwrapType own = condition->element.type, truth = clwrap_truth_type (own);
+  g_autofree char *closing = g_strdup_printf (") < (%s) (0))", clwrap_type_get_name (truth));
+
+  if (clwrap_type_is_vector (own) && CLWRAP_TYPE_SIZE (own) == CLWRAP_TYPE_SIZE (values))
+    return;
+  if (rewrite->scope->has_vectors)
+    {
+      if (clwrap_type_is_vector (own))
+        clwrap_rewrite_wrap (rewrite, condition, closing, "(as_%s (", clwrap_type_get_name (truth));
+      else
+        clwrap_rewrite_wrap (rewrite, condition, ") != 0 ? -1 : 0)", "((");
+      condition->element.type = truth;
+    }
+  clwrap_convert (rewrite, condition, clwrap_truth_type (values));
+}
+
 /* `lane` is the type that a C name such as sqrtf asks for, or 0. */
 static ClwrapType
 convert_arguments (ClwrapRewrite *rewrite, Takes takes, ClwrapType lane, ClwrapTerm *args,
@@ -221,7 +215,7 @@ convert_arguments (ClwrapRewrite *rewrite, Takes takes, ClwrapType lane, ClwrapT
     lane = choose_word_type (args, n_args);
   else if (lane == 0 && (takes == TAKES_FLOATS || takes == TAKES_FLOAT_THEN_INT)
            && !clwrap_type_is_float (type))
-    lane = widest_float (rewrite->scope);
+    lane = clwrap_widest_float (rewrite->scope->spec);
   type = clwrap_type_with_lanes (lane != 0 ? lane : clwrap_type_lane (type), lanes);
   for (guint k = 0; k < n_args; k++)
     {
@@ -233,9 +227,8 @@ convert_arguments (ClwrapRewrite *rewrite, Takes takes, ClwrapType lane, ClwrapT
         clwrap_rewrite_wrap (
             rewrite, &args[k], ") != 0)", "(%s) ((",
             clwrap_type_get_name (clwrap_type_with_kind (type, CLWRAP_KIND_SIGNED)));
-      else if (CLWRAP_TYPE_SIZE (args[k].element.type) != CLWRAP_TYPE_SIZE (type)
-               || !clwrap_type_is_vector (args[k].element.type))
-        clwrap_convert (rewrite, &args[k], clwrap_truth_type (type));
+      else
+        convert_to_mask (rewrite, &args[k], type);
     }
   return type;
 }
@@ -258,22 +251,41 @@ result_type (Gives gives, ClwrapType type)
     }
 }
 
+static gboolean
+has_minus (const ClwrapRewrite *rewrite, const ClwrapTerm *term)
+{
+  for (guint k = term->first; k <= term->last; k++)
+    if (g_str_equal (clwrap_rewrite_piece (rewrite, k)->token.punctuator, "-"))
+      return TRUE;
+  return FALSE;
+}
+
 /* OpenCL C's abs() gives an unsigned type, which would make `abs (a) - 1` huge.  Where it is the
- * whole text it stays so, since only then is the magnitude of the least integer right. */
+ * whole text it stays so, since only then is the magnitude of the least integer right.  It also
+ * takes unsigned types, whereas C's makes an unsigned difference signed. */
 static ClwrapType
 call_abs (ClwrapRewrite *rewrite, const ClwrapTerm *call, ClwrapTerm *arg)
 {
   ClwrapType type = common_type_of (rewrite, arg, 1);
+  gboolean is_whole_text = call->first == 0 && call->last + 2 >= rewrite->pieces->len;
+  gboolean follows_c = rewrite->scope->has_vectors || clwrap_type_is_real (type);
   ClwrapTerm whole = *call;
 
+  /* With no helpers, release 1.0 ran such a text. */
+  if (type == 0 && !is_whole_text && rewrite->scope->spec->n_helpers > 0)
+    clwrap_rewrite_refuse (
+        rewrite, arg->first,
+        "abs() needs to know this type; check its names, or give it a cast such as (int)");
   if (type == 0)
     return 0;
   if (clwrap_type_is_float (type))
     clwrap_rewrite_refuse (rewrite, call->first, "abs() is for integers; write fabs()");
+  else if (follows_c && CLWRAP_TYPE_SIZE (clwrap_type_lane (type)) >= sizeof (gint32)
+           && has_minus (rewrite, arg))
+    type = clwrap_type_with_kind (type, CLWRAP_KIND_SIGNED);
   clwrap_convert (rewrite, arg, type);
   whole.element.type = clwrap_type_with_kind (type, CLWRAP_KIND_UNSIGNED);
-  if (clwrap_type_is_signed (type) && (call->first > 0 || call->last + 2 < rewrite->pieces->len)
-      && (rewrite->scope->has_vectors || clwrap_type_is_real (type)))
+  if (clwrap_type_is_signed (type) && !is_whole_text && follows_c)
     clwrap_convert (rewrite, &whole,
                     clwrap_type_with_lanes (clwrap_promoted_type (clwrap_type_lane (type)),
                                             CLWRAP_TYPE_LANES (type)));

@@ -14,6 +14,3 @@ gboolean clwrap_builtin_is_by_lane (const char *name, gboolean *depends_on_width
 
 /* The type of a constant such as M_PI, or 0. */
 ClwrapType clwrap_builtin_constant (const ClwrapScope *scope, const char *name);
-
-/* The type of a number as it is written, or 0. */
-ClwrapType clwrap_literal_type (const ClwrapScope *scope, const char *literal);

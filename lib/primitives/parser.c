@@ -4,6 +4,7 @@
 
 #include "primitives/builtins.h"
 #include "primitives/conversions.h"
+#include "primitives/literal.h"
 
 /* Compilers take 256 levels of brackets. */
 #define MAX_DEPTH 600
@@ -97,7 +98,7 @@ find_operand (const Parser *parser, const char *name)
 static gboolean
 take_type (Parser *parser, ClwrapElement *element)
 {
-  gboolean is_known = TRUE;
+  gboolean is_known = TRUE, is_long = FALSE;
   guint start = parser->next;
 
   *element = (ClwrapElement){ 0 };
@@ -107,7 +108,11 @@ take_type (Parser *parser, ClwrapElement *element)
     if (parser->locals->working.type != 0 && g_str_equal (word, "T")
         && !g_hash_table_contains (parser->rewrite->scope->declared, word))
       *element = parser->locals->working;
-    else if (!clwrap_scope_read_type_word (parser->rewrite->scope, word, element, &is_known))
+    else if (is_long && g_str_equal (word, "long")) /* see clwrap_literal_shorten_suffix() */
+      clwrap_rewrite_replace (parser->rewrite, parser->next, " ");
+    else if (clwrap_scope_read_type_word (parser->rewrite->scope, word, element, &is_known))
+      is_long = is_long || g_str_equal (word, "long");
+    else
       break;
   if (parser->next == start)
     return FALSE;
@@ -138,6 +143,28 @@ parse_arguments (Parser *parser)
   return args;
 }
 
+/* OpenCL C would make both parts of a complex parameter from a real argument, and a macro's
+ * operators would work on each part by itself. */
+static void
+pass_to_helper (ClwrapRewrite *rewrite, const ClwrapName *helper, GArray *args)
+{
+  guint64 complex_params = helper->complex_params;
+
+  for (guint k = 0; k < args->len; k++, complex_params >>= 1)
+    {
+      ClwrapTerm *arg = &g_array_index (args, ClwrapTerm, k);
+
+      if (helper->kind == CLWRAP_NAME_MACRO && clwrap_type_is_complex (arg->element.type))
+        clwrap_rewrite_refuse (
+            rewrite, arg->first,
+            "a macro cannot take a complex number; write a function of 'element'");
+      else if (complex_params & 1)
+        clwrap_convert_for_assignment (
+            rewrite, arg, clwrap_element_of_type (clwrap_scope_complex_type (rewrite->scope)),
+            "the function takes");
+    }
+}
+
 static ClwrapTerm
 parse_call (Parser *parser, const char *name, guint first)
 {
@@ -149,7 +176,10 @@ parse_call (Parser *parser, const char *name, guint first)
   if (parser->is_lost || find_operand (parser, name) != NULL)
     return call;
   if (declared != NULL)
-    call.element = declared->element;
+    {
+      pass_to_helper (parser->rewrite, declared, args);
+      call.element = declared->element;
+    }
   else if (spec->has_window && parser->locals->has_place
            && (g_str_equal (name, "at") || g_str_equal (name, "at2") || g_str_equal (name, "at3")))
     call.element = clwrap_element_as_value (spec->operands[0].element);
@@ -219,8 +249,9 @@ parse_name (Parser *parser)
       return term_since (parser, first, clwrap_element_as_value (operand->element));
     }
   if (declared != NULL)
-    return declared->kind == CLWRAP_NAME_VALUE ? term_since (parser, first, declared->element)
-                                               : typed_since (parser, first, 0);
+    return declared->kind == CLWRAP_NAME_VALUE || declared->kind == CLWRAP_NAME_MACRO
+               ? term_since (parser, first, declared->element)
+               : typed_since (parser, first, 0);
   if (parser->locals->has_place && coordinate_type (name) != 0)
     return typed_since (parser, first, coordinate_type (name));
   if (scope->has_complex && g_str_equal (name, "I"))
@@ -275,7 +306,10 @@ parse_primary (Parser *parser)
       parser->next++;
       if (token->kind == CLWRAP_TOKEN_LITERAL)
         return typed_since (parser, first, *literal == '\'' ? CLWRAP_INT : 0);
-      return typed_since (parser, first, clwrap_literal_type (parser->rewrite->scope, literal));
+      if (clwrap_literal_shorten_suffix (literal))
+        clwrap_rewrite_replace (parser->rewrite, first, "%s", literal);
+      return typed_since (parser, first,
+                          clwrap_literal_type (parser->rewrite->scope->spec, literal));
     }
   expect (parser, "(");
   if (sees (parser, 0, "{"))

@@ -2,6 +2,7 @@
  * and types of their declarations. */
 #include "primitives/scope.h"
 
+#include "primitives/literal.h"
 #include "primitives/snippet.h"
 
 GHashTable *
@@ -18,7 +19,7 @@ declare (GHashTable *names, const char *name, ClwrapNameKind kind, ClwrapElement
 
   if (known == NULL)
     g_hash_table_insert (names, g_strdup (name),
-                         g_memdup2 (&(ClwrapName){ kind, element }, sizeof (ClwrapName)));
+                         g_memdup2 (&(ClwrapName){ kind, element, 0 }, sizeof (ClwrapName)));
   else if (known->kind != kind || known->element.type != element.type
            || known->element.description != element.description)
     known->element = (ClwrapElement){ 0 };
@@ -85,31 +86,79 @@ typedef struct
   ClwrapElement element;
   gboolean is_known;
   gboolean is_typedef;
+  gboolean is_enum; /* so the braces that follow hold its constants */
   gboolean in_initializer;
 } Declaration;
 
+/* Reads the rest of a line.  Returns the type of its one number if it has only signs and brackets
+ * besides, and otherwise 0. */
+static ClwrapType
+read_macro_body (const ClwrapScope *scope, ClwrapLexer *lexer)
+{
+  g_autofree char *literal = NULL;
+  gboolean is_number = TRUE;
+
+  for (ClwrapToken token; clwrap_lexer_next_on_line (lexer, &token);)
+    if (token.kind == CLWRAP_TOKEN_NUMBER && !token.escaped && literal == NULL)
+      literal = g_strndup (token.start, (gsize) (token.end - token.start));
+    else if (token.punctuator[0] == '\0' || strchr ("()+-", token.punctuator[0]) == NULL)
+      is_number = FALSE;
+  return is_number && literal != NULL ? clwrap_literal_type (scope->spec, literal) : 0;
+}
+
 static void
-read_directive (ClwrapLexer *lexer, GHashTable *names, GString *word)
+read_directive (const ClwrapScope *scope, ClwrapLexer *lexer, GHashTable *names, GString *word)
 {
   ClwrapToken token;
 
   if (!clwrap_lexer_next_on_line (lexer, &token))
     return;
-  if (clwrap_token_is (&token, "define"))
-    {
-      if (!clwrap_lexer_next_on_line (lexer, &token))
-        return;
-      declare (names, clwrap_token_get_name (&token, word), CLWRAP_NAME_MACRO,
-               (ClwrapElement){ 0 });
-    }
-  clwrap_lexer_skip_line (lexer);
+  if (!clwrap_token_is (&token, "define"))
+    clwrap_lexer_skip_line (lexer);
+  else if (clwrap_lexer_next_on_line (lexer, &token))
+    declare (names, clwrap_token_get_name (&token, word), CLWRAP_NAME_MACRO,
+             (ClwrapElement){ read_macro_body (scope, lexer), NULL });
 }
 
-/* `next` is the first character of the punctuator that follows the word, if one does. */
+/* Reads a function's parameters from after the opening bracket.  Pointers and arrays do not count.
+ */
+static guint64
+find_complex_params (const ClwrapScope *scope, ClwrapLexer lexer)
+{
+  g_autoptr (GString) word = g_string_new (NULL);
+  ClwrapElement element = { 0 };
+  gboolean is_known = TRUE;
+  guint64 found = 0, bit = 1;
+  guint depth = 1;
+
+  for (ClwrapToken token; depth > 0 && clwrap_snippet_next_token (&lexer, &token);)
+    {
+      char c = token.punctuator[0];
+
+      depth += (guint) ((c == '(') - (c == ')'));
+      if (depth == 0 || (depth == 1 && c == ','))
+        {
+          found |= is_known && clwrap_type_is_complex (element.type) ? bit : 0;
+          bit <<= 1;
+          element = (ClwrapElement){ 0 };
+          is_known = TRUE;
+        }
+      else if (c == '*' || c == '[')
+        is_known = FALSE;
+      else if (token.kind == CLWRAP_TOKEN_IDENTIFIER && element.type == 0)
+        clwrap_scope_read_type_word (scope, clwrap_token_get_name (&token, word), &element,
+                                     &is_known);
+    }
+  return found;
+}
+
+/* `ahead` is just after the word. */
 static void
-read_word (const ClwrapScope *scope, Declaration *declaration, const char *word, char next,
+read_word (const ClwrapScope *scope, Declaration *declaration, const char *word, ClwrapLexer ahead,
            GHashTable *names)
 {
+  ClwrapToken token;
+  char next = clwrap_snippet_next_token (&ahead, &token) ? token.punctuator[0] : '\0';
   ClwrapElement unknown = { 0 };
   ClwrapElement element = declaration->is_known ? declaration->element : unknown;
   ClwrapNameKind kind = declaration->is_typedef ? CLWRAP_NAME_TYPE
@@ -125,6 +174,10 @@ read_word (const ClwrapScope *scope, Declaration *declaration, const char *word,
   else if (!clwrap_scope_read_type_word (scope, word, &declaration->element,
                                          &declaration->is_known))
     declaration->is_known = FALSE;
+  if (kind == CLWRAP_NAME_FUNCTION && g_hash_table_contains (names, word))
+    ((ClwrapName *) g_hash_table_lookup (names, word))->complex_params =
+        find_complex_params (scope, ahead);
+  declaration->is_enum = next != '(' && (declaration->is_enum || g_str_equal (word, "enum"));
 }
 
 void
@@ -134,16 +187,24 @@ clwrap_scope_find_declarations (const ClwrapScope *scope, const char *source, GH
   g_autoptr (GString) word = g_string_new (NULL);
   ClwrapLexer lexer = clwrap_lexer_new (text, CLWRAP_DIALECT_C);
   Declaration declaration = { .is_known = TRUE };
+  gboolean starts_item = FALSE; /* of a list in braces */
   guint depth = 0;
 
-  for (ClwrapToken token, next; clwrap_snippet_next_token (&lexer, &token);)
+  for (ClwrapToken token; clwrap_snippet_next_token (&lexer, &token);)
     {
       char c = token.punctuator[0];
-      ClwrapLexer ahead = lexer;
 
       if (token.kind == CLWRAP_TOKEN_DIRECTIVE)
-        read_directive (&lexer, names, word);
-      else if (c == '(' || c == '[' || c == '{')
+        {
+          read_directive (scope, &lexer, names, word);
+          continue;
+        }
+      if (starts_item && depth == 1 && declaration.is_enum && !declaration.in_initializer
+          && token.kind == CLWRAP_TOKEN_IDENTIFIER)
+        declare (names, clwrap_token_get_name (&token, word), CLWRAP_NAME_VALUE,
+                 clwrap_element_of_type (CLWRAP_INT));
+      starts_item = c == '{' || c == ',';
+      if (c == '(' || c == '[' || c == '{')
         depth++;
       else if (c == ')' || c == ']' || c == '}')
         depth -= depth > 0;
@@ -155,10 +216,8 @@ clwrap_scope_find_declarations (const ClwrapScope *scope, const char *source, GH
         declaration.in_initializer = c == '=';
       else if (c == '*')
         declaration.is_known = FALSE;
-      else if (token.kind == CLWRAP_TOKEN_IDENTIFIER && !declaration.in_initializer
-               && clwrap_snippet_next_token (&ahead, &next))
-        read_word (scope, &declaration, clwrap_token_get_name (&token, word), next.punctuator[0],
-                   names);
+      else if (token.kind == CLWRAP_TOKEN_IDENTIFIER && !declaration.in_initializer)
+        read_word (scope, &declaration, clwrap_token_get_name (&token, word), lexer, names);
     }
 }
 

@@ -14,7 +14,8 @@ typedef enum
 typedef struct
 {
   ClwrapNameKind kind;
-  ClwrapElement element; /* of a function's result; its type is 0 if it is not known */
+  ClwrapElement element;  /* of a function's result; its type is 0 if it is not known */
+  guint64 complex_params; /* of a function: bit k is set if parameter k is a complex number */
 } ClwrapName;
 
 typedef struct

@@ -77,12 +77,12 @@ add (GPtrArray *translations, const ClwrapScope *scope, const ClwrapLocals *loca
   return translation;
 }
 
+/* It is a typedef, since a macro would also replace a field called T. */
 static void
-write_working_type (GString *text, const ClwrapScope *scope, ClwrapElement working)
+write_working_type (GString *text, ClwrapElement working)
 {
-  g_string_append (text, "#undef T\n");
-  if (working.type != 0 && !g_hash_table_contains (scope->declared, "T"))
-    g_string_append_printf (text, "#define T %s\n", clwrap_element_value_name (working));
+  if (working.type != 0)
+    g_string_append_printf (text, "typedef %s T;\n", clwrap_element_value_name (working));
 }
 
 static gboolean
@@ -106,13 +106,16 @@ add_operator (GPtrArray *translations, const ClwrapScope *scope, guint k, GError
 
       if (translation == NULL)
         return FALSE;
-      write_working_type (opening = g_string_new (NULL), scope, combiner->value);
+      opening = g_string_new ("#undef T\n");
       if (is_identity)
         g_string_append_printf (opening, "%s clwrap_own_identity_%u (void)", type, k);
       else
         g_string_append_printf (opening, "%s clwrap_own_combine_%u (%s a, %s b)", type, k, type,
                                 type);
-      translation->opening = g_string_free (g_string_append (opening, "\n{ return ("), FALSE);
+      g_string_append (opening, "\n{\n");
+      if (!g_hash_table_contains (scope->declared, "T"))
+        write_working_type (opening, combiner->value);
+      translation->opening = g_string_free (g_string_append (opening, "return ("), FALSE);
       translation->closing = g_strdup ("); }");
     }
   return TRUE;
@@ -141,9 +144,7 @@ static char *
 write_formula_opening (const ClwrapScope *scope, guint k, ClwrapElement working)
 {
   const ClwrapProgramSpec *spec = scope->spec;
-  GString *text = g_string_new (NULL);
-
-  write_working_type (text, scope, working);
+  GString *text = g_string_new ("#undef T\n");
 
   /* The kernels' own macros must not get in the way of the caller's names. */
   for (guint j = 0; j < spec->n_operands; j++)
@@ -154,6 +155,8 @@ write_formula_opening (const ClwrapScope *scope, guint k, ClwrapElement working)
       clwrap_element_value_name (spec->formulas[k].value), k);
   clwrap_bindings_write_params (text, spec, TRUE);
   g_string_append (text, spec->has_window ? ", ClwrapWindow clwrap_window)\n{\n" : ")\n{\n");
+  if (!is_taken (scope, "T"))
+    write_working_type (text, working);
   for (gsize j = 0; j < G_N_ELEMENTS (coordinates); j++)
     if (!is_taken (scope, coordinates[j][0]))
       g_string_append_printf (text, "%s\n", coordinates[j][1]);

@@ -72,6 +72,67 @@ test_numbers_keep_their_types (ClwrapContext *context)
                 16777216, -6, 8388608, -3, 4096, 0, 0, 1, 6, 6);
 }
 
+static void
+test_integers_are_as_in_c (ClwrapContext *context)
+{
+  g_autoptr (ClwrapArray) ints = ARRAY (context, gint32, 1, 4);
+  g_autoptr (ClwrapArray) out = NULL;
+  const ClwrapArg args[] = {
+    clwrap_arg (ints), clwrap_helpers ("#define OFFSET (-3)\n"
+                                       "typedef enum { none, THREE = 1 + 2, plane } Shape;")
+  };
+
+  out = MAP_EACH (context, CLWRAP_LONG, 2, args, "a * 0x9E3779B97F4A7C15ULL >> 60",
+                  "(unsigned long long) -a >> 60", "abs (i - 2)", "-abs (a - 3u)", "abs (~0u) + 0l",
+                  "-abs (a + OFFSET)", "-abs (a - THREE)", "-abs (a - 0b11)", "a == plane");
+  assert_array (out, gint64, 9, 7, 15, 15, 2, 1, -2, -1, G_MAXUINT32, G_MAXUINT32, -2, -1, -2, -1,
+                -2, -1, 0, 1);
+}
+
+static void
+test_select_takes_any_condition (ClwrapContext *context)
+{
+  const cl_uchar4 mask = { { 255, 0, 128, 0 } };
+  g_autoptr (ClwrapArray) out = NULL;
+  const ClwrapArg args[] = { clwrap_value (mask), clwrap_arg (5) };
+
+  out = MAP_EACH (context, CLWRAP_VECTOR (CLWRAP_INT, 4), 1, args, "select ((int4) (1), 2, a)",
+                  "select ((int4) (1), 2, b > 0)", "select ((int4) (1), 2, b < 0)");
+  assert_array (out, gint32, 2, 1, 2, 1, 2, 2, 2, 2, 1, 1, 1, 1);
+}
+
+static void
+test_a_helper_takes_a_real_for_a_complex_number (ClwrapContext *context)
+{
+  g_autoptr (ClwrapArray) out = NULL;
+  const ClwrapArg args[] = {
+    clwrap_arg (3.0f),
+    clwrap_helpers ("typedef element Wave;\nelement mixed (float k, const element z, Wave w)\n"
+                    "{ return k * element_mul (z, w); }")
+  };
+
+  out = MAP_EACH (context, CLWRAP_COMPLEX_FLOAT, 1, args, "mixed (2, a, I)", "mixed (a, I, 5)");
+  assert_array (out, float, 0, 6, 0, 15);
+}
+
+/* In a reduction, T is also the type that the operator works in. */
+static void
+test_a_field_may_be_called_t (ClwrapContext *context)
+{
+  typedef struct
+  {
+    float T;
+  } Cell;
+  const Cell cells[] = { { 300 }, { 20 } };
+  g_autoptr (GError) error = NULL;
+  float sum;
+
+  assert_ok (clwrap_map_reduce_to_host (
+      context, &sum, CLWRAP_OP_SUM, "a.T / (T) 2", &error,
+      clwrap_described (clwrap_describe (Cell, NULL, T), clwrap_host_in (cells, 2))));
+  g_assert_cmpfloat (sum, ==, 160);
+}
+
 /* The parser cannot see through the macro, or into the statements. */
 static void
 test_arg_max_compares_in_the_expressions_type (ClwrapContext *context)
@@ -307,6 +368,7 @@ test_errors_are_about_the_callers_text (ClwrapContext *context)
   };
   g_autoptr (GError) error = NULL;
   g_autoptr (ClwrapArray) out = ARRAY (context, float, 1, 2);
+  const char *square = "#define SQUARE(v) ((v) * (v))";
   g_autoptr (GString) deep = g_string_new ("p.phase");
   const Place place = { 0 };
   const Range range = { 0 };
@@ -327,6 +389,12 @@ test_errors_are_about_the_callers_text (ClwrapContext *context)
                 CLWRAP_ERROR_BUILD,
                 "map: the expression 'twice (a)' or a helper does not compile: helpers:2:14: "
                 "error: use of undeclared identifier 'too'*");
+  assert_fails (
+      clwrap_map (context, out, "-abs (SQUARE (2)) + a", &error, out, clwrap_helpers (square)),
+      CLWRAP_ERROR_BUILD, "*:1:7: error: abs() needs to know this type*");
+  assert_fails (
+      clwrap_map (context, out, "SQUARE (p.phase).x", &error, args[1], clwrap_helpers (square)),
+      CLWRAP_ERROR_BUILD, "*:1:9: error: a macro cannot take a complex number*");
   assert_array (out, float, 1, 2);
 }
 
@@ -393,6 +461,11 @@ main (int argc, char **argv)
   support_init (&argc, &argv);
   samples_start ();
   add_once ("numbers-keep-their-types", test_numbers_keep_their_types);
+  add_once ("integers-are-as-in-c", test_integers_are_as_in_c);
+  add_once ("select-takes-any-condition", test_select_takes_any_condition);
+  add_once ("a-helper-takes-a-real-for-a-complex-number",
+            test_a_helper_takes_a_real_for_a_complex_number);
+  add_once ("a-field-may-be-called-t", test_a_field_may_be_called_t);
   add_once ("arg-max-compares-in-the-expressions-type",
             test_arg_max_compares_in_the_expressions_type);
   add_for_paths ("an-edge-belongs-to-the-bin-it-starts", test_an_edge_belongs_to_the_bin_it_starts);
