@@ -120,8 +120,7 @@ read_directive (const ClwrapScope *scope, ClwrapLexer *lexer, GHashTable *names,
              (ClwrapElement){ read_macro_body (scope, lexer), NULL });
 }
 
-/* Reads a function's parameters from after the opening bracket.  Pointers and arrays do not count.
- */
+/* Reads a function's parameters from after the opening bracket.  Pointers do not count. */
 static guint64
 find_complex_params (const ClwrapScope *scope, ClwrapLexer lexer)
 {
@@ -152,13 +151,12 @@ find_complex_params (const ClwrapScope *scope, ClwrapLexer lexer)
   return found;
 }
 
-/* `ahead` is just after the word. */
+/* `next` is the first character of the punctuator that follows the word, if one does, and `ahead`
+ * is just after that. */
 static void
-read_word (const ClwrapScope *scope, Declaration *declaration, const char *word, ClwrapLexer ahead,
-           GHashTable *names)
+read_word (const ClwrapScope *scope, Declaration *declaration, const char *word, char next,
+           ClwrapLexer ahead, GHashTable *names)
 {
-  ClwrapToken token;
-  char next = clwrap_snippet_next_token (&ahead, &token) ? token.punctuator[0] : '\0';
   ClwrapElement unknown = { 0 };
   ClwrapElement element = declaration->is_known ? declaration->element : unknown;
   ClwrapNameKind kind = declaration->is_typedef ? CLWRAP_NAME_TYPE
@@ -190,9 +188,10 @@ clwrap_scope_find_declarations (const ClwrapScope *scope, const char *source, GH
   gboolean starts_item = FALSE; /* of a list in braces */
   guint depth = 0;
 
-  for (ClwrapToken token; clwrap_snippet_next_token (&lexer, &token);)
+  for (ClwrapToken token, next; clwrap_snippet_next_token (&lexer, &token);)
     {
       char c = token.punctuator[0];
+      ClwrapLexer ahead = lexer;
 
       if (token.kind == CLWRAP_TOKEN_DIRECTIVE)
         {
@@ -216,8 +215,10 @@ clwrap_scope_find_declarations (const ClwrapScope *scope, const char *source, GH
         declaration.in_initializer = c == '=';
       else if (c == '*')
         declaration.is_known = FALSE;
-      else if (token.kind == CLWRAP_TOKEN_IDENTIFIER && !declaration.in_initializer)
-        read_word (scope, &declaration, clwrap_token_get_name (&token, word), lexer, names);
+      else if (token.kind == CLWRAP_TOKEN_IDENTIFIER && !declaration.in_initializer
+               && clwrap_snippet_next_token (&ahead, &next))
+        read_word (scope, &declaration, clwrap_token_get_name (&token, word), next.punctuator[0],
+                   ahead, names);
     }
 }
 
