@@ -48,6 +48,18 @@ add_seed (int *argc, char ***argv)
   ++*argc;
 }
 
+static GLogFunc log_for_test;
+
+/* g_error() ends in a breakpoint and an endless loop.  Once PoCL has compiled anything, LLVM's
+ * handler swallows the breakpoint's signal, and with a newer GLib the test would hang. */
+static void
+abort_after_error (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  log_for_test (domain, level, message, data);
+  if (level & G_LOG_LEVEL_ERROR)
+    g_abort ();
+}
+
 void
 support_init (int *argc, char ***argv)
 {
@@ -55,6 +67,8 @@ support_init (int *argc, char ***argv)
 
   add_seed (argc, argv);
   g_test_init (argc, argv, NULL);
+  if (!g_test_subprocess ())
+    log_for_test = g_log_set_default_handler (abort_after_error, NULL);
   g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
 
   /* A subprocess works inside its parent's directory, and keeps the variables that it was given. */
