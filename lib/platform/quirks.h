@@ -62,6 +62,10 @@ typedef enum
   CLWRAP_QUIRK_CONFUSES_CONCURRENT_OFFSETS = 1 << 23,
   /* It refuses a launch with a buffer for a parameter that has ever had shared virtual memory. */
   CLWRAP_QUIRK_KEEPS_SVM_PARAMETERS = 1 << 24,
+  /* For a CPU, it now and then compiles a kernel so that all of a work-group's items get a value
+   * that only the last one should.  Whether it does depends on the addresses that malloc() gives.
+   */
+  CLWRAP_QUIRK_MISCOMPILES_WORK_GROUPS = 1 << 25,
 } ClwrapQuirks;
 
 #define CLWRAP_CACHE_LINE 64

@@ -257,10 +257,21 @@ shrink_group (ClwrapJob *job, gsize most)
     job->shape.group /= 2;
 }
 
+gsize
+clwrap_job_max_group_size (const ClwrapJob *job)
+{
+  const ClwrapDevice *device = job->context->device;
+
+  if (job->path == CLWRAP_PATH_PORTABLE && device->type == CLWRAP_DEVICE_TYPE_CPU
+      && (device->quirks & CLWRAP_QUIRK_MISCOMPILES_WORK_GROUPS))
+    return 1;
+  return clwrap_context_get_max_group_size (job->context);
+}
+
 void
 clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes)
 {
-  shrink_group (job, clwrap_context_get_max_group_size (job->context));
+  shrink_group (job, clwrap_job_max_group_size (job));
   shrink_group (job, clwrap_job_local_memory (job) / MAX (local_bytes, 1));
   shrink_group (job, (gsize) job->context->device->number[CLWRAP_DEVICE_MAX_GROUP_SIZE_X]);
 }

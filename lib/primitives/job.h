@@ -142,6 +142,9 @@ gboolean clwrap_job_try_wide_loads (ClwrapJob *job);
 /* The local memory that a work-group may plan on, leaving some for small things. */
 gsize clwrap_job_local_memory (ClwrapJob *job);
 
+/* The context's cap, or 1 where the driver cannot be trusted with more. */
+gsize clwrap_job_max_group_size (const ClwrapJob *job);
+
 /* Lowers the shape's work-group until the caps allow it, and its work-items can each have
  * local_bytes. */
 void clwrap_job_fit_group (ClwrapJob *job, gsize local_bytes);

@@ -110,7 +110,7 @@ static gsize
 choose_side (ClwrapJob *job, gsize element_size)
 {
   gsize side = job->shape.tile_side;
-  gsize group = MIN (job->shape.group, clwrap_context_get_max_group_size (job->context));
+  gsize group = MIN (job->shape.group, clwrap_job_max_group_size (job));
 
   /* Off a CPU, a work-item's cells are unrolled, so there must not be many. */
   while (side * (side + 1) * element_size > clwrap_job_local_memory (job)

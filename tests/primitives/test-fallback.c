@@ -146,10 +146,35 @@ test_failing_sub_groups (void)
   if (!clwrap_device_has (context->device, "cl_intel_subgroups")
       && support_lacks (context, "cl_khr_subgroups"))
     return;
+  if (context->device->quirks & CLWRAP_QUIRK_MISCOMPILES_WORK_GROUPS)
+    {
+      g_test_skip ("the driver miscompiles work-groups at random, so the primitives use none");
+      return;
+    }
   clwrap_context_set_portable (context, TRUE);
   clwrap_context_set_cache_mode (context, CLWRAP_CACHE_OFF);
   layer_refuse_calls ("clBuildProgram", 0, 1, CL_BUILD_PROGRAM_FAILURE);
   check_twice (context, check_scan, "*scan" REASON "*");
+}
+
+static void
+test_miscompiled_groups_are_avoided (void)
+{
+  g_autoptr (ClwrapContext) context = support_context ();
+  ClwrapDevice *device = context->device;
+  const ClwrapQuirks quirks = device->quirks;
+  const ClwrapDeviceType type = device->type;
+  g_autofree char *log = NULL;
+
+  clwrap_context_set_portable (context, TRUE);
+  clwrap_context_set_debug (context, CLWRAP_DEBUG_LAUNCHES);
+  device->quirks |= CLWRAP_QUIRK_MISCOMPILES_WORK_GROUPS;
+  device->type = CLWRAP_DEVICE_TYPE_CPU;
+  support_log_begin ();
+  check_scan (context);
+  assert_matches (log = support_log_end (), "*scan (* in groups of 1\n*");
+  device->quirks = quirks;
+  device->type = type;
 }
 
 static void
@@ -185,6 +210,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fallback/kernels-that-do-not-build", test_failing_build);
   g_test_add_func ("/fallback/a-first-launch-that-is-refused", test_refused_launch);
   g_test_add_func ("/fallback/sub-groups-that-do-not-build", test_failing_sub_groups);
+  g_test_add_func ("/fallback/miscompiled-groups-are-avoided", test_miscompiled_groups_are_avoided);
   g_test_add_func ("/fallback/a-kernel-that-has-run-and-a-callers-mistake-get-no-second-try",
                    test_other_failures);
   return support_run ();
