@@ -52,23 +52,26 @@ check_sum (Fixture *f)
   g_assert_cmpuint (sum, ==, N * (N + 1) / 2);
 }
 
+/* What counts as short goes by the size of a work-group, and every driver gets those of one. */
 static void
 test_one_command (Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClwrapArray) few = clwrap_array_view (f->out, 0, 100, NULL);
+  g_autoptr (ClwrapArray) in = clwrap_array_view (f->in, 0, N / 8, NULL);
+  g_autoptr (ClwrapArray) out = clwrap_array_view (f->out, 0, N / 8, NULL);
+  g_autoptr (ClwrapArray) few = clwrap_array_view (f->out, 0, 12, NULL);
 
+  clwrap_context_set_max_group_size (f->context, 1);
   for (int call = 0; call < 4; call++)
     {
       for (int again = FALSE; again <= TRUE; again++)
         {
           layer_reset ();
-          assert_ok (call == 0   ? clwrap_reduce (f->context, f->in, f->one, CLWRAP_OP_SUM, &error)
-                     : call == 1 ? clwrap_scan (f->context, f->in, f->out, CLWRAP_OP_SUM,
+          assert_ok (call == 0   ? clwrap_reduce (f->context, in, f->one, CLWRAP_OP_SUM, &error)
+                     : call == 1 ? clwrap_scan (f->context, in, out, CLWRAP_OP_SUM,
                                                 CLWRAP_SCAN_INCLUSIVE, &error)
-                     : call == 2
-                         ? clwrap_select (f->context, f->in, f->out, f->one, "x % 2", &error)
-                         : clwrap_sort (f->context, few, NULL, CLWRAP_ASCENDING, &error));
+                     : call == 2 ? clwrap_select (f->context, in, out, f->one, "x % 2", &error)
+                                 : clwrap_sort (f->context, few, NULL, CLWRAP_ASCENDING, &error));
         }
       g_assert_cmpuint (layer_count_calls ("clEnqueueNDRangeKernel"), ==, 1);
       g_assert_cmpuint (layer_count (LAYER_COMMANDS), ==, 1);
