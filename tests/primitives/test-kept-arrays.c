@@ -1,5 +1,6 @@
 /* What a repeated call of a primitive asks of the driver, and what its context keeps for it. */
 #include "layer/layer.h"
+#include "platform/context.h"
 #include "support/support.h"
 
 /* More than an array of zeros has room for. */
@@ -52,16 +53,16 @@ check_sum (Fixture *f)
   g_assert_cmpuint (sum, ==, N * (N + 1) / 2);
 }
 
-/* What counts as short goes by the size of a work-group, and every driver gets those of one. */
+/* What counts as short goes by the work-group's size: the fixture's 8, or 1 on PoCL 6. */
 static void
 test_one_command (Fixture *f, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClwrapArray) in = clwrap_array_view (f->in, 0, N / 8, NULL);
-  g_autoptr (ClwrapArray) out = clwrap_array_view (f->out, 0, N / 8, NULL);
-  g_autoptr (ClwrapArray) few = clwrap_array_view (f->out, 0, 12, NULL);
+  gsize group = f->context->device->quirks & CLWRAP_QUIRK_MISCOMPILES_WORK_GROUPS ? 1 : 8;
+  g_autoptr (ClwrapArray) in = clwrap_array_view (f->in, 0, N * group / 8, NULL);
+  g_autoptr (ClwrapArray) out = clwrap_array_view (f->out, 0, N * group / 8, NULL);
+  g_autoptr (ClwrapArray) few = clwrap_array_view (f->out, 0, 100 * group / 8, NULL);
 
-  clwrap_context_set_max_group_size (f->context, 1);
   for (int call = 0; call < 4; call++)
     {
       for (int again = FALSE; again <= TRUE; again++)
