@@ -46,7 +46,6 @@ command_fail (const GError *error)
   return STATUS_FAILED;
 }
 
-/* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
 gboolean
 is_same_file (const char *path, const char *other)
 {
@@ -56,6 +55,7 @@ is_same_file (const char *path, const char *other)
          && first.st_ino == second.st_ino;
 }
 
+/* The cursor goes back to the start of the line, so that a driver's own output is not run on. */
 void
 command_show_progress (const char *text)
 {

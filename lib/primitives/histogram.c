@@ -252,12 +252,8 @@ static ClwrapArray *
 pack (ClwrapJob *job, ClwrapArray *in, GError **error)
 {
   gboolean fits = clwrap_work_surely_fits (job->context, clwrap_box_size (&in->box));
-  ClwrapArray *copy = clwrap_job_temporary (job, in->type, clwrap_array_get_length (in), error);
 
-  if (copy != NULL && clwrap_array_copy_from (copy, fits ? job->context : CLWRAP_HOST, in, error))
-    return copy;
-  g_prefix_error (error, "histogram: argument 'in': ");
-  return NULL;
+  return clwrap_job_copy_to (job, fits ? job->context : CLWRAP_HOST, "in", in, error);
 }
 
 /* Each lane of the counts is the histogram of that lane.  They are gathered in a temporary array,

@@ -430,15 +430,22 @@ clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gsize *first, G
 }
 
 ClwrapArray *
-clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error)
+clwrap_job_copy_to (ClwrapJob *job, ClwrapContext *place, const char *what, ClwrapArray *array,
+                    GError **error)
 {
   ClwrapArray *copy =
       clwrap_job_temporary (job, array->type, clwrap_array_get_length (array), error);
 
-  if (copy != NULL && clwrap_array_copy_from (copy, job->context, array, error))
+  if (copy != NULL && clwrap_array_copy_from (copy, place, array, error))
     return copy;
   g_prefix_error (error, "%s: argument '%s': ", job->name, what);
   return NULL;
+}
+
+ClwrapArray *
+clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error)
+{
+  return clwrap_job_copy_to (job, job->context, what, array, error);
 }
 
 ClwrapArray *

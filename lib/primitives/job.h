@@ -183,6 +183,10 @@ ClwrapArray *clwrap_job_zeros (ClwrapJob *job, ClwrapType type, gsize length, gs
 /* Lends a packed copy of one of the caller's arrays. */
 ClwrapArray *clwrap_job_copy (ClwrapJob *job, const char *what, ClwrapArray *array, GError **error);
 
+/* The same, but the copy is made in `place`, which may be CLWRAP_HOST. */
+ClwrapArray *clwrap_job_copy_to (ClwrapJob *job, ClwrapContext *place, const char *what,
+                                 ClwrapArray *array, GError **error);
+
 /* Labels in, and returns it, or a copy of it if it overlaps out. */
 ClwrapArray *clwrap_job_input (ClwrapJob *job, const char *what, ClwrapArray *in, ClwrapArray *out,
                                GError **error);
